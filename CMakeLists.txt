@@ -4,6 +4,7 @@ project(backsweep VERSION 0.1.0 DESCRIPTION "Backtest parameter sweeps on SIMD, 
 option(BACKSWEEP_CUDA "Build the CUDA back end when a CUDA compiler is found" ON)
 option(BACKSWEEP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BACKSWEEP_BENCH "Build the benchmark's driver" ${PROJECT_IS_TOP_LEVEL})
+option(BACKSWEEP_PYTHON "Build the Python module (needs nanobind)" OFF)
 option(BACKSWEEP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BACKSWEEP_FUZZ "Build the libFuzzer programs, with both sanitizers (needs Clang)" OFF)
 if(BACKSWEEP_FUZZ)
@@ -31,6 +32,10 @@ include(cmake/Modules.cmake)
 foreach(folder core data market language plan backend engine research report html bench cli)
   add_subdirectory(src/${folder})
 endforeach()
+
+if(BACKSWEEP_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(BACKSWEEP_BENCH)
   add_subdirectory(bench)

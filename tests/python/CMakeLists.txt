@@ -1,0 +1,5 @@
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(python PROPERTIES
+                     ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BACKSWEEP_COMMAND=$<TARGET_FILE:backsweep>")
