@@ -6,20 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "backend/trading/mask_words.h"
 #include "plan/plan.h"
 
 namespace backsweep::cpu {
 
+using trading::MaskView;
+
 /// The most doubles in a vector of any instruction set.
 inline constexpr int kMaxLanes = 8;
-
-/// A mask's words for the current tile.
-struct MaskView {
-  const std::uint64_t* words = nullptr;
-  std::uint64_t flip = 0;
-
-  std::uint64_t operator[](int word) const { return words[word] ^ flip; }
-};
 
 /// One node with its memory. Pointers into the node's own timeline point at the tile's first bar, with the history
 /// that the node needs before it. Those into another timeline point at its first candle.

@@ -3,20 +3,13 @@
 #include <array>
 #include <cstdint>
 
-#include "backend/trading/portable.h"
+#include "backend/trading/mask_words.h"
 #include "plan/plan.h"
 
 namespace backsweep::cuda {
 
+using trading::MaskView;
 using trading::Word;
-
-struct MaskView {
-  const Word* words;
-  Word flip;
-
-  BACKSWEEP_INLINE Word operator[](int word) const { return words[word] ^ flip; }
-  BACKSWEEP_INLINE bool at(int bar) const { return trading::bit_at((*this)[trading::word_of(bar)], bar); }
-};
 
 /// A loop's operands, in device memory like everything that a task points at.
 struct LoopTask {

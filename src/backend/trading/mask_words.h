@@ -4,6 +4,15 @@
 
 namespace backsweep::trading {
 
+/// The words of a plan::Mask, wherever a back end keeps them.
+struct MaskView {
+  const Word* words = nullptr;
+  Word flip = 0;
+
+  BACKSWEEP_INLINE Word operator[](int word) const { return words[word] ^ flip; }
+  BACKSWEEP_INLINE bool at(int bar) const { return bit_at((*this)[word_of(bar)], bar); }
+};
+
 /// One word of a plan::Kind::kLatch that starts at bar `start`. `state` is its value at the word's first bar, and is
 /// moved on to the next word's. The 64 steps are composed by doubling.
 BACKSWEEP_INLINE Word latch_word(Word if_held, Word if_not, Word seed, int start, int word, bool& state) {
