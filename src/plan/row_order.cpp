@@ -29,6 +29,13 @@ std::vector<Weight> weights_of(const Program& program) {
 
 }  // namespace
 
+std::uint64_t shared_parameters(const Program& program) {
+  const std::vector<Weight> weights = weights_of(program);
+  std::uint64_t shared = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) shared |= std::uint64_t{weights[i] != Weight::kTrades} << i;
+  return shared;
+}
+
 std::vector<std::uint32_t> sharing_order(const Program& program, std::span<const double> parameters, std::size_t rows) {
   std::vector<std::uint32_t> order(rows);
   std::iota(order.begin(), order.end(), 0);
