@@ -42,13 +42,26 @@ struct Options {
 
 inline constexpr std::uint64_t kVerifyAll = std::numeric_limits<std::uint64_t>::max();
 
-/// Which rows and columns a sweep returns, and how many it checks.
+/// One of `count` parts of a sweep, each with about as many combinations. See docs/large-sweeps.md.
+struct Shard {
+  static constexpr std::uint64_t kMaxCount = 1'000'000;
+
+  std::uint64_t number = 1;  ///< From 1.
+  std::uint64_t count = 1;
+  /// The shards' rows, one shard after another, are in the whole sweep's order. If false, a grid is cut where the least
+  /// shared work is lost, whatever order its parameters are declared in, and `merge_shards` restores the order.
+  bool in_order = true;
+};
+
+/// Which rows and columns a sweep returns, how many it checks, and where it keeps its progress.
 struct Selection {
   std::vector<std::string> metrics;  ///< Empty: the default eight.
   std::string where;                 ///< Such as "trades >= 30 and fast < 20".
   std::string sort;                  ///< A metric, best first. Empty: the grid's order, or with `top`, "sharpe".
   std::uint64_t top = 0;             ///< 0 keeps every row.
   std::uint64_t verify = 0;          ///< Rows to rerun on the reference back end, or kVerifyAll.
+  std::optional<Shard> shard;        ///< Runs only this part.
+  std::string checkpoint;            ///< A file that records progress, from which the same call goes on.
 };
 
 /// The part of a Selection that means something for one row.
@@ -57,15 +70,9 @@ struct RunSelection {
   bool verify = false;
 };
 
-struct EvaluateOptions {
+/// An expression makes no trades, so `trading`, `common_start` and `delay` have no bearing on it.
+struct EvaluateOptions : Options {
   std::optional<Strategy> strategy;  ///< Lends its names.
-  std::vector<Parameter> params;
-  MarketOptions market;
-  std::optional<Time> from;
-  std::optional<Time> to;
-  BackendKind backend = BackendKind::kAuto;
-  int threads = 0;
-  Precision precision = Precision::kF64;
 };
 
 enum class Stage : std::uint8_t { kCheckingGrid, kSweeping, kVerifying, kAuditing };
@@ -84,6 +91,7 @@ using Monitor = std::function<bool(const Status&)>;
 Parameter parse_parameter(std::string_view text);
 BackendKind parse_backend(std::string_view text);
 Precision parse_precision(std::string_view text);
+Shard parse_shard(std::string_view text);
 Fill parse_fill(std::string_view text);
 Reentry parse_reentry(std::string_view text);
 EntryBar parse_entry_bar(std::string_view text);

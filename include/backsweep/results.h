@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backsweep/bars.h"
+#include "backsweep/options.h"
 #include "backsweep/parity.h"
 #include "backsweep/time.h"
 #include "backsweep/trading.h"
@@ -19,6 +20,30 @@ struct Period {
   std::size_t bars = 0;
   Time first_time = 0;
   Time last_time = 0;
+
+  bool operator==(const Period&) const = default;
+};
+
+/// What a sweep's warnings are made from, beside its notices.
+struct Findings {
+  std::uint64_t never_ready = 0;  ///< Combinations whose warm-up outlasts the bars.
+  bool has_late_start = false;    ///< Some combination's warm-up ends after trading begins.
+  bool has_trades = false;
+
+  constexpr Findings& operator+=(const Findings& other) {
+    never_ready += other.never_ready;
+    has_late_start |= other.has_late_start;
+    has_trades |= other.has_trades;
+    return *this;
+  }
+};
+
+/// What `merge_shards` needs of a shard beyond its rows and counts.
+struct ShardPart {
+  Shard shard;
+  std::uint64_t whole_combinations = 0;  ///< Of all the shards together.
+  std::vector<std::uint64_t> ranks;      ///< Of sorted rows, by the sort's metric, shown or not. The least is best.
+  Findings findings;
 };
 
 /// A row for each combination that was kept, held by column. A metric that would divide by zero is NaN.
@@ -37,6 +62,7 @@ struct SweepResult {
   std::optional<ParityReport> parity;  ///< Of the rows rerun in f64, under Precision::kF32.
   Notices notices;                     ///< Summed over every combination that was run.
   std::vector<std::string> warnings;
+  std::optional<ShardPart> part;  ///< Under Selection::shard.
 
   std::size_t rows() const { return index.size(); }
   /// A metric's or else a parameter's values. Throws InputError if there is no such column.

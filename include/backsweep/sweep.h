@@ -34,6 +34,9 @@ class PreparedSweep {
   /// The grid's axes as declared, with `Options::params` applied.
   const std::vector<Parameter>& parameters() const;
 
+  /// How many points of the grid meet the strategy's requirements. It runs none of them, and is worked out once.
+  std::uint64_t combinations(const Monitor& monitor = {});
+
   /// Runs every combination of the grid that meets the strategy's requirements.
   SweepResult sweep(const Selection& selection = {}, const Monitor& monitor = {});
 
@@ -53,6 +56,10 @@ class PreparedSweep {
 
 SweepResult sweep(const Strategy& strategy, const Bars& bars, const Options& options = {},
                   const Selection& selection = {}, const Monitor& monitor = {});
+
+/// The whole sweep's result, from that of each of its shards in any order. `selection` is the one that they ran with;
+/// its `shard` is not read. Throws InputError if a shard is missing, doubled or plainly of another sweep.
+SweepResult merge_shards(std::vector<SweepResult> shards, const Selection& selection = {});
 
 /// `options.params` must leave one combination.
 RunResult run(const Strategy& strategy, const Bars& bars, const Options& options = {},

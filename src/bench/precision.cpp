@@ -139,7 +139,7 @@ class Trials {
 
     const Bars closes(
         {.time = converted<Time>(ladder_.setup().market().bars().time()), .close = converted<double>(close_)});
-    const Setup average(fmt::format("wma(close, {})", kAverageWindow), closes, {.precision = runner.precision});
+    const Setup average(fmt::format("wma(close, {})", kAverageWindow), closes, {{.precision = runner.precision}});
     const std::vector<double> values = runner.backend.evaluate(average.job(), {});
     return {method, runner.precision == Precision::kF32 ? "f32" : "f64", centred_sum_bound(close_),
             worst_error(std::span(values).last(exact_.size())), parity.report()};

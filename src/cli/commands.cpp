@@ -67,14 +67,7 @@ void run_command(const Arguments& arguments) {
 
 void eval_command(const Arguments& arguments) {
   const Format format = format_from(arguments);
-  const Options shared = options_from(arguments);
-  EvaluateOptions options{.params = shared.params,
-                          .market = shared.market,
-                          .from = shared.from,
-                          .to = shared.to,
-                          .backend = shared.backend,
-                          .threads = shared.threads,
-                          .precision = shared.precision};
+  EvaluateOptions options{options_from(arguments)};
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
   if (arguments.has("--strategy")) options.strategy = Strategy::find(arguments.text("--strategy"));

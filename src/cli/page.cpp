@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t kPageRows = 1'000'000;
 
 std::vector<double> closes_of(const Bars& bars, const Options& options, const RunResult& result) {
-  return evaluate("close", bars, {.market = options.market, .from = result.time.front(), .to = options.to}).values;
+  return evaluate("close", bars, {{.market = options.market, .from = result.time.front(), .to = options.to}}).values;
 }
 
 // The first of a sorted result; otherwise the column is Sharpe.

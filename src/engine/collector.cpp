@@ -8,9 +8,9 @@
 #include <limits>
 
 #include "backsweep/sweep.h"
-#include "core/count.h"
 #include "engine/large_vector.h"
 #include "engine/names.h"
+#include "engine/rows.h"
 
 namespace backsweep {
 namespace {
@@ -30,11 +30,6 @@ std::vector<Metric> shown_metrics(const std::vector<std::string>& names) {
     metrics.push_back(parse_metric(name, "--metrics"));
   }
   return metrics;
-}
-
-[[noreturn]] void refuse_rows() {
-  throw InputError(fmt::format("the result would have more than {} rows; keep fewer with --top or --where",
-                               with_commas(kMaxResultRows)));
 }
 
 struct Ranked {
@@ -64,6 +59,7 @@ Collector::Collector(const Selection& selection, std::span<const std::string> pa
     : metrics_(shown_metrics(selection.metrics)),
       filter_(selection.where, parameters),
       top_(selection.top <= kMaxResultRows ? selection.top : 0) {
+  if (selection.shard) kept_.part = {*selection.shard};
   if (selection.top > 0) sort_ = Metric::kSharpe;
   if (!selection.sort.empty()) sort_ = parse_metric(selection.sort, "--sort");
   for (const std::string& name : parameters) kept_.parameters.push_back({name});
@@ -124,6 +120,7 @@ void Collector::keep_best() {
 
 SweepResult Collector::finish() && {
   if (sort_) keep_best();
+  if (kept_.part) kept_.part->ranks = std::move(ranks_);
   return std::move(kept_);
 }
 

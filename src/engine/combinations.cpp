@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "backsweep/sweep.h"
 #include "core/count.h"
@@ -16,54 +17,53 @@ namespace {
 
 constexpr std::uint64_t kStepsPerTick = 4096;
 
-// Counts through a grid, the last axis fastest, without dividing.
-class Odometer {
+// Goes through a slice of a grid in the grid's order, the last axis fastest.
+class GridWalk {
  public:
-  explicit Odometer(const std::vector<Axis>& axes) : axes_(axes), digits_(axes.size()) {
+  GridWalk(const Program& program, const std::vector<Axis>& axes, const Slice& slice, const Visitor& visitor)
+      : axes_(axes),
+        slice_(slice),
+        visitor_(visitor),
+        constants_(program),
+        deciding_(std::bit_width(required_parameters(program))),
+        strides_(axes.size()),
+        slice_strides_(axes.size()) {
     for (const Axis& axis : axes) values_.push_back(axis.values.front());
+    std::uint64_t stride = 1, slice_stride = 1;
+    for (std::size_t axis = axes.size(); axis-- > 0;) {
+      strides_[axis] = std::exchange(stride, stride * axes[axis].values.size());
+      if ((slice.axes >> axis & 1) == 0) continue;
+      slice_strides_[axis] = std::exchange(slice_stride, slice_stride * axes[axis].values.size());
+    }
   }
 
-  std::span<const double> values() const { return values_; }
-
-  // Steps the first `count` axes. Returns how many of them kept their value.
-  std::size_t advance(std::size_t count) {
-    while (count-- > 0) {
-      const std::vector<double>& axis = axes_[count].values;
-      if (++digits_[count] == axis.size()) digits_[count] = 0;
-      values_[count] = axis[digits_[count]];
-      if (digits_[count] != 0) return count;
+  // The axes before `axis` have their values, which put the walk at `index` in the grid and `place` in the slice's.
+  void walk(std::size_t axis, std::uint64_t index, std::uint64_t place) {
+    if (steps_++ % kStepsPerTick == 0) visitor_.tick(index);
+    if (axis == deciding_) {
+      constants_.bind(values_);
+      if (!constants_.meets_requirements()) return;
     }
-    return 0;
+    if (axis == axes_.size()) return visitor_.visit(index, values_);
+    const std::vector<double>& choices = axes_[axis].values;
+    const std::uint64_t stride = slice_strides_[axis];
+    std::uint64_t digit = stride > 0 && place < slice_.begin ? (slice_.begin - place) / stride : 0;
+    for (; digit < choices.size() && place + digit * stride < slice_.end; ++digit) {
+      values_[axis] = choices[digit];
+      walk(axis + 1, index + digit * strides_[axis], place + digit * stride);
+    }
   }
 
  private:
   const std::vector<Axis>& axes_;
-  std::vector<std::size_t> digits_;
+  Slice slice_;
+  const Visitor& visitor_;
+  Constants constants_;
+  std::size_t deciding_;  ///< No requirement uses this axis or a later one.
+  std::vector<std::uint64_t> strides_, slice_strides_;
   std::vector<double> values_;
+  std::uint64_t steps_ = 0;
 };
-
-void walk_grid(const Program& program, const Grid& grid, const Visitor& visitor) {
-  const std::vector<Axis>& axes = grid.axes();
-  // The axes after the last that a requirement uses form a block of points, all kept or all dropped.
-  const std::size_t deciding = std::bit_width(required_parameters(program));
-  std::uint64_t block = 1;
-  for (std::size_t axis = deciding; axis < axes.size(); ++axis) block *= axes[axis].values.size();
-
-  Constants constants(program);
-  Odometer odometer(axes);
-  bool starts_block = true;
-  for (std::uint64_t index = 0, step = 0; index < grid.size(); ++step) {
-    if (step % kStepsPerTick == 0) visitor.tick(index);
-    if (starts_block) constants.bind(odometer.values());
-    if (starts_block && !constants.meets_requirements()) {
-      odometer.advance(deciding);
-      index += block;
-    } else {
-      visitor.visit(index++, odometer.values());
-      starts_block = odometer.advance(axes.size()) < deciding;
-    }
-  }
-}
 
 void check_column(const Column& column, const Column& first) {
   if (column.values.size() != first.values.size()) {
@@ -106,7 +106,7 @@ std::uint64_t required_parameters(const Program& program) {
   return used;
 }
 
-Combinations grid_combinations(const Program& program, std::vector<Axis> axes) {
+Combinations grid_combinations(const Program& program, std::vector<Axis> axes, const Slice& slice) {
   Grid grid(std::move(axes));
   const std::uint64_t points = grid.size();
   if (points > kMaxSweepPoints) {
@@ -115,7 +115,9 @@ Combinations grid_combinations(const Program& program, std::vector<Axis> axes) {
                     "try a part of it with --search",
                     with_commas(points), with_commas(kMaxSweepPoints)));
   }
-  return {points, [&program, grid = std::move(grid)](const Visitor& visitor) { walk_grid(program, grid, visitor); }};
+  return {points, [&program, slice, grid = std::move(grid)](const Visitor& visitor) {
+            if (slice.begin < slice.end) GridWalk(program, grid.axes(), slice, visitor).walk(0, 0, 0);
+          }};
 }
 
 Combinations table_combinations(const Program& program, const std::vector<Axis>& axes,

@@ -25,11 +25,21 @@ struct Combinations {
   std::function<void(const Visitor&)> walk;
 };
 
+/// The points of a grid that lie from `begin` up to `end` in the smaller grid that some of its axes make.
+struct Slice {
+  static constexpr std::uint64_t kAllAxes = ~std::uint64_t{0};
+  static constexpr std::uint64_t kEnd = Grid::kMaxPoints;
+
+  std::uint64_t axes = kAllAxes;  ///< A bit for each.
+  std::uint64_t begin = 0;
+  std::uint64_t end = kEnd;
+};
+
 /// A bit for each parameter that a `require` uses.
 std::uint64_t required_parameters(const Program& program);
 
 /// Throws InputError past kMaxSweepPoints. The program must outlive the result.
-Combinations grid_combinations(const Program& program, std::vector<Axis> axes);
+Combinations grid_combinations(const Program& program, std::vector<Axis> axes, const Slice& slice = {});
 
 /// A caller's table; a parameter with no column takes the only value of its axis. Throws InputError.
 Combinations table_combinations(const Program& program, const std::vector<Axis>& axes,

@@ -37,16 +37,6 @@ Options checked(Options options) {
   return options;
 }
 
-Options as_options(const EvaluateOptions& options) {
-  return {.params = options.params,
-          .market = options.market,
-          .from = options.from,
-          .to = options.to,
-          .backend = options.backend,
-          .threads = options.threads,
-          .precision = options.precision};
-}
-
 std::vector<std::string> extra_series(const Market& market) {
   std::vector<std::string> names;
   for (const SeriesInfo& extra : market.series().subspan(series::kFirstExtra)) names.push_back(extra.name);
@@ -115,7 +105,7 @@ Setup::Setup(const Strategy& strategy, const Bars& bars, const Options& options)
 Setup::Setup(std::string_view expression, const Bars& bars, const EvaluateOptions& options)
     : strategy_name_(options.strategy ? options.strategy->name : ""),
       bars_(bars),
-      options_(checked(as_options(options))),
+      options_(checked(options)),
       market_(bars_, options_.market),
       compiled_(compile_expression({"expression", std::string(expression)},
                                    {strategy_name_, options.strategy ? options.strategy->text : ""},

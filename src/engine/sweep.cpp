@@ -42,6 +42,11 @@ PreparedSweep::~PreparedSweep() = default;
 
 const std::vector<Parameter>& PreparedSweep::parameters() const { return state_->parameters; }
 
+std::uint64_t PreparedSweep::combinations(const Monitor& monitor) {
+  const std::lock_guard lock(state_->turn);
+  return state_->sweeper.grid_survey(monitor).count;
+}
+
 SweepResult PreparedSweep::sweep(const Selection& selection, const Monitor& monitor) {
   const std::lock_guard lock(state_->turn);
   return state_->sweeper.sweep_grid(selection, monitor);
@@ -52,10 +57,11 @@ SweepResult PreparedSweep::sweep_chosen(const std::vector<Column>& table, const 
   const std::lock_guard lock(state_->turn);
   const Combinations chosen = table_combinations(state_->setup.program(), state_->setup.axes(), table);
   SweepResult result = state_->sweeper.sweep(chosen, selection, monitor);
-  if (result.combinations < chosen.points) {
-    result.warnings.push_back(fmt::format("'require' dropped {} of the {}",
-                                          with_commas(chosen.points - result.combinations),
-                                          count_of(chosen.points, "chosen combination")));
+  const std::uint64_t met = result.part ? result.part->whole_combinations : result.combinations;
+  if (met < chosen.points) {
+    result.warnings.insert(result.warnings.begin(),
+                           fmt::format("'require' dropped {} of the {}", with_commas(chosen.points - met),
+                                       count_of(chosen.points, "chosen combination")));
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backsweep/error.h"
 #include "engine/large_vector.h"
 #include "engine/meter.h"
 #include "engine/tally.h"
@@ -64,25 +65,34 @@ Window Sweeper::window(const Monitor& monitor) {
 SweepResult Sweeper::sweep_grid(const Selection& selection, const Monitor& monitor) {
   Collector collector(selection, setup_.program().parameters);
   const Combinations grid = grid_combinations(setup_.program(), setup_.axes());
-  return sweep_surveyed(grid, grid_survey(monitor), std::move(collector), selection.verify, monitor);
+  const std::uint64_t count = grid_survey(monitor).count;
+  if (!cutter_) cutter_.emplace(setup_, count);
+  const Portion portion = selection.shard ? cutter_->cut(*selection.shard, monitor) : Portion{grid, count, 0, count};
+  return sweep_portion(portion, std::move(collector), selection, monitor);
 }
 
 SweepResult Sweeper::sweep(const Combinations& combinations, const Selection& selection, const Monitor& monitor) {
   Collector collector(selection, setup_.program().parameters);
-  const Survey found = survey(setup_, combinations, monitor);
-  return sweep_surveyed(combinations, found, std::move(collector), selection.verify, monitor);
+  const std::uint64_t count = survey(setup_, combinations, monitor).count;
+  const Portion portion =
+      selection.shard ? cut_walk(combinations, count, *selection.shard) : Portion{combinations, count, 0, count};
+  SweepResult result = sweep_portion(portion, std::move(collector), selection, monitor);
+  if (result.part) result.part->shard.in_order = true;
+  return result;
 }
 
-SweepResult Sweeper::sweep_surveyed(const Combinations& combinations, const Survey& survey, Collector collector,
-                                    std::uint64_t verify, const Monitor& monitor) {
+SweepResult Sweeper::sweep_portion(const Portion& portion, Collector collector, const Selection& selection,
+                                   const Monitor& monitor) {
+  if (!selection.checkpoint.empty()) throw InputError("--checkpoint is not available in this build");
   const Window traded = window(monitor);
-  collector.expect(survey.count);
-  Results results(setup_, backend(survey.count), survey.count, traded, std::move(collector), verify, monitor);
-  Meter meter(monitor, Stage::kSweeping, survey.count);
+  collector.expect(portion.count);
+  Results results(setup_, backend(portion.whole), portion.count, traded, std::move(collector),
+                  portion.share_of(selection.verify), monitor);
+  Meter meter(monitor, Stage::kSweeping, portion.count);
 
   std::vector<std::uint64_t> indices;
   std::vector<double> parameters;
-  indices.reserve(std::min<std::uint64_t>(survey.count, kBatchRows));
+  indices.reserve(std::min<std::uint64_t>(portion.count, kBatchRows));
   reserve_large(parameters, indices.capacity() * setup_.axes().size());
   const auto run_batch = [&] {
     const Batch batch{indices.size(), parameters, {&traded, 1}, results.needs_curve()};
@@ -96,9 +106,11 @@ SweepResult Sweeper::sweep_surveyed(const Combinations& combinations, const Surv
     indices.push_back(index);
     for (const double value : values) parameters.push_back(value);
   };
-  combinations.walk({visit, [&](std::uint64_t /*index*/) { meter.add(0); }});
-  run_batch();
-  return with_reason(std::move(results).finish());
+  portion.combinations.walk({visit, [&](std::uint64_t /*index*/) { meter.add(0); }});
+  if (!indices.empty()) run_batch();
+  SweepResult result = with_reason(std::move(results).finish());
+  if (result.part) result.part->whole_combinations = portion.whole;
+  return result;
 }
 
 Trace Sweeper::buy_and_hold(const Window& window) {

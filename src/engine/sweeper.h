@@ -10,6 +10,7 @@
 #include "engine/collector.h"
 #include "engine/combinations.h"
 #include "engine/setup.h"
+#include "engine/shards.h"
 #include "engine/survey.h"
 
 namespace backsweep {
@@ -36,13 +37,14 @@ class Sweeper {
 
  private:
   Window window(const Monitor& monitor);
-  SweepResult sweep_surveyed(const Combinations& combinations, const Survey& survey, Collector collector,
-                             std::uint64_t verify, const Monitor& monitor);
+  SweepResult sweep_portion(const Portion& portion, Collector collector, const Selection& selection,
+                            const Monitor& monitor);
 
   const Setup& setup_;
   std::unique_ptr<Backend> backend_;
   AutoBackend* chooser_ = nullptr;  ///< The back end, if it is one that chooses.
   std::optional<Survey> grid_survey_;
+  std::optional<GridCutter> cutter_;
   std::optional<Program> buy_and_hold_;
 };
 

@@ -4,7 +4,7 @@ namespace backsweep {
 
 Tally::Tally(const Setup& setup, Backend& backend, const Verifier::Scope& scope, const Monitor& monitor)
     : setup_(setup), backend_(backend), window_(scope.window) {
-  if (scope.wanted > 0 || setup.options().precision == Precision::kF32) {
+  if (scope.combinations > 0 && (scope.wanted > 0 || setup.options().precision == Precision::kF32)) {
     verifier_.emplace(setup, backend, scope, monitor);
   }
 }
@@ -17,6 +17,7 @@ SweepResult Tally::finish(SweepResult result) {
   if (setup_.options().common_start) result.common_start = result.period.first_time;
   result.backend = backend_.description();
   result.notices = notices_;
+  if (result.part) result.part->findings = findings_;
   result.warnings = sweep_warnings(setup_, result, findings_);
   return result;
 }

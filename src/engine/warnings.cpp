@@ -80,9 +80,9 @@ Warnings input_warnings(const Setup& setup) {
   return warnings;
 }
 
-Warnings sweep_warnings(const Setup& setup, const SweepResult& result, const Findings& findings) {
-  Warnings warnings = input_warnings(setup);
-  warn_of_options(setup, warnings);
+Warnings row_warnings(const SweepResult& result, const Findings& findings) {
+  Warnings warnings;
+  if (result.combinations == 0) return warnings;
   if (findings.never_ready > 0) {
     warnings.push_back(fmt::format("{} of {} never traded: the warm-up is longer than the data",
                                    with_commas(findings.never_ready), count_of(result.combinations, "combination")));
@@ -93,9 +93,16 @@ Warnings sweep_warnings(const Setup& setup, const SweepResult& result, const Fin
   warn_of_notices(result, warnings);
   if (!findings.has_trades) warnings.emplace_back("no trade was closed; look at the strategy's conditions with eval");
   if (result.matched == 0) warnings.emplace_back("no row passes --where");
+  return warnings;
+}
+
+Warnings sweep_warnings(const Setup& setup, const SweepResult& result, const Findings& findings) {
+  Warnings warnings = input_warnings(setup);
+  warn_of_options(setup, warnings);
   if (result.verified > 0 && setup.options().backend == BackendKind::kReference) {
     warnings.emplace_back("--verify compared the reference back end with itself; choose another --backend to check");
   }
+  for (std::string& warning : row_warnings(result, findings)) warnings.push_back(std::move(warning));
   return warnings;
 }
 

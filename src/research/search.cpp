@@ -190,10 +190,25 @@ std::uint64_t explore(const Setup& setup, const Search& search, std::size_t batc
   return Explorer(setup, search, std::max<std::size_t>(batch_rows, 1), meter, run).explore();
 }
 
+Combinations sampled_combinations(const Setup& setup, const Search& search) {
+  return {search.budget, [&setup, search](const Visitor& visitor) {
+            std::uint64_t found = 0;
+            const Monitor tick = [&](const Status& /*status*/) {
+              visitor.tick(found);
+              return true;
+            };
+            Meter meter(tick, Stage::kCheckingGrid, search.budget);
+            explore(setup, search, 1, meter, [&](const Trials& trials) {
+              ++found;
+              visitor.visit(trials.indices.front(), trials.parameters);
+            });
+          }};
+}
+
 void warn_of_budget(const Search& search, std::uint64_t tried, std::vector<std::string>& warnings) {
   if (tried >= search.budget) return;
-  warnings.push_back(fmt::format("--budget is {}, but the search found only {} to run", with_commas(search.budget),
-                                 count_of(tried, "combination")));
+  warnings.insert(warnings.begin(), fmt::format("--budget is {}, but the search found only {} to run",
+                                                with_commas(search.budget), count_of(tried, "combination")));
 }
 
 }  // namespace backsweep::research

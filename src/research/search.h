@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backsweep/study.h"
+#include "engine/combinations.h"
 #include "engine/meter.h"
 #include "engine/setup.h"
 
@@ -36,6 +37,9 @@ Outlook look_ahead(const Setup& setup, const Search& search, const Monitor& moni
 /// meets the requirements. Returns how many there were.
 std::uint64_t explore(const Setup& setup, const Search& search, std::size_t batch_rows, Meter& meter,
                       const std::function<void(Trials&)>& run);
+
+/// The combinations of a random or Sobol search, which no result steers. The setup must outlive them.
+Combinations sampled_combinations(const Setup& setup, const Search& search);
 
 /// Says so if a search ran fewer combinations than its budget.
 void warn_of_budget(const Search& search, std::uint64_t tried, std::vector<std::string>& warnings);

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/rows.h"
 #include "engine/sweeper.h"
 #include "engine/tally.h"
 #include "research/audit.h"
 #include "research/chooser.h"
 #include "research/overfitting.h"
-#include "research/rows.h"
 #include "research/search.h"
 
 namespace backsweep {
@@ -49,9 +49,9 @@ class Studier {
       : setup_(setup), selection_(selection), plan_(plan), monitor_(monitor) {}
 
   Study run(const Strategy& strategy, const Bars& bars) {
-    const bool is_plain = plan_.search.kind == SearchKind::kGrid && !chooser_.is_plateau() && !plan_.audit;
+    const bool is_plain = plan_.search.kind != SearchKind::kDescent && !chooser_.is_plateau() && !plan_.audit;
     Study result;
-    result.rows = is_plain ? sweeper_.sweep_grid(selection_, monitor_) : run_trials();
+    result.rows = is_plain ? run_plain() : run_trials();
     if (is_plain) best_ = best_shown(result.rows, selection_);
     if (!best_) {
       if (plan_.audit) result.rows.warnings.emplace_back("--audit has no row to judge; loosen --where");
@@ -59,7 +59,8 @@ class Studier {
     }
     result.best.emplace();
     for (std::size_t i = 0; i < best_->size(); ++i) result.best->emplace(setup_.axes()[i].name, (*best_)[i]);
-    if (std::string note = edge_note(setup_.axes(), *best_); !note.empty()) result.notes.push_back(std::move(note));
+    const std::string note = edge_note(setup_.axes(), *best_);
+    if (!note.empty() && !selection_.shard) result.notes.push_back(note);
     if (auditor_) {
       Options delayed = setup_.options();
       ++delayed.delay;
@@ -69,7 +70,19 @@ class Studier {
   }
 
  private:
+  SweepResult run_plain() {
+    if (plan_.search.kind == SearchKind::kGrid) return sweeper_.sweep_grid(selection_, monitor_);
+    look_ahead(setup_, plan_.search, monitor_);
+    SweepResult rows = sweeper_.sweep(sampled_combinations(setup_, plan_.search), selection_, monitor_);
+    warn_of_budget(plan_.search, rows.part ? rows.part->whole_combinations : rows.combinations, rows.warnings);
+    return rows;
+  }
+
   SweepResult run_trials() {
+    refuse_shard(selection_, plan_.audit ? "an audit needs every row at once; leave out one of them"
+                             : chooser_.is_plateau()
+                                 ? "--sort plateau needs every row's neighbours; leave out one of them"
+                                 : "a descent steers by every row so far; use --search sobol, or run it whole");
     // No row's plateau is known before all are in.
     Collector collector(chooser_.is_plateau() ? Selection{selection_.metrics, selection_.where} : selection_,
                         setup_.program().parameters);

@@ -6,9 +6,10 @@
 #include "core/count.h"
 #include "engine/collector.h"
 #include "engine/names.h"
+#include "engine/rows.h"
+#include "engine/shards.h"
 #include "research/chooser.h"
 #include "research/pool.h"
-#include "research/rows.h"
 
 namespace backsweep {
 namespace research {
@@ -40,14 +41,6 @@ void add_parts(SweepResult& total, const std::vector<SweepResult>& parts, const 
   }
   total.backend = parts.front().backend;
   total.backend_reason = parts.front().backend_reason;
-}
-
-void append(std::vector<Column>& columns, std::vector<Column> more) {
-  columns.resize(more.size());
-  for (std::size_t i = 0; i < more.size(); ++i) {
-    columns[i].name = more[i].name;
-    columns[i].values.insert(columns[i].values.end(), more[i].values.begin(), more[i].values.end());
-  }
 }
 
 void sort_across(SymbolsResult& result, const std::string& sort, std::uint64_t top) {
@@ -82,9 +75,8 @@ SymbolsResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& sy
       throw InputError(fmt::format("the symbols together have more than {} rows; keep fewer with --top or --where",
                                    with_commas(kMaxResultRows)));
     }
-    append(result.rows.parameters, std::move(part.parameters));
-    append(result.rows.metrics, std::move(part.metrics));
-    result.rows.index.insert(result.rows.index.end(), part.index.begin(), part.index.end());
+    append_rows(result.rows, part);
+    reorder(part, {});
     result.symbol.resize(result.rows.rows(), symbol.name);
   }
   add_parts(result.rows, parts, symbols);
@@ -98,6 +90,7 @@ SymbolsResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& sy
 
 SymbolsResult sweep_symbols(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options,
                             const Selection& selection, const SymbolsOptions& plan, const Monitor& monitor) {
+  refuse_shard(selection, "several symbols are not cut into shards; give each machine its own symbols instead");
   research::check(symbols, options, plan.pool);
   if (!plan.pool) return research::sweep_each(strategy, symbols, options, selection, plan.search, monitor);
   SweepResult rows;

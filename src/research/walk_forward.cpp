@@ -6,11 +6,11 @@
 
 #include "backsweep/study.h"
 #include "core/count.h"
+#include "engine/rows.h"
 #include "engine/sweeper.h"
 #include "engine/tally.h"
 #include "research/chooser.h"
 #include "research/folds.h"
-#include "research/rows.h"
 #include "research/search.h"
 #include "research/stitch.h"
 
@@ -220,6 +220,7 @@ class Walker {
 WalkForwardResult walk_forward(const Strategy& strategy, const Bars& bars, const WalkForwardOptions& plan,
                                const Options& options, const Selection& selection, const Monitor& monitor) {
   if (selection.top > 0) throw InputError("--top does not apply to walk-forward, where each fold takes one row");
+  refuse_shard(selection, "each fold of a walk-forward chooses among every row; leave it out");
   const Setup setup(strategy, bars, options);
   return research::Walker(setup, plan, selection, monitor).run();
 }

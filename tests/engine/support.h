@@ -33,12 +33,28 @@ inline const Strategy kCross{
     "cross"};
 inline constexpr std::size_t kCrossRows = 19;
 
+/// Its cheap parameter comes first. Some rows never warm up, and some exits are counted in the notices.
+inline const Strategy kStopFirst{
+    "param stop = 0.1, 1, 5\nparam fast = 2..9\nparam slow = 5, 20, 40, 500\nrequire fast < slow\n"
+    "long = sma(close, fast) > sma(close, slow)\nstop_loss_pct = stop\ntake_profit_pct = 0.1\n",
+    "stop-first"};
+
 inline std::vector<std::uint64_t> bits_of_row(const SweepResult& result, std::size_t row) {
   std::vector<std::uint64_t> bits;
   for (const auto* columns : {&result.parameters, &result.metrics}) {
     for (const Column& column : *columns) bits.push_back(std::bit_cast<std::uint64_t>(column.values.at(row)));
   }
   return bits;
+}
+
+inline void expect_same(const SweepResult& found, const SweepResult& wanted) {
+  ASSERT_EQ(found.index, wanted.index);
+  for (std::size_t row = 0; row < wanted.rows(); ++row) ASSERT_EQ(bits_of_row(found, row), bits_of_row(wanted, row));
+  const auto rest = [](const SweepResult& result) {
+    return std::tuple(result.combinations, result.matched, result.verified, result.period, result.common_start,
+                      result.notices, result.warnings, result.part.has_value());
+  };
+  EXPECT_EQ(rest(found), rest(wanted));
 }
 
 template <typename Failure = InputError>

@@ -151,7 +151,7 @@ TEST(Evaluate, UsesEarlierBarsAndAStrategysNames) {
   const Bars bars = wandering_bars();
   const Strategy lender{"param n = 1..3\nparam unused = 1..3\nback = close[n]\nlong = close > back + unused"};
   const Evaluation result =
-      evaluate("back", bars, {.strategy = lender, .params = {{"n", {2}}}, .from = kDay, .to = kDay + 12 * kHour});
+      evaluate("back", bars, {{.params = {{"n", {2}}}, .from = kDay, .to = kDay + 12 * kHour}, lender});
   EXPECT_THAT(result.time, ElementsAre(kDay, kDay + 6 * kHour));
   EXPECT_THAT(result.values, ElementsAre(bars.columns().close[2], bars.columns().close[3]));
   EXPECT_THAT([&] { evaluate("back", bars, {.strategy = lender}); }, fails_with("--param n=1"));

@@ -9,12 +9,18 @@
 #include "backsweep/results.h"
 #include "engine/setup.h"
 
-// Small operations on results that several kinds of study need.
+// Small operations on results that shards and several kinds of study need.
 
-namespace backsweep::research {
+namespace backsweep {
 
 /// The rows in order of `ranks`, ties as they were, and only the first `top` unless that is 0.
 std::vector<std::size_t> best_first(std::span<const std::uint64_t> ranks, std::uint64_t top);
+
+/// Throws the InputError for a result past kMaxResultRows.
+[[noreturn]] void refuse_rows();
+
+/// Puts the rows of `more` after those of `result`, which takes the names of its columns.
+void append_rows(SweepResult& result, const SweepResult& more);
 
 /// Keeps these rows, in this order.
 void reorder(SweepResult& result, std::span<const std::size_t> order);
@@ -29,4 +35,4 @@ SweepResult check_row(const Setup& setup, Backend& backend, std::span<const doub
 /// Adds the checks of `part` to those of `total`.
 void add_checks(SweepResult& total, const SweepResult& part);
 
-}  // namespace backsweep::research
+}  // namespace backsweep

@@ -1,12 +1,16 @@
-#include "research/rows.h"
+#include "engine/rows.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "backsweep/sweep.h"
+#include "core/count.h"
 #include "engine/tally.h"
 
-namespace backsweep::research {
+namespace backsweep {
 namespace {
 
 template <typename Value>
@@ -16,7 +20,26 @@ void reorder_values(std::vector<Value>& values, std::span<const std::size_t> ord
   values = std::move(kept);
 }
 
+void append_columns(std::vector<Column>& columns, const std::vector<Column>& more) {
+  columns.resize(more.size());
+  for (std::size_t i = 0; i < more.size(); ++i) {
+    columns[i].name = more[i].name;
+    columns[i].values.insert(columns[i].values.end(), more[i].values.begin(), more[i].values.end());
+  }
+}
+
 }  // namespace
+
+void refuse_rows() {
+  throw InputError(fmt::format("the result would have more than {} rows; keep fewer with --top or --where",
+                               with_commas(kMaxResultRows)));
+}
+
+void append_rows(SweepResult& result, const SweepResult& more) {
+  append_columns(result.parameters, more.parameters);
+  append_columns(result.metrics, more.metrics);
+  result.index.insert(result.index.end(), more.index.begin(), more.index.end());
+}
 
 std::vector<std::size_t> best_first(std::span<const std::uint64_t> ranks, std::uint64_t top) {
   std::vector<std::size_t> order(ranks.size());
@@ -63,4 +86,4 @@ SweepResult check_row(const Setup& setup, Backend& backend, std::span<const doub
   return tally.finish({});
 }
 
-}  // namespace backsweep::research
+}  // namespace backsweep
