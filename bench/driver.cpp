@@ -2,33 +2,40 @@
 
 #include <backsweep/backsweep.h>
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <exception>
 #include <fstream>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace backsweep::bench {
 namespace {
 
 constexpr std::string_view kUsage = R"(usage: backsweep-bench STRATEGY DATA [OPTION VALUE]...
+DATA may also end in .f64: a bar a minute from 2024, as all opens, highs, lows and closes in native 64-bit floats.
   --repeats N    warm calls to time after the first (default 3)
   --seconds S    go on repeating until the warm calls have taken this long (default 0)
   --rows FILE    the first call's result, column after column, as native 64-bit floats
   --metric NAME  repeat it for each (default: the default eight)
-  --param, --fill, --fee-pct, --round-trip-fee-pct, --slippage-pct, --backend, --threads: as for `backsweep sweep`)";
+  --verify N     rows that the first call reruns on the reference
+  --widest AVX2  keep the CPU back end from AVX-512
+  --param, --with, --fill, --fee-pct, --round-trip-fee-pct, --slippage-pct, --backend, --threads: as in `sweep`)";
 
 struct Job {
   Options options;
   Selection selection;
   std::size_t repeats = 3;
   double seconds = 0;
+  std::uint64_t verify = 0;
   std::string rows_path;
 };
 
@@ -41,6 +48,24 @@ Number number_from(const std::string& text) {
   return value;
 }
 
+// Ten million bars would take far longer to write as text than to sweep.
+Bars read_raw_bars(const std::string& path) {
+  constexpr Time kStart = 19'723 * kDay;
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  if (!file) throw InputError(fmt::format("cannot read {}", path));
+  const std::size_t count = static_cast<std::size_t>(file.tellg()) / (4 * sizeof(double));
+  file.seekg(0);
+  BarColumns columns;
+  for (std::vector<double>* prices : {&columns.open, &columns.high, &columns.low, &columns.close}) {
+    prices->resize(count);
+    file.read(reinterpret_cast<char*>(prices->data()), static_cast<std::streamsize>(count * sizeof(double)));
+  }
+  for (std::size_t bar = 0; bar < count; ++bar) columns.time.push_back(kStart + static_cast<Time>(bar) * kMinute);
+  return Bars(std::move(columns));
+}
+
+Bars read_data(const std::string& path) { return path.ends_with(".f64") ? read_raw_bars(path) : read_bars(path).bars; }
+
 void set_option(Job& job, const std::string& name, const std::string& value) {
   TradingRules& trading = job.options.trading;
   if (name == "--repeats") {
@@ -49,6 +74,12 @@ void set_option(Job& job, const std::string& name, const std::string& value) {
     job.seconds = number_from<double>(value);
   } else if (name == "--rows") {
     job.rows_path = value;
+  } else if (name == "--verify") {
+    job.verify = number_from<std::uint64_t>(value);
+  } else if (name == "--widest" && value == "AVX2") {
+    hwy::DisableTargets(HWY_AVX2 - 1);  // Highway gives wider targets lower bits.
+  } else if (const std::size_t equals = value.find('='); name == "--with" && equals != std::string::npos) {
+    job.options.market.others.push_back({value.substr(0, equals), read_data(value.substr(equals + 1))});
   } else if (name == "--metric") {
     job.selection.metrics.push_back(value);
   } else if (name == "--param") {
@@ -66,7 +97,7 @@ void set_option(Job& job, const std::string& name, const std::string& value) {
   } else if (name == "--threads") {
     job.options.threads = number_from<int>(value);
   } else {
-    throw InputError(fmt::format("unknown option '{}'\n{}", name, kUsage));
+    throw InputError(fmt::format("unknown option '{} {}'\n{}", name, value, kUsage));
   }
 }
 
@@ -108,8 +139,10 @@ std::string quoted_names(const std::vector<Column>& columns) {
 
 // Pays for whatever a process does once, such as starting threads or a CUDA context. Returns members of a JSON object.
 std::string time_first_call(const Strategy& strategy, const Bars& bars, const Job& job) {
+  Selection selection = job.selection;
+  selection.verify = job.verify;
   const Stopwatch watch;
-  const SweepResult result = sweep(strategy, bars, job.options, job.selection);
+  const SweepResult result = sweep(strategy, bars, job.options, selection);
   const double seconds = watch.seconds();
   if (!job.rows_path.empty()) write_rows(result, job.rows_path);
   return fmt::format(R"("backend": "{}", "parameters": [{}], "metrics": [{}], "rows": {}, "first_seconds": {})",
@@ -136,7 +169,7 @@ void measure(std::span<char*> arguments) {
 
   const Stopwatch reading;
   const Strategy strategy = Strategy::find(arguments[1]);
-  const Bars bars = read_bars(arguments[2]).bars;
+  const Bars bars = read_data(arguments[2]);
   const double read_seconds = reading.seconds();
 
   const std::string first = time_first_call(strategy, bars, job);

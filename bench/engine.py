@@ -1,22 +1,32 @@
-"""Runs backsweep-bench."""
+"""Runs backsweep-bench and the backsweep command."""
 
 import json
 import subprocess
+import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from series import Table
-from suite import Workload
+from series import Table, row_count
 
-LEAST_SECONDS = 0.5  # short calls repeat for this long
+DEFAULT_REPEATS = 3
+LEAST_SECONDS = 0.2  # short calls repeat for this long
+LONG_CALL_SECONDS = 4
 
 
 class EngineError(Exception):
     pass
+
+
+class Sweep(NamedTuple):
+    strategy: str
+    data: str
+    options: tuple[str, ...] = ()
 
 
 class Rows(NamedTuple):
@@ -25,58 +35,85 @@ class Rows(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ColdRun:
-    """A process that makes one call."""
+class Run:
+    """A process of the driver. The rows and the peak are those of its first call."""
 
     rows: Rows
-    version: str
     backend: str
+    bars: int
     process_seconds: float
-    read_seconds: float
     first_seconds: float
     peak_megabytes: float | None
+    seconds: float  # of the best warm call, or else of the first
+    repeats: int
+
+    @property
+    def combinations(self) -> int:
+        return row_count(self.rows.metrics)
+
+    @property
+    def trades(self) -> int:
+        return int(self.rows.metrics["trades"].sum())
 
 
-class Timing(NamedTuple):
-    seconds: float  # of the best call
-    repeats: int  # 0: the one cold call
+class Finished(NamedTuple):
+    seconds: float
+    output: str
+    messages: str
+
+
+def call(*command: str | Path) -> Finished:
+    started = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise EngineError(done.stderr.strip() or f"{command[0]} ended with status {done.returncode}")
+    return Finished(time.perf_counter() - started, done.stdout, done.stderr)
 
 
 @dataclass(frozen=True)
 class Engine:
     driver: Path
-    data: Path
     backend: str
     threads: int
+    widest: str | None = None
+    repeats: int | None = None  # None: the default, but none of a long call
 
-    def run_cold(self, workload: Workload) -> ColdRun:
-        path = self.data.with_name("rows.bin")
-        started = time.perf_counter()
-        found = self._call(workload, "--repeats", "0", "--rows", str(path))
-        process_seconds = time.perf_counter() - started
-        names = found["parameters"] + found["metrics"]
-        columns = dict(zip(names, np.fromfile(path).reshape(len(names), found["rows"]), strict=True))
-        return ColdRun(
-            Rows(*({name: columns[name] for name in found[kind]} for kind in Rows._fields)),
-            found["version"],
-            found["backend"],
-            process_seconds,
-            found["read_seconds"],
-            found["first_seconds"],
-            found["peak_bytes"] and found["peak_bytes"] / 1e6,
-        )
+    def command(self, sweep: Sweep) -> Sequence[str]:
+        where = ["--backend", self.backend, "--threads", str(self.threads)]
+        limit = ["--widest", self.widest] if self.widest else []
+        return [str(self.driver), sweep.strategy, sweep.data, *sweep.options, *where, *limit]
 
-    def time_warm(self, workload: Workload, repeats: int) -> Timing:
-        found = self._call(workload, "--repeats", str(repeats), "--seconds", str(LEAST_SECONDS))
-        return Timing(found["best_seconds"], found["repeats"])
+    def run_cold(self, sweep: Sweep) -> Run:
+        """One call. Parts that need the same rows share it."""
+        return _run_shared(*self.command(sweep), "--repeats", "0")
 
-    def _call(self, workload: Workload, *extra: str) -> Any:
-        command = [str(self.driver), str(workload.path), str(self.data), *extra]
-        for name, value in {**workload.costs._asdict(), "backend": self.backend, "threads": self.threads}.items():
-            command += ["--" + name.replace("_", "-"), str(value)]
-        for metric in workload.metrics:
-            command += ["--metric", metric]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise EngineError(done.stderr.strip() or f"the driver ended with status {done.returncode}")
-        return json.loads(done.stdout)
+    def run_warm(self, sweep: Sweep, verify: int = 0) -> Run:
+        """The first call reruns `verify` rows on the reference."""
+        repeats = ("--repeats", str(self.repeats or DEFAULT_REPEATS), "--seconds", str(LEAST_SECONDS))
+        return _run(*self.command(sweep), *repeats, "--verify", str(verify))
+
+    def time(self, sweep: Sweep) -> Run:
+        cold = self.run_cold(sweep)
+        return cold if self.repeats is None and cold.seconds > LONG_CALL_SECONDS else self.run_warm(sweep)
+
+
+def _run(*command: str) -> Run:
+    with tempfile.NamedTemporaryFile() as file:
+        done = call(*command, "--rows", file.name)
+        values = np.fromfile(file.name)
+    found = json.loads(done.output)
+    names = found["parameters"] + found["metrics"]
+    columns = dict(zip(names, values.reshape(len(names), found["rows"]), strict=True))
+    return Run(
+        rows=Rows(*({name: columns[name] for name in found[kind]} for kind in Rows._fields)),
+        backend=found["backend"],
+        bars=found["bars"],
+        process_seconds=done.seconds,
+        first_seconds=found["first_seconds"],
+        peak_megabytes=found["peak_bytes"] and found["peak_bytes"] / 1e6,
+        seconds=found["best_seconds"] or found["first_seconds"],
+        repeats=found["repeats"],
+    )
+
+
+_run_shared = cache(_run)

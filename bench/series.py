@@ -41,6 +41,11 @@ def write_csv(bars: Bars, path: Path) -> None:
         file.writelines(f"{time}Z,{o!r},{high!r},{low!r},{c!r}\n" for time, o, high, low, c in rows)
 
 
+def write_raw(bars: Bars, path: Path) -> None:
+    """As the driver reads a file that ends in .f64."""
+    np.array(bars).tofile(path)
+
+
 def row_count(table: Table) -> int:
     return len(next(iter(table.values())))
 

@@ -13,6 +13,10 @@ class Costs(NamedTuple):
     fee_pct: float = 0
     round_trip_fee_pct: float = 0
 
+    def arguments(self) -> list[str]:
+        given = {name: value for name, value in self._asdict().items() if value}
+        return [word for name, value in given.items() for word in ("--" + name.replace("_", "-"), str(value))]
+
 
 class Task(NamedTuple):
     bars: Bars

@@ -1,0 +1,113 @@
+"""Looks for sweeps that take far longer than their work explains."""
+
+import shlex
+import sys
+from functools import cache, partial
+from pathlib import Path
+
+from engine import Engine, EngineError, Sweep, call
+from options import BENCH, ROOT
+from parts import Case
+from results import Record
+from session import Session
+from suite import AT_NEXT_OPEN, WORKLOADS
+
+# What a bundled strategy needs beside its bars. The same file stands in for the other symbol.
+OTHER_SYMBOLS = {"altcoin-trend": "btc"}
+NEEDS_SHORTER_BARS = "is not a multiple of the bars' interval"
+TEN_MILLION = 10_000_000
+VERIFIED_BARS = 15_000  # The reference would take too long on a whole shape.
+SCALING_BARS = 50_000
+TENTHS = {
+    "grid": "fast=10..100 step 10",
+    "stops": "fast=25,75",
+    "recursive": "fast=25",
+    "supertrend": "n=10..40 step 10",
+}
+
+
+@cache
+def time_sweep(engine: Engine, sweep: Sweep, verify: int) -> Record:
+    run = engine.run_warm(sweep, verify)
+    return {
+        "backend": run.backend,
+        "bars": run.bars,
+        "combinations": run.combinations,
+        "trades": run.trades,
+        "seconds": run.seconds,
+        "nanoseconds": 1e9 * run.seconds / run.bars / run.combinations,
+    }
+
+
+def time_case(name: str, engine: Engine, sweep: Sweep, verify: int = 0) -> Record:
+    record = time_sweep(engine, sweep, verify)
+    print(f"{name}: {record['nanoseconds']:.3g} ns\n    {shlex.join(engine.command(sweep))}", file=sys.stderr)
+    return record
+
+
+def time_bundled(name: str, data: Path, engine: Engine) -> Record:
+    other = ("--with", f"{OTHER_SYMBOLS[name]}={data}") if name in OTHER_SYMBOLS else ()
+    sweep = Sweep(name, str(data), (*AT_NEXT_OPEN.arguments(), *other))
+    about = {"strategy": name, "data": data.name.partition(".")[0]}
+    try:
+        return about | time_case(f"{name} on {data.name}", engine, sweep, verify=1)
+    except EngineError as error:
+        if NEEDS_SHORTER_BARS not in str(error):
+            raise
+        return about
+
+
+def measure_bundled(engine: Engine, session: Session) -> list[Record]:
+    names = sorted(path.stem for path in (ROOT / "strategies").glob("*.strategy"))
+    return [time_bundled(name, data, engine) for data in session.options.prices for name in names]
+
+
+def measure_shapes(engine: Engine, session: Session) -> list[Record]:
+    def own(strategy: str) -> Sweep:
+        return Sweep(str(BENCH / "workloads" / f"{strategy}.strategy"), str(session.walk_file(session.options.bars)))
+
+    def time_shape(name: str, sweep: Sweep) -> Record:
+        short = sweep if sweep is million else sweep._replace(data=str(session.walk_file(VERIFIED_BARS)))
+        call(*engine.command(short), "--verify", "1", "--repeats", "0")
+        return time_case(name, engine, sweep)
+
+    crossing = session.sweep(WORKLOADS["metrics"], "fast=5", "slow=20", bars=TEN_MILLION)
+    recursive = session.sweep(WORKLOADS["recursive"], "fast=20", "slow=100", "n=14", "k=3", bars=TEN_MILLION)
+    million = session.sweep(WORKLOADS["million"], bars=2000)
+    shapes = {
+        "one crossover, ten million bars": crossing,
+        "one recursive, ten million bars": recursive,
+        "a million combinations, 2,000 bars": million,
+        "a trade on every bar": own("every-bar"),
+        "windows of 10,000": own("long-windows"),
+        "parameters that share nothing": own("unshared"),
+    }
+    return [{"shape": name} | time_shape(name, sweep) for name, sweep in shapes.items()]
+
+
+def measure_scaling(engine: Engine, session: Session) -> list[Record]:
+    """The rows are not verified here: the other parts check these workloads."""
+    records = []
+
+    def compare(name: str, grown: str, small: Sweep, large: Sweep) -> None:
+        before = time_case(f"{name}, small", engine, small)
+        after = time_case(f"{name}, ten times the {grown}", engine, large)
+        records.append({"workload": name, "grown": grown, "before": before, "after": after})
+
+    for name in ("ladder", "timeframes", *TENTHS):
+        tenth = [TENTHS[name]] if name in TENTHS else []
+        small = session.sweep(WORKLOADS[name], *tenth, bars=SCALING_BARS)
+        compare(name, "bars", small, session.sweep(WORKLOADS[name], *tenth, bars=10 * SCALING_BARS))
+        if tenth:
+            compare(name, "combinations", small, session.sweep(WORKLOADS[name], bars=SCALING_BARS))
+    million = partial(session.sweep, WORKLOADS["million"], bars=2000)
+    compare("million", "combinations", million(TENTHS["grid"]), million())
+    return records
+
+
+def cases(session: Session, backend: str = "cpu") -> dict[str, Case]:
+    measures = {"bundled": measure_bundled, "shapes": measure_shapes, "scaling": measure_scaling}
+    if not session.options.prices:
+        print("The bundled strategies are timed only on real bars: give --prices.", file=sys.stderr)
+        del measures["bundled"]
+    return {name: partial(measure, session.engine(backend), session) for name, measure in measures.items()}

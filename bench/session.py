@@ -1,0 +1,51 @@
+"""What the parts of one run share."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from engine import Engine, EngineError, Sweep
+from options import Options
+from series import Bars, walk, write_csv, write_raw
+from suite import Workload
+
+PROBE = Sweep("sma-cross", "demo", ("--param", "fast=5", "--param", "slow=20"))
+
+
+class Session:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.threads = sorted(set(options.threads) or {1, min(2, self.cores), self.cores})
+        options.work.mkdir(parents=True, exist_ok=True)
+
+    def engine(self, backend: str = "cpu", threads: int | None = None, widest: str | None = None) -> Engine:
+        return Engine(self.options.driver, backend, threads or self.threads[-1], widest, self.options.repeats)
+
+    @cached_property
+    def has_gpu(self) -> bool:
+        try:
+            self.engine("cuda").run_cold(PROBE)
+        except EngineError:
+            return False
+        return True
+
+    @cached_property
+    def bars(self) -> Bars:
+        return walk(self.options.bars)
+
+    def walk_file(self, count: int, ending: str = "f64") -> Path:
+        """It is kept, so that a case can be repeated by hand."""
+        path = self.options.work / f"walk-{count}.{ending}"
+        if not path.exists():
+            draft = path.with_suffix(f".{os.getpid()}")
+            (write_csv if ending == "csv" else write_raw)(walk(count), draft)
+            draft.rename(path)
+        return path
+
+    def sweep(self, workload: Workload, *params: str, bars: int | None = None) -> Sweep:
+        data = self.walk_file(bars) if bars else self.walk_file(self.options.bars, "csv")
+        options = [*workload.costs.arguments()]
+        options += [word for metric in workload.metrics for word in ("--metric", metric)]
+        options += [word for values in params for word in ("--param", values)]
+        return Sweep(str(workload.path), str(data), tuple(options))

@@ -1,0 +1,1 @@
+"""Turns stored figures into tables and plots. It measures nothing."""
