@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  # In place of CMake's -O3, so that pip and the presets build the same code.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Flags of the C++ compiler in a Release build")
+endif()
 project(backsweep VERSION 0.1.0 DESCRIPTION "Backtest parameter sweeps on SIMD, threads and CUDA" LANGUAGES CXX)
 
 option(BACKSWEEP_CUDA "Build the CUDA back end when a CUDA compiler is found" ON)
@@ -21,10 +25,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# What is installed then finds libraries that lie outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
-
+include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
@@ -35,6 +39,10 @@ endforeach()
 
 if(BACKSWEEP_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT BACKSWEEP_SANITIZE)
+  include(cmake/Install.cmake)
 endif()
 
 if(BACKSWEEP_BENCH)

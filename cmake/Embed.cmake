@@ -13,4 +13,6 @@ function(backsweep_embed target function file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
   configure_file("${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in" "${source}" @ONLY)
   target_sources(${target} PRIVATE "${source}")
+  # It holds an absolute path, which would keep a compiler cache from sharing a whole unity file between checkouts.
+  set_source_files_properties("${source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -7,10 +7,20 @@ if(BACKSWEEP_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Compiles a target's files as one, which parses and instantiates the standard library once, and halves the build.
+function(backsweep_unity target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # backsweep_module(NAME source...) makes the static library backsweep_NAME: one stage of the pipeline.
 function(backsweep_module name)
   add_library(backsweep_${name} STATIC ${ARGN})
   target_include_directories(backsweep_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(backsweep_${name} PUBLIC fmt::fmt Threads::Threads)
+  # The fast back ends' files are each compiled for instruction sets or devices of their own.
+  if(NOT name MATCHES "^(cpu|cuda)$")
+    backsweep_unity(backsweep_${name})
+  endif()
+  set_property(GLOBAL APPEND PROPERTY BACKSWEEP_MODULES backsweep_${name})
 endfunction()

@@ -1,7 +1,5 @@
 backsweep_module(bench ceilings.cpp findings.cpp fit.cpp kernels.cpp plot.cpp precision.cpp roofline.cpp steps.cpp
                  workload.cpp)
-# As one file, these parse the engine's headers once.
-set_target_properties(backsweep_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # The compute ceiling needs its multiplications and additions fused.
 set_source_files_properties(ceilings.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(backsweep_bench PUBLIC backsweep::backsweep backsweep_report)

@@ -5,5 +5,6 @@ add_executable(backsweep arguments.cpp bench.cpp command_line.cpp commands.cpp i
 set_target_properties(backsweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(backsweep PRIVATE backsweep::backsweep backsweep_bench backsweep_html backsweep_report
                                         CLI11::CLI11)
+backsweep_unity(backsweep)
 # Optimising the parser would triple its compile time to save microseconds.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

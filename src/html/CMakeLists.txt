@@ -1,5 +1,6 @@
 backsweep_module(html curves.cpp heat_map.cpp report.cpp subject.cpp)
 target_link_libraries(backsweep_html PUBLIC backsweep_engine PRIVATE backsweep_report)
+target_link_libraries(backsweep_all INTERFACE backsweep_html)
 
 backsweep_embed(backsweep_html plotly_js ${PROJECT_SOURCE_DIR}/third_party/plotly/plotly.min.js)
 backsweep_embed(backsweep_html page_html page/page.html)

@@ -19,7 +19,7 @@ constexpr std::string_view kNoLoops = "there are no loops; use a window such as 
 constexpr std::string_view kNoType = "a name needs no declaration: write name = expression";
 
 // A longer symbol comes before one that starts it.
-constexpr Habit kSymbols[] = {
+constexpr Habit kSymbolHabits[] = {
     {"&&", "write 'and'"},
     {"&", "write 'and'"},
     {"||", "write 'or'"},
@@ -123,7 +123,7 @@ std::string_view find_advice(std::span<const Habit> habits, std::string_view tex
 
 std::optional<Habit> foreign_symbol(std::string_view text) {
   if (text.starts_with("!=")) return std::nullopt;
-  for (const Habit& habit : kSymbols) {
+  for (const Habit& habit : kSymbolHabits) {
     if (text[0] == habit.text[0] && text.starts_with(habit.text)) return habit;
   }
   return std::nullopt;

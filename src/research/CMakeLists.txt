@@ -6,5 +6,3 @@ backsweep_module(research audit.cpp chooser.cpp folds.cpp overfitting.cpp pool.c
 target_link_libraries(backsweep_research PUBLIC backsweep_engine PRIVATE Boost::headers)
 add_library(backsweep::research ALIAS backsweep_research)
 target_link_libraries(backsweep_all INTERFACE backsweep_research)
-# As one file they compile and are checked faster.
-set_target_properties(backsweep_research PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

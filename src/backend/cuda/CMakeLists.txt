@@ -15,7 +15,7 @@ if(NOT BACKSWEEP_CUDA OR NOT CUDAToolkit_FOUND OR CUDAToolkit_VERSION VERSION_LE
 endif()
 
 # Code for 8.0 also runs on 8.6 and 8.9 (RTX 30 and 40). The driver compiles the embedded PTX for any newer card.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
 endif()
 enable_language(CUDA)
