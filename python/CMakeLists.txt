@@ -1,6 +1,11 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(nanobind_ROOT)
+  # pip unpacks nanobind in a new folder for each build. A copy at a fixed path lets a compiler cache hit.
+  file(COPY ${nanobind_ROOT}/../ DESTINATION ${PROJECT_BINARY_DIR}/nanobind)
+  set(nanobind_ROOT ${PROJECT_BINARY_DIR}/nanobind/cmake)
+endif()
 find_package(nanobind CONFIG)
 if(NOT nanobind_FOUND)
   message(FATAL_ERROR "${Python_EXECUTABLE} has no nanobind: pip install nanobind, or set Python_EXECUTABLE")
