@@ -10,7 +10,7 @@ set(sources
     archives.cpp arrow.cpp files.cpp stream.cpp
     cells.cpp epochs.cpp numbers.cpp stamps.cpp
     decimal.cpp headers.cpp layout.cpp roles.cpp time_column.cpp
-    local_times.cpp rows.cpp table.cpp
+    frame_table.cpp local_times.cpp rows.cpp table.cpp
     demo.cpp prices.cpp read.cpp)
 backsweep_module(data ${sources} json.cpp zone.cpp)
 # As one file they compile faster, and the loop over cells inlines its parsers.

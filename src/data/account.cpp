@@ -16,22 +16,22 @@ void add_once(std::vector<std::string>& list, std::string text) {
 
 }  // namespace
 
-std::uint32_t Account::add_file(std::string name, bool converted) {
-  files_.push_back({std::move(name), converted});
+std::uint32_t Account::add_file(std::string name, Origin origin) {
+  files_.push_back({std::move(name), origin});
   return files_.size() - 1;
 }
 
 std::string Account::where(Place place) const {
   const File& file = files_[place.file];
-  return file.converted ? fmt::format("{}: row {}", file.name, place.line - 1)
-                        : fmt::format("{}:{}", file.name, place.line);
+  return is_converted(place.file) ? fmt::format("{}: row {}", file.name, place.line - 1)
+                                  : fmt::format("{}:{}", file.name, place.line);
 }
 
 std::string Account::describe(const Tally& tally) const {
   const Place head = tally.first.front();
   const std::string start = where(head) + ": " + tally.example;
   if (tally.count == 1) return start + " (1 row)";
-  const bool converted = files_[head.file].converted;
+  const bool converted = is_converted(head.file);
   std::vector<std::string> places;
   places.reserve(tally.first.size() + 1);
   for (const Place place : tally.first) {
@@ -53,7 +53,8 @@ void Account::bad(const Tally& tally, std::string_view mending) {
   if (repair_) {
     warn(fmt::format("{}; --repair {}", describe(tally), mending));
   } else {
-    faults_.push_back(fmt::format("{}; correct the file, or give --repair, which {}", describe(tally), mending));
+    faults_.push_back(fmt::format("{}; correct the {}, or give --repair, which {}", describe(tally),
+                                  noun(tally.first.front()), mending));
   }
 }
 

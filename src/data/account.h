@@ -14,6 +14,13 @@ struct Place {
   std::uint32_t line = 0;
 };
 
+/// What a table was before it was read. Only text has lines; the others have rows.
+enum class Origin : std::uint8_t {
+  kText,
+  kConverted,  ///< Text made from another format, with one header line.
+  kFrame,
+};
+
 /// The rows that share one fault.
 struct Tally {
   std::size_t count = 0;
@@ -33,10 +40,11 @@ class Account {
  public:
   explicit Account(bool repair) : repair_(repair) {}
 
-  /// A `converted` file is text made from another format, with one header line. Its places are rows, not lines.
-  std::uint32_t add_file(std::string name, bool converted);
+  std::uint32_t add_file(std::string name, Origin origin);
   const std::string& name(std::uint32_t file) const { return files_[file].name; }
-  bool is_converted(std::uint32_t file) const { return files_[file].converted; }
+  bool is_converted(std::uint32_t file) const { return files_[file].origin != Origin::kText; }
+  /// "file" or "table"
+  std::string_view noun(Place place) const { return files_[place.file].origin == Origin::kFrame ? "table" : "file"; }
   /// "spy.csv:418"
   std::string where(Place place) const;
   /// "spy.csv:418: the example (3 rows: lines 418, 420, 500)"
@@ -58,7 +66,7 @@ class Account {
  private:
   struct File {
     std::string name;
-    bool converted;
+    Origin origin;
   };
   std::vector<File> files_;
   std::vector<std::string> faults_;

@@ -6,9 +6,11 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 
 #include "backsweep/error.h"
 #include "data/containers.h"
+#include "data/read.h"
 #include "data/stream.h"
 #include "data/text.h"
 
@@ -24,9 +26,22 @@ namespace {
 // The helper's input, output and errors. Unlike pipes, files cannot fill up and stall it.
 using Streams = std::array<Stream, 3>;
 
+std::string& default_python() {
+  static std::string path;
+  return path;
+}
+
+// pip puts the command beside its environment's Python, which has pyarrow whether or not it is on the PATH.
+std::string find_python() {
+  if (const char* chosen = std::getenv("BACKSWEEP_PYTHON")) return chosen;
+  if (!default_python().empty()) return default_python();
+  std::error_code unknown;
+  const auto beside = std::filesystem::read_symlink("/proc/self/exe", unknown).replace_filename("python3");
+  return !unknown && std::filesystem::exists(beside, unknown) ? beside.string() : "python3";
+}
+
 bool run_helper(const Streams& streams, std::size_t limit, const std::string& name) {
-  const char* chosen = std::getenv("BACKSWEEP_PYTHON");
-  std::string python = chosen == nullptr ? "python3" : chosen;
+  std::string python = find_python();
   std::string flag = "-c", source(embedded::arrow_helper()), bytes = std::to_string(limit);
   const std::array<char*, 5> arguments{python.data(), flag.data(), source.data(), bytes.data(), nullptr};
 
@@ -52,6 +67,8 @@ bool run_helper(const Streams& streams, std::size_t limit, const std::string& na
 }
 
 }  // namespace
+
+void set_default_python(std::string path) { default_python() = std::move(path); }
 
 std::string arrow_to_csv(const File& file, UnpackBudget& budget) {
   const Streams streams{Stream(std::tmpfile()), Stream(std::tmpfile()), Stream(std::tmpfile())};

@@ -106,11 +106,24 @@ bool Cursor::read_record(Record& record) {
   return filled > 0;
 }
 
+bool Cursor::read_frame_record(Record& record) {
+  const std::size_t row = next_.line - 1;
+  if (row == frame_->rows) return false;
+  record.cells.resize(frame_->columns.size());
+  for (std::size_t column = 0; column < record.cells.size(); ++column) {
+    const std::vector<std::string>& text = frame_->columns[column].text;
+    record.cells[column] = text.empty() ? "" : trim(text[row]);
+  }
+  record.place = next_;
+  ++next_.line;
+  return true;
+}
+
 bool Cursor::next(Record& record) {
   while (at_ != end_) {
     if (read_plain_record(record) || read_record(record)) return true;
   }
-  return false;
+  return frame_ != nullptr && read_frame_record(record);
 }
 
 std::vector<Record> Cursor::peek(std::size_t count) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/account.h"
+#include "data/frame.h"
 
 namespace backsweep::data {
 
@@ -24,11 +25,19 @@ class Cursor {
  public:
   Cursor(std::string_view text, char separator, std::uint32_t file, const Account& account)
       : at_(text.data()), end_(text.data() + text.size()), separator_(separator), next_{file, 1}, account_(&account) {}
+  /// Over a frame's rows. The cells of numbers and times are blank: see `typed`.
+  Cursor(const Frame& frame, std::uint32_t file) : next_{file, 1}, frame_(&frame) {}
 
   /// False at the end. Throws InputError for a quote left open or a record past the limits.
   bool next(Record& record);
   /// The next records, without moving.
   std::vector<Record> peek(std::size_t count) const;
+
+  const Frame* frame() const { return frame_; }
+  /// A frame's column of numbers or times, in which a record's row is `place.line - 1`. Null for one of text.
+  const FrameColumn* typed(std::size_t column) const {
+    return frame_ != nullptr && frame_->columns[column].text.empty() ? &frame_->columns[column] : nullptr;
+  }
 
   char separator() const { return separator_; }
   std::size_t bytes_left() const { return end_ - at_; }
@@ -36,14 +45,16 @@ class Cursor {
  private:
   bool read_plain_record(Record& record);
   bool read_record(Record& record);
+  bool read_frame_record(Record& record);
   const char* cell_end(const char* from) const;
   std::string_view quoted_cell(const char* opening, Place place);
 
-  const char* at_;
-  const char* end_;
-  char separator_;
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+  char separator_ = '\t';
   Place next_;
-  const Account* account_;
+  const Account* account_ = nullptr;
+  const Frame* frame_ = nullptr;
 };
 
 /// A cursor on the first record, with the separator that cuts the most lines into the same number of cells.

@@ -49,7 +49,8 @@ char decimal_mark(const Layout& layout, const std::string& option, Account& acco
   Evidence prices, others;
   Cursor rows = layout.rows;
   std::size_t seen = 0;
-  for (Record record; (seen++ < layout.sample.size() || !prices.settled()) && rows.next(record);) {
+  const bool are_prices_text = !layout.has(kClose) || rows.typed(layout.columns[kClose]) == nullptr;
+  for (Record record; (seen++ < layout.sample.size() || (are_prices_text && !prices.settled())) && rows.next(record);) {
     for (std::size_t column = 0; column < layout.headers.size(); ++column) {
       const Role role = layout.role_of(column);
       if (layout.ignored[column] || role == kTime || role == kClock) continue;

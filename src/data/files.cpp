@@ -71,7 +71,7 @@ class Unpacker {
       open_zip(file, depth);
     } else if (bytes.starts_with("PAR1") || bytes.starts_with("ARROW1") || bytes.starts_with("FEA1")) {
       account_.note(bytes.starts_with("PAR1") ? "Parquet" : "Feather");
-      visit_(arrow_to_csv(file, budget_), account_.add_file(file.name, true));
+      visit_(arrow_to_csv(file, budget_), account_.add_file(file.name, Origin::kConverted));
     } else {
       open_text(file);
     }
@@ -97,9 +97,9 @@ class Unpacker {
     }
     if (is_json(text)) {
       account_.note("JSON");
-      visit_(json_to_csv(file), account_.add_file(file.name, true));
+      visit_(json_to_csv(file), account_.add_file(file.name, Origin::kConverted));
     } else {
-      visit_(text, account_.add_file(file.name, false));
+      visit_(text, account_.add_file(file.name, Origin::kText));
     }
   }
 

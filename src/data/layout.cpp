@@ -15,8 +15,6 @@
 namespace backsweep::data {
 namespace {
 
-constexpr std::size_t kSampleRows = 200;
-
 std::size_t count_numbers(const Record& record) {
   return std::count_if(record.cells.begin(), record.cells.end(), [](auto cell) { return any_number(cell); });
 }

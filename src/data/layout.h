@@ -11,6 +11,7 @@
 namespace backsweep::data {
 
 inline constexpr std::size_t kAbsent = -1;
+inline constexpr std::size_t kSampleRows = 200;
 
 /// Where a table's rows start and what its columns are for.
 struct Layout {
@@ -21,6 +22,7 @@ struct Layout {
   std::array<std::size_t, kRoleCount> columns;  ///< By role, or `kAbsent`.
   std::vector<bool> ignored;                    ///< By column, at the user's word.
   bool says_utc = false;
+  bool is_indexed_by_time = false;  ///< As in `Frame`.
 
   bool has(Role role) const { return columns[role] != kAbsent; }
   /// A column's first role, or `kRoleCount`.

@@ -7,6 +7,7 @@
 
 #include "backsweep/error.h"
 #include "data/demo.h"
+#include "data/frame_table.h"
 #include "data/prices.h"
 #include "data/table.h"
 
@@ -37,6 +38,7 @@ class Reader {
 
   void add(const std::string& path) { visit_path(path, account_, collector()); }
   void add(File file) { visit_file(std::move(file), account_, collector()); }
+  void add(Frame frame) { tables_.push_back(read_frame(std::move(frame), wanted_, options_, account_)); }
 
   Reading bars() {
     Rows rows = ordered_rows();
@@ -106,6 +108,18 @@ Reading read_bars(File file, const ReadOptions& options) {
   Reader reader(file.name, kClose, options);
   reader.add(std::move(file));
   return reader.bars();
+}
+
+Reading read_bars(Frame frame, const ReadOptions& options) {
+  Reader reader(frame.name, kClose, options);
+  reader.add(std::move(frame));
+  return reader.bars();
+}
+
+Funding read_funding(Frame frame, const ReadOptions& options) {
+  Reader reader(frame.name, kRate, options);
+  reader.add(std::move(frame));
+  return reader.funding();
 }
 
 }  // namespace data

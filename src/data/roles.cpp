@@ -164,6 +164,7 @@ class Assigner {
   }
 
   std::size_t best_time_column() const {
+    if (layout_.is_indexed_by_time && is_free(0)) return 0;
     std::size_t best = kAbsent;
     int least = 100;
     for (std::size_t column = 0; column < width(); ++column) {

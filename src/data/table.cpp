@@ -60,7 +60,7 @@ class TableReader {
 
   Rows read(const std::string& timezone) {
     Cursor cursor = layout_.rows;
-    reserve(cursor);
+    reserve(expected_rows(cursor));
     for (Record record; cursor.next(record);) add(record, cursor.bytes_left() == 0);
     report();
     describe_columns();
@@ -70,12 +70,17 @@ class TableReader {
   }
 
  private:
-  // By the length of the first rows, with room for later ones being shorter.
-  void reserve(Cursor cursor) {
+  // Of text, by the length of the first rows.
+  std::size_t expected_rows(Cursor cursor) const {
+    if (cursor.frame() != nullptr) return cursor.frame()->rows;
     const std::size_t bytes = cursor.bytes_left();
     Record record;
     for (std::size_t row = 0; row < layout_.sample.size(); ++row) cursor.next(record);
-    const std::size_t count = bytes / ((bytes - cursor.bytes_left()) / layout_.sample.size());
+    return bytes / ((bytes - cursor.bytes_left()) / layout_.sample.size());
+  }
+
+  // With room for later rows being shorter.
+  void reserve(std::size_t count) {
     const auto make_room = [&](auto& column) { reserve_pages(column, count * 5 / 4, count * 3 / 4); };
     make_room(rows_.time);
     make_room(rows_.place);
@@ -106,19 +111,35 @@ class TableReader {
     }
     bool priced = false;
     for (const Role role : roles_) {
-      const std::string_view cell = record[layout_.columns[role]];
-      if (!read_number(cell, mark_, values[role])) {
+      const std::size_t column = layout_.columns[role];
+      if (!read_value(record, column, values[role])) {
         not_numbers_.add(record.place, [&] {
-          return fmt::format("{} is {}, not a number{}", kRoleNames[role], quote(cell),
+          const std::string_view cell = record[column];
+          return fmt::format("{} is {}, not a number{}", kRoleNames[role], shown(record, column),
                              any_number(cell) ? fmt::format(" with the decimal mark '{}' (see --decimal)", mark_) : "");
         });
         return false;
       }
-      if (role == kRate && is_percentage(cell)) values[role] /= 100;
+      if (role == kRate && is_percentage(record[column])) values[role] /= 100;
       priced |= (role <= kClose || role == kRate) && !std::isnan(values[role]);
     }
     if (!priced) unpriced_.add(record.place, [&] { return wanted_ == kRate ? "no rate" : "no prices"; });
     return priced;
+  }
+
+  bool read_value(const Record& record, std::size_t column, double& value) const {
+    const FrameColumn* typed = layout_.rows.typed(column);
+    if (typed == nullptr) return read_number(record[column], mark_, value);
+    if (typed->numbers.empty()) return false;
+    value = typed->numbers[record.place.line - 1];
+    return !std::isinf(value);
+  }
+
+  // A cell that is no number.
+  std::string shown(const Record& record, std::size_t column) const {
+    const FrameColumn* typed = layout_.rows.typed(column);
+    if (typed == nullptr) return quote(record[column]);
+    return typed->numbers.empty() ? "a time" : "infinite";
   }
 
   bool is_percentage(std::string_view cell) const {
@@ -135,10 +156,11 @@ class TableReader {
   }
 
   void add_own(OwnColumn& own, const Record& record) const {
-    const std::string_view cell = record[own.column];
     double value = 0;
-    if (read_number(cell, mark_, value) || read_flag(cell, value)) return own.values.push_back(value);
-    own.text.add(record.place, [&] { return layout_.label(own.column) + " is " + quote(cell) + ", not a number"; });
+    if (read_value(record, own.column, value) || read_flag(record[own.column], value))
+      return own.values.push_back(value);
+    own.text.add(record.place,
+                 [&] { return layout_.label(own.column) + " is " + shown(record, own.column) + ", not a number"; });
   }
 
   void check_symbol(const Record& record) {
@@ -153,6 +175,7 @@ class TableReader {
 
   // Words where a time belongs are a footer if no more data follows.
   void add_timeless(const Record& record) {
+    if (layout_.rows.frame() != nullptr) return add_timeless_of_frame(record);
     const std::string_view time = record[layout_.columns[kTime]];
     if (record.cells == layout_.header.cells) {
       return headers_.add(record.place, [] { return "the header is repeated"; });
@@ -164,6 +187,15 @@ class TableReader {
     if ((!has_digit(time) || is_prose) && footer_.size() < kLongestFooter) return footer_.push_back(record);
     reject_footer();
     reject_time(record);
+  }
+
+  void add_timeless_of_frame(const Record& record) {
+    double value = 0;
+    if (read_value(record, layout_.columns[wanted_], value) && std::isnan(value)) {
+      return unpriced_.add(record.place, [] { return "no values"; });
+    }
+    if (layout_.rows.typed(layout_.columns[kTime]) == nullptr) return reject_time(record);
+    not_times_.add(record.place, [] { return "the time is blank, or not from the year 1 to 9999"; });
   }
 
   void reject_footer() {
@@ -183,7 +215,8 @@ class TableReader {
     // Dropping most of a table would hide a wrong reading of it.
     for (const Tally* tally : {&not_times_, &misshapen_, &not_numbers_}) {
       if (tally->count > rows_.size()) {
-        throw InputError(account_.describe(*tally) + "; most rows are like this. Correct the file, or check --columns");
+        throw InputError(fmt::format("{}; most rows are like this. Correct the {}, or check --columns",
+                                     account_.describe(*tally), account_.noun(tally->first.front())));
       }
       account_.bad(*tally, "drops such rows");
     }
@@ -239,7 +272,11 @@ class TableReader {
 }  // namespace
 
 Rows read_table(std::string_view text, std::uint32_t file, Role wanted, const ReadOptions& options, Account& account) {
-  const Layout layout = find_layout(open_table(text, file, account), file, wanted, options, account);
+  return read_rows(find_layout(open_table(text, file, account), file, wanted, options, account), wanted, options,
+                   account);
+}
+
+Rows read_rows(const Layout& layout, Role wanted, const ReadOptions& options, Account& account) {
   return TableReader(layout, wanted, options, account).read(options.timezone);
 }
 

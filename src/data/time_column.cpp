@@ -40,10 +40,16 @@ bool reads_the_same_in_every_order(std::string_view date, const Stamp& year_firs
 
 }  // namespace
 
-TimeColumn::TimeColumn(const Layout& layout, const std::string& format, const Account& account)
-    : column_(layout.columns[kTime]), clock_column_(layout.columns[kClock]), format_(format) {
+TimeColumn::TimeColumn(const Layout& layout, const std::string& format, Account& account)
+    : column_(layout.columns[kTime]),
+      clock_column_(layout.columns[kClock]),
+      typed_(layout.rows.typed(column_)),
+      format_(format) {
   const auto order = std::find(kOrderNames.begin(), kOrderNames.end(), format);
-  if (format.empty()) {
+  if (typed_ != nullptr) {
+    kind_ = Kind::kTyped;
+    if (!format.empty()) account.warn("--time-format changes nothing, because the times are not text or numbers");
+  } else if (format.empty()) {
     choose_kind(layout, account);
   } else if (order != kOrderNames.end()) {
     order_ = static_cast<DateOrder>(order - kOrderNames.begin());
@@ -149,11 +155,19 @@ bool TimeColumn::read_cell(std::string_view cell, Stamp& stamp) {
   return true;
 }
 
+bool TimeColumn::read_date(const Record& record, Stamp& stamp) {
+  if (kind_ == Kind::kPattern) return read_by_pattern(std::string(record[column_]), format_, stamp);
+  if (kind_ != Kind::kTyped) return read_cell(record[column_], stamp);
+  const Time time = typed_->times[record.place.line - 1];
+  stamp = {.wall = time, .has_clock = time % kDay != 0};
+  if (typed_->is_zoned) stamp.offset = 0;
+  return is_calendar_time(time);
+}
+
 bool TimeColumn::read(const Record& record, Stamp& stamp) {
   if (kind_ == Kind::kPattern && read_by_pattern(text(record), format_, stamp)) return true;
-  const bool dated = kind_ == Kind::kPattern ? read_by_pattern(std::string(record[column_]), format_, stamp)
-                                             : read_cell(record[column_], stamp);
-  return dated && (clock_column_ == kAbsent || add_clock(record[clock_column_], clock_digits_, stamp));
+  return read_date(record, stamp) &&
+         (clock_column_ == kAbsent || add_clock(record[clock_column_], clock_digits_, stamp));
 }
 
 std::string TimeColumn::text(const Record& record) const {
@@ -167,6 +181,7 @@ std::string TimeColumn::description() const {
     case Kind::kEpoch: return std::string(epochs_->description());
     case Kind::kSerial: return "spreadsheet serial dates";
     case Kind::kPattern: return "dates as " + format_;
+    case Kind::kTyped: return "timestamps";
     case Kind::kDate: break;
   }
   return order_matters_ ? fmt::format("dates, {}", kOrderWords[static_cast<int>(order_)]) : "dates";

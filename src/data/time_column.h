@@ -13,7 +13,7 @@ namespace backsweep::data {
 class TimeColumn {
  public:
   /// Throws InputError if several formats fit, or a spreadsheet has rounded the times away.
-  TimeColumn(const Layout& layout, const std::string& format, const Account& account);
+  TimeColumn(const Layout& layout, const std::string& format, Account& account);
 
   bool read(const Record& record, Stamp& stamp);
   /// The time's cell, with that of the time of day if there is one.
@@ -21,15 +21,17 @@ class TimeColumn {
   std::string description() const;
 
  private:
-  enum class Kind { kDate, kEpoch, kSerial, kPattern };
+  enum class Kind { kDate, kEpoch, kSerial, kPattern, kTyped };
 
   void choose_kind(const Layout& layout, const Account& account);
   void choose_order(const Layout& layout, const Account& account);
   void refuse_if_rounded(const Layout& layout, const Account& account) const;
   bool read_cell(std::string_view cell, Stamp& stamp);
+  bool read_date(const Record& record, Stamp& stamp);
 
   std::size_t column_;
   std::size_t clock_column_;
+  const FrameColumn* typed_;
   std::size_t clock_digits_ = 0;
   std::string format_;
   Kind kind_ = Kind::kDate;
