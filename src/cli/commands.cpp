@@ -6,8 +6,8 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/output_file.h"
-#include "cli/page.h"
 #include "core/count.h"
+#include "html/pages.h"
 #include "report/inspection.h"
 #include "report/results.h"
 

@@ -81,22 +81,6 @@ Selection selection_from(const Arguments& arguments) {
           .verify = arguments.text("--verify") == "all" ? kVerifyAll : arguments.count("--verify", 1, kMaxSweepPoints)};
 }
 
-bool is_metric(std::string_view name) {
-  return std::any_of(kMetrics.begin(), kMetrics.end(), [&](const MetricInfo& metric) { return metric.name == name; });
-}
-
-bool show_metric(Selection& selection, const std::string& name) {
-  std::vector<std::string>& shown = selection.metrics;
-  if (shown.empty()) {
-    for (const MetricInfo& metric : kMetrics) {
-      if (metric.is_default) shown.emplace_back(metric.name);
-    }
-  }
-  if (!is_metric(name) || std::find(shown.begin(), shown.end(), name) != shown.end()) return false;
-  shown.push_back(name);
-  return true;
-}
-
 Search search_from(const Arguments& arguments) {
   if (arguments.has("--seed") && !arguments.has("--search")) {
     throw InputError("--seed belongs to a search; add --search random, sobol or descent");

@@ -16,10 +16,6 @@ Selection selection_from(const Arguments& arguments);
 Search search_from(const Arguments& arguments);
 ReadOptions read_options_from(const Arguments& arguments);
 
-bool is_metric(std::string_view name);
-/// Adds a metric to those shown. Returns false if it is shown already, or is no metric.
-bool show_metric(Selection& selection, const std::string& name);
-
 /// Reads a file as DATA is read. Prints its warnings.
 Bars read_prices(const Arguments& arguments, const std::string& path);
 /// Reads DATA, and the files of --with and --funding into `market`. Prints their warnings.

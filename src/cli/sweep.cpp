@@ -8,8 +8,8 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/output_file.h"
-#include "cli/page.h"
 #include "core/count.h"
+#include "html/pages.h"
 #include "report/research.h"
 #include "report/results.h"
 

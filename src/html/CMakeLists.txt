@@ -1,4 +1,4 @@
-backsweep_module(html curves.cpp heat_map.cpp report.cpp subject.cpp)
+backsweep_module(html curves.cpp heat_map.cpp pages.cpp report.cpp subject.cpp)
 target_link_libraries(backsweep_html PUBLIC backsweep_engine PRIVATE backsweep_report)
 target_link_libraries(backsweep_all INTERFACE backsweep_html)
 

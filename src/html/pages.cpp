@@ -1,12 +1,10 @@
-#include "cli/page.h"
+#include "html/pages.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "cli/inputs.h"
-
-namespace backsweep::cli {
+namespace backsweep {
 namespace {
 
 // With --top, a page still gets this many of the best rows for its heat map.
@@ -28,7 +26,23 @@ RunResult run_row(const ReportSubject& subject, const Bars& bars, const SweepRes
   return PreparedSweep(subject.strategy, bars, subject.options).run(values);
 }
 
+bool is_metric(std::string_view name) {
+  return std::any_of(kMetrics.begin(), kMetrics.end(), [&](const MetricInfo& metric) { return metric.name == name; });
+}
+
 }  // namespace
+
+bool show_metric(Selection& selection, const std::string& name) {
+  std::vector<std::string>& shown = selection.metrics;
+  if (shown.empty()) {
+    for (const MetricInfo& metric : kMetrics) {
+      if (metric.is_default) shown.emplace_back(metric.name);
+    }
+  }
+  if (!is_metric(name) || std::find(shown.begin(), shown.end(), name) != shown.end()) return false;
+  shown.push_back(name);
+  return true;
+}
 
 std::string run_page(const ReportSubject& subject, const RunResult& result) {
   return html_report(subject, result, closes_of(subject.data.front(), subject.options, result));
@@ -75,4 +89,4 @@ std::string SweepPage::write(const ReportSubject& subject, SweepResult& rows, co
   return page;
 }
 
-}  // namespace backsweep::cli
+}  // namespace backsweep

@@ -3,12 +3,14 @@
 #include <string>
 
 #include "backsweep/html_report.h"
-#include "backsweep/study.h"
-#include "cli/arguments.h"
+#include "backsweep/sweep.h"
 
-// --report
+// The pages of --report, with the further work that they need.
 
-namespace backsweep::cli {
+namespace backsweep {
+
+/// Adds a metric to those shown. Returns false if it is shown already, or is no metric.
+bool show_metric(Selection& selection, const std::string& name);
 
 /// `subject` has one symbol.
 std::string run_page(const ReportSubject& subject, const RunResult& result);
@@ -32,4 +34,4 @@ class SweepPage {
   bool borrows_column_ = false;
 };
 
-}  // namespace backsweep::cli
+}  // namespace backsweep
