@@ -1,12 +1,53 @@
-"""Backtests every combination of a trading strategy's parameters."""
+"""Backtests every combination of a trading strategy's parameters.
 
-import pandas as pd
+>>> rows = backsweep.sweep("sma-cross", "demo", params={"fast": range(5, 50)}, fee_pct=0.045)
+>>> backsweep.heat_map(rows)
+>>> backsweep.run("sma-cross", "demo", params=rows.nlargest(1, "sharpe"), fee_pct=0.045).plot()
+"""
+
+import importlib as _importlib
+import typing as _typing
 
 from backsweep import _core
+from backsweep._catalog import functions, metrics, strategies
+from backsweep._commands import audit, evaluate, read_bars, run, sweep, walk_forward
+from backsweep._errors import BackendError, BacksweepWarning, Error, InputError, VerifyError
+from backsweep._heat_map import heat_map
+from backsweep._prepared import PreparedSweep, prepare
+from backsweep._results import Audit, RunResult, WalkForwardResult
 
-__version__ = _core.version()
+__version__: str = _core.version()
 
+__all__ = [
+    "Audit",
+    "BackendError",
+    "BacksweepWarning",
+    "Error",
+    "InputError",
+    "PreparedSweep",
+    "RunResult",
+    "VerifyError",
+    "WalkForwardResult",
+    "audit",
+    "evaluate",
+    "functions",
+    "heat_map",
+    "metrics",
+    "prepare",
+    "read_bars",
+    "run",
+    "strategies",
+    "sweep",
+    "walk_forward",
+]
 
-def sweep(strategy: str, data: str, *, fill: str = "next-open", round_trip_fee_pct: float = 0) -> pd.DataFrame:
-    """Test every combination of a strategy's parameters."""
-    return pd.DataFrame(_core.sweep(strategy, data, fill, round_trip_fee_pct)).astype({"trades": "int64"})
+# Tracebacks and users' pickles then hold the public names, which outlast the private modules.
+for _name in __all__:
+    globals()[_name].__module__ = __name__
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "optuna":
+            return _importlib.import_module("backsweep.optuna")
+        raise AttributeError(f"module 'backsweep' has no attribute '{name}'")

@@ -1,20 +1,81 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
+#include <exception>
 
 #include "backsweep/backsweep.h"
+#include "bindings.h"
 
-NB_MODULE(_core, module) {
-  using namespace backsweep;
-  module.def("version", &version);
-  module.def("sweep", [](const std::string& strategy, const std::string& data, const std::string& fill, double fee) {
-    const SweepResult result = sweep(Strategy::find(strategy), read_bars(data).bars,
-                                     {.trading = {.fill = parse_fill(fill), .round_trip_fee_pct = fee}});
-    std::map<std::string, std::vector<double>> columns;
-    for (const Column& column : result.parameters) columns[column.name] = column.values;
-    for (const Column& column : result.metrics) columns[column.name] = column.values;
-    return columns;
+namespace backsweep::python {
+namespace {
+
+void raise_as(const char* type, const Error& error) {
+  const nb::object raised = nb::module_::import_("backsweep._errors").attr("from_engine")(type, text_of(error.what()));
+  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    raise_as("InputError", error);
+  } catch (const BackendError& error) {
+    raise_as("BackendError", error);
+  } catch (const VerifyError& error) {
+    raise_as("VerifyError", error);
+  } catch (const Error& error) {
+    raise_as("Error", error);
+  }
+}
+
+// Its bytes come back as they were, so that the engine is the one to judge them.
+nb::tuple load_strategy(nb::handle source, bool is_file) {
+  const Strategy strategy = (is_file ? Strategy::from_file : Strategy::find)(bytes_of(source));
+  const nb::bytes text(strategy.text.data(), strategy.text.size());
+  return nb::make_tuple(text.attr("decode")("utf-8", "surrogateescape"), source);
+}
+
+nb::object parse_axis(nb::handle text) { return array_of(parse_parameter(bytes_of(text)).values); }
+
+void bind_catalog(nb::module_& module) {
+  module.def("metrics", [] {
+    nb::list rows;
+    for (const MetricInfo& each : kMetrics) {
+      rows.append(nb::make_tuple(text_of(each.name), text_of(each.meaning), each.is_default, each.lower_is_better));
+    }
+    return rows;
+  });
+  module.def("functions", [] {
+    nb::list rows;
+    for (const FunctionInfo& each : builtin_functions()) {
+      rows.append(
+          nb::make_tuple(text_of(each.name), text_of(each.signature), text_of(each.meaning), text_of(each.warm_up)));
+    }
+    return rows;
+  });
+  module.def("strategies", [] {
+    nb::list rows;
+    for (const BundledStrategy& each : bundled_strategies()) {
+      rows.append(nb::make_tuple(text_of(each.name), text_of(each.summary), text_of(each.text)));
+    }
+    return rows;
   });
 }
+
+void bind_all(nb::module_& module) {
+  // Objects that a daemon thread holds at exit are never freed, which is no fault.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(&translate);
+  nb::class_<Watch>(module, "Watch").def(nb::init<>()).def("cancel", &Watch::cancel).def("status", [](Watch& watch) {
+    const Status status = watch.status();
+    return nb::make_tuple(static_cast<int>(status.stage), status.done, status.total);
+  });
+  module.def("version", [] { return text_of(version()); });
+  module.def("load_strategy", &load_strategy);
+  module.def("parse_axis", &parse_axis);
+  bind_catalog(module);
+  bind_data(module);
+  bind_work(module);
+}
+
+}  // namespace
+}  // namespace backsweep::python
+
+NB_MODULE(_core, module) { backsweep::python::bind_all(module); }

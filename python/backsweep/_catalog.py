@@ -1,0 +1,30 @@
+"""What ships inside the engine."""
+
+import pandas as pd
+
+from backsweep import _core
+
+
+def strategies() -> pd.DataFrame:
+    """The bundled strategies by name, each with its summary and its text."""
+    return pd.DataFrame(_core.strategies(), columns=["name", "summary", "text"]).set_index("name")
+
+
+def functions() -> pd.DataFrame:
+    """The strategy language's built-in functions and series, by name."""
+    return pd.DataFrame(_core.functions(), columns=["name", "signature", "meaning", "warm_up"]).set_index("name")
+
+
+def metrics() -> pd.DataFrame:
+    """The metrics that a row can have, by name."""
+    return pd.DataFrame(_core.metrics(), columns=["name", "meaning", "is_default", "lower_is_better"]).set_index("name")
+
+
+# Every column of a sweep that measures a row, and whether less of it is better.
+IS_LOWER_BETTER = {"plateau": False, "profitable_pct": False} | {
+    prefix + name: is_lower_better
+    for name, _, _, is_lower_better in _core.metrics()
+    for prefix in ("", "median_", "worst_")
+}
+# Those that are not parameters.
+RESULT_COLUMNS = {"symbol", *IS_LOWER_BETTER}

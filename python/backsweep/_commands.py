@@ -1,0 +1,133 @@
+"""A function for each of the program's commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from backsweep._data import read_one
+from backsweep._errors import InputError
+from backsweep._job import ask, make_job
+from backsweep._keywords import (
+    AuditOptions,
+    Data,
+    EvaluateOptions,
+    Length,
+    Path,
+    ReadOptions,
+    RunOptions,
+    SweepOptions,
+    WalkForwardOptions,
+)
+from backsweep._params import is_table
+from backsweep._prepared import start_engine, sweep_table
+from backsweep._results import Audit, RunResult, WalkForwardResult, audit_of, rows_of, run_of, walk_forward_of
+from backsweep._settings import Settings, settings_of, text
+from backsweep._signatures import takes
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@takes(ReadOptions)
+def read_bars(data: Data, **options: Unpack[ReadOptions]) -> pd.DataFrame:
+    """Reads a price file or a table as every other function does, and returns the checked bars.
+
+    The index is the time, in order. The columns are open, high, low, close, volume if the data has it, and any
+    other series under the names that a strategy knows them by. Add your own, and pass the result on as `data`.
+    """
+    return read_one(data, settings_of(options)).frame()
+
+
+def _refuse_beside(what: str, settings: Settings, symbols: int, *others: str) -> None:
+    clashes = [f"`{name}`" for name in ("search", "budget", "pool", *others) if settings.get(name)]
+    clashes += ['sort="plateau"'] * (settings.get("sort") == "plateau") + ["several symbols"] * (symbols > 1)
+    if clashes:
+        raise InputError(f"{what} does not work with {clashes[0]}; leave one of them out")
+
+
+@takes(SweepOptions)
+def sweep(strategy: Path, data: Data, **options: Unpack[SweepOptions]) -> pd.DataFrame:
+    """Tests every combination of a strategy's parameters, and returns a row for each.
+
+    Args:
+        strategy: A bundled strategy's name, a path, or a strategy's text.
+        data: A path, "demo", or a pandas, Polars or Arrow table. A dict of those is several symbols.
+        params: Replaces the strategy's values: {"fast": range(5, 30), "slow": [50, 100], "stop": "1..3 step 0.5"}.
+            A table, such as rows of an earlier sweep, runs just those combinations.
+        fee_pct, slippage_pct: Costs in percent of the traded value, at entry and again at exit.
+        start, end: The span to trade, the end excluded. Indicators still see earlier bars.
+        metrics, where, sort, top: Which columns and rows to keep: where="trades >= 30", sort="calmar", top=100.
+        report: Also writes an HTML page of charts to this path.
+        checkpoint: A file of progress, from which the same call goes on after a crash or Ctrl-C.
+        client: A Dask client, whose workers then share the grid.
+
+    The other keywords are the options of `backsweep sweep --help`. The result's `attrs` name the back end that ran.
+    """
+    params, client = options.get("params"), options.get("client")
+    job = make_job(strategy, data, {**options, "params": None} if is_table(params) else options, several=True)
+    settings = job.settings
+    if is_table(params):
+        _refuse_beside("a table of `params`", settings | {"client": client is not None}, len(job.symbols), "client")
+        return sweep_table(start_engine(job), job, params, settings)
+    if client is not None:
+        _refuse_beside("`client`", settings, len(job.symbols), "shard", "checkpoint")
+        from backsweep._cluster import sweep_on_cluster
+
+        return rows_of(sweep_on_cluster(job, client), job.symbol)
+    if "" in job.symbols and not settings.get("pool"):
+        return rows_of(ask(job.subject().study, settings), job.symbol)
+    answer = ask(job.subject().sweep_symbols, settings)
+    if settings.get("pool"):
+        del answer["symbol"]
+    return rows_of(answer, job.symbol)
+
+
+@takes(RunOptions)
+def run(strategy: Path, data: Data, **options: Unpack[RunOptions]) -> RunResult:
+    """Runs one combination, and returns its row, its trades and its equity. `.plot()` draws it.
+
+    `params` must leave one combination, and may be a row of a sweep. The other arguments are as for `sweep`.
+    """
+    job = make_job(strategy, data, options)
+    return run_of(ask(start_engine(job).run, job.settings), job.symbol)
+
+
+@takes(EvaluateOptions)
+def evaluate(expression: str, data: Data, **options: Unpack[EvaluateOptions]) -> pd.Series[float]:
+    """An expression of the strategy language at each bar: NaN where it is undefined, and 1 or 0 for a condition.
+
+    `strategy` lends the expression its names. Each parameter that the expression uses needs one value in `params`.
+    """
+    expression = text("expression", expression)
+    job = make_job(options.get("strategy") or ..., data, options)
+    subject = job.subject()
+    answer = ask(lambda *_: subject.evaluate(expression), job.settings)
+    return pd.Series(answer["values"], job.symbol.time_index(answer["time"]), dtype=float, name=expression)
+
+
+@takes(WalkForwardOptions)
+def walk_forward(
+    strategy: Path, data: Data, *, train: Length, test: Length, **options: Unpack[WalkForwardOptions]
+) -> WalkForwardResult:
+    """Chooses the best row in each train window, and trades it in the test window that follows.
+
+    `train`, `test` and `gap` are numbers of bars, or durations such as "14d". `where` and `sort` make the choice.
+    The other arguments are as for `sweep`.
+    """
+    job = make_job(strategy, data, {**options, "train": train, "test": test})
+    return walk_forward_of(ask(job.subject().walk_forward, job.settings), job.symbol)
+
+
+@takes(AuditOptions)
+def audit(strategy: Path, data: Data, **options: Unpack[AuditOptions]) -> Audit:
+    """Sweeps, and judges whether the best row is more than luck.
+
+    `prior_trials` counts the combinations that you tried on this data before. The other arguments are as for `sweep`.
+    """
+    job = make_job(strategy, data, options)
+    answer = ask(job.subject().study, job.settings | {"audit": True})
+    if "audit" not in answer:
+        raise InputError("no row passes `where`, so there is nothing to audit; loosen it")
+    return audit_of(answer, job.symbol)

@@ -1,0 +1,163 @@
+"""Bars and funding, from paths and tables."""
+
+import datetime
+import functools
+import os
+import re
+import sys
+import weakref
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from backsweep import _core
+from backsweep._errors import InputError, warn
+from backsweep._keywords import ReadOptions
+from backsweep._running import perform
+from backsweep._settings import Settings, path, text
+from backsweep._tables import Column, as_pandas, columns_of, split_tickers
+
+_ENDINGS = re.compile(r"(\.(csv|tsv|txt|json|parquet|feather))?(\.(gz|zst|zip))?$")
+
+if sys.executable:
+    _core.set_default_python(sys.executable)
+
+
+class Symbol(NamedTuple):
+    bars: _core.Bars
+    zone: datetime.tzinfo | None  # That results are given in, so that they line up with the user's table.
+    has_volume: bool
+    warnings: list[str]
+
+    def time_index(self, microseconds: NDArray[Any]) -> pd.DatetimeIndex:
+        times = pd.DatetimeIndex(microseconds.astype("datetime64[us]"), name="time")
+        return times if self.zone is None else times.tz_localize("UTC").tz_convert(self.zone)
+
+    def frame(self) -> pd.DataFrame:
+        series = self.bars.series()
+        if not self.has_volume:
+            del series["volume"]
+        return pd.DataFrame(series, index=self.time_index(self.bars.times()), copy=False)
+
+
+def _is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _for_engine(name: str, columns: list[Column], is_indexed: bool) -> "_core._Table":
+    rows = len(columns[0].values) if columns else 0
+    return name, rows, is_indexed, [(header, values, zone is not None) for header, values, zone in columns]
+
+
+def _read(source: "str | _core._Table", reading: Settings, columns: list[Column]) -> Symbol:
+    bars, warnings, roles = perform(lambda _: _core.read_bars(source, reading))
+    zone = columns[roles.index("time")].zone if columns else None
+    return Symbol(bars, (zone or datetime.timezone.utc) if bars.is_zoned() else None, "volume" in roles, warnings)
+
+
+@functools.cache
+def _demo() -> Symbol:
+    return _read("demo", {}, [])
+
+
+def _is_same(kept: Column, given: Column) -> bool:
+    if (kept.header, kept.zone) != (given.header, given.zone):
+        return False
+    if isinstance(kept.values, list) or isinstance(given.values, list):
+        return type(kept.values) is type(given.values) and kept.values == given.values
+    return kept.values.dtype == given.values.dtype and np.array_equal(kept.values.view("i8"), given.values.view("i8"))
+
+
+# A loop of sweeps passes one table again and again, and comparing it with a copy is quicker than reading it.
+# This holds the last table's reading, for as long as that table lives.
+_last_table: dict[str, tuple[object, list[Column], Symbol, object]] = {}
+
+
+def _read_table(name: str, frame: pd.DataFrame, reading: Settings, owner: object) -> Symbol:
+    columns, is_indexed = columns_of(frame, guesses_roles="columns" not in reading)
+    key = (name, reading, is_indexed, len(columns))
+    last = _last_table.get("")
+    if last is not None and last[0] == key and all(map(_is_same, last[1], columns)):
+        return last[2]
+    # A copy also cannot change while the engine reads it.
+    columns = [column._replace(values=column.values.copy()) for column in columns]
+    symbol = _read(_for_engine(name, columns, is_indexed), reading, columns)
+    if type(owner).__weakrefoffset__:
+        _last_table[""] = (key, columns, symbol, weakref.ref(owner, lambda _: _last_table.clear()))
+    return symbol
+
+
+def read_one(data: object, settings: Settings, name: str = "data") -> Symbol:
+    reading = {key: settings[key] for key in ReadOptions.__annotations__ if settings.get(key)}
+    if _is_path(data):
+        file = path(name, data)
+        symbol = _demo() if file == "demo" and not reading else _read(file, reading, [])
+    elif _is_collection(data):
+        raise InputError(f"{name}: holds several symbols, which only sweep takes; give one")
+    else:
+        frames = split_tickers(as_pandas(data, name))
+        if len(frames) != 1:
+            raise InputError(f"{name}: holds the tickers {list(frames)}, and only sweep takes several; select one")
+        symbol = _read_table(name, frames.popitem()[1], reading, data)
+    warn(symbol.warnings)
+    return symbol
+
+
+def _is_table_or_path(data: Any) -> bool:
+    if isinstance(data, pd.Series):
+        return False
+    is_rows = isinstance(data, list) and data and isinstance(data[0], list | tuple | dict)
+    return bool(_is_path(data) or is_rows or hasattr(data, "columns") or getattr(data, "ndim", 1) == 2)
+
+
+def _is_collection(data: object) -> bool:
+    """Of symbols, as against a dict of columns or a list of rows."""
+    if isinstance(data, Mapping):
+        return bool(data) and all(map(_is_table_or_path, data.values()))
+    return isinstance(data, list | tuple) and bool(data) and (_is_path(data[0]) or hasattr(data[0], "columns"))
+
+
+def _by_name(data: Any) -> Mapping[str, object]:
+    if isinstance(data, Mapping):
+        return data
+    if not all(map(_is_path, data)):
+        raise InputError('data: several tables need names; give a dict, as in {"btc": btc, "eth": eth}')
+    files = [path("data", each) for each in data]
+    stems = [_ENDINGS.sub("", os.path.basename(file.rstrip("/"))) for file in files]
+    named = dict(zip(stems if all(stems) and len(set(stems)) == len(stems) else files, files, strict=True))
+    if len(named) < len(files):
+        raise InputError("data: a file is given twice; give each symbol once")
+    return named
+
+
+def read_several(data: object, settings: Settings) -> dict[str, Symbol] | None:
+    """None if the data is one symbol."""
+    if _is_collection(data):
+        sources = _by_name(data)
+    elif isinstance(data, pd.DataFrame) and len(tickers := split_tickers(data)) > 1:
+        sources = tickers
+    else:
+        return None
+    return {text("data", name): read_one(source, settings, name) for name, source in sources.items()}
+
+
+def read_beside(options: Mapping[str, object], settings: Settings) -> Settings:
+    """`others` and `funding`. One table's layout says nothing of another's, so few options reach them."""
+    shared: Settings = {key: settings[key] for key in ("timezone", "repair") if key in settings}
+    others, funding = options.get("others"), options.get("funding")
+    beside: Settings = {}
+    if others is not None:
+        if not isinstance(others, Mapping):
+            raise InputError('`others` takes a dict of names and data, as in {"btc": "btcusdt.csv"}')
+        beside["others"] = {text("others", name): read_one(data, shared, name).bars for name, data in others.items()}
+    if funding is not None:
+        source: str | _core._Table
+        if _is_path(funding):
+            source = path("funding", funding)
+        else:
+            source = _for_engine("funding", *columns_of(as_pandas(funding, "funding"), guesses_roles=False))
+        beside["funding"] = perform(lambda _: _core.read_funding(source, shared))
+    return beside

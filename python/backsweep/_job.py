@@ -1,0 +1,63 @@
+"""A call's strategy, data and options, all read and checked."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from backsweep import _core
+from backsweep._data import Symbol, read_beside, read_one, read_several
+from backsweep._errors import warn
+from backsweep._params import axes_of
+from backsweep._running import perform
+from backsweep._settings import Settings, path, settings_of
+
+Answer: TypeAlias = dict[str, Any]
+
+
+def _load_strategy(strategy: object) -> tuple[str, str]:
+    """Its text, and its name for messages."""
+    if isinstance(strategy, str) and ("=" in strategy or "\n" in strategy) and not os.path.exists(strategy):
+        return strategy, "strategy"
+    return _core.load_strategy(path("strategy", strategy), not isinstance(strategy, str))
+
+
+@dataclass(frozen=True)
+class Job:
+    """It pickles, and needs no file."""
+
+    strategy: tuple[str, str]
+    symbols: dict[str, Symbol]
+    settings: Settings
+
+    @property
+    def symbol(self) -> Symbol:
+        return next(iter(self.symbols.values()))
+
+    def subject(self, **changes: object) -> _core.Subject:
+        bars = {name: symbol.bars for name, symbol in self.symbols.items()}
+        return _core.Subject(self.strategy, bars, self.settings | changes)
+
+
+def make_job(strategy: object, data: object, options: Mapping[str, object], *, several: bool = False) -> Job:
+    """Several symbols have names, and a lone one has the empty name. Only an expression has `...` for a strategy."""
+    settings = settings_of(options) | {"params": axes_of(options.get("params"))}
+    loaded = ("", "") if strategy is ... else _load_strategy(strategy)
+    symbols = (read_several(data, settings) if several else None) or {"": read_one(data, settings)}
+    return Job(loaded, symbols, settings | read_beside(options, settings))
+
+
+def deliver(answer: Answer, settings: Settings) -> Answer:
+    """Writes the page and passes the warnings on. A page that cannot be written does not cost the result."""
+    if "page" in answer:
+        try:
+            Path(settings["report"]).write_bytes(answer.pop("page"))
+        except OSError as error:
+            answer["warnings"].append(f"--report was not written: {error}")
+    warn(answer["warnings"])
+    return answer
+
+
+def ask(work: Callable[[Settings, _core.Watch], Answer], settings: Settings) -> Answer:
+    return deliver(perform(lambda watch: work(settings, watch), settings.get("progress")), settings)

@@ -1,0 +1,133 @@
+"""The keywords that each function takes, and their types. They are the command line's options."""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypedDict
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+class ArrowTable(Protocol):
+    """A table of Polars, pyarrow, DuckDB or any other library with Arrow's stream interface."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Path: TypeAlias = str | os.PathLike[str]
+Table: TypeAlias = "pd.DataFrame | pd.Series[Any] | ArrowTable | NDArray[Any] | Sequence[Any] | Mapping[str, Any]"
+Data: TypeAlias = "Path | Table"
+Values: TypeAlias = "float | np.number[Any] | str | Iterable[float] | Iterable[str]"
+Params: TypeAlias = "Mapping[str, Values] | pd.DataFrame | pd.Series[Any] | ArrowTable | Sequence[Mapping[str, float]]"
+Moment: TypeAlias = str | datetime.date | np.datetime64
+Length: TypeAlias = "int | str | datetime.timedelta | np.timedelta64"
+
+
+class ReadOptions(TypedDict, total=False):
+    columns: str | Sequence[str] | Mapping[str, str | int] | None
+    time_format: str | None
+    decimal: Literal[".", ","] | None
+    timezone: str | None
+    repair: bool
+    adjusted: bool
+
+
+class _ComputeOptions(ReadOptions, total=False):
+    params: Params | None
+    start: Moment | None
+    end: Moment | None
+    session: str | None
+    bars: Length | None
+    others: Mapping[str, Data] | None
+    backend: Literal["auto", "reference", "cpu", "cuda"]
+    precision: Literal["f64", "f32"]
+    threads: int | None
+
+
+class EvaluateOptions(_ComputeOptions, total=False):
+    strategy: Path | None
+
+
+class PrepareOptions(_ComputeOptions, total=False):
+    fee_pct: float
+    round_trip_fee_pct: float
+    slippage_pct: float
+    funding: Data | None
+    borrow_pct: float
+    fill: Literal["next-open", "close"]
+    maintenance_pct: float
+    reentry: Literal["level", "fresh"]
+    entry_bar: Literal["worst", "close"]
+    flat_at_session_end: bool
+    periods_per_year: float | None
+    delay: int
+    common_start: bool
+
+
+class RunSelection(TypedDict, total=False):
+    metrics: str | Sequence[str] | None
+    verify: int | Literal["all"] | None
+    report: Path | None
+    progress: bool | None
+
+
+class _Choice(RunSelection, total=False):
+    where: str | None
+    sort: str | None
+
+
+class Selection(_Choice, total=False):
+    top: int | None
+    shard: str | tuple[int, int] | None
+    checkpoint: Path | None
+
+
+class _Search(TypedDict, total=False):
+    search: Literal["random", "sobol", "descent"] | None
+    budget: int | None
+    seed: int | None
+
+
+class RunOptions(PrepareOptions, RunSelection, total=False):
+    pass
+
+
+class SweepOptions(PrepareOptions, Selection, _Search, total=False):
+    pool: bool
+    client: Client | None
+
+
+class AuditOptions(PrepareOptions, _Choice, _Search, total=False):
+    top: int | None
+    prior_trials: int
+
+
+class WalkForwardOptions(PrepareOptions, _Choice, _Search, total=False):
+    gap: Length | None
+    anchored: bool
+
+
+# The options whose names Python keeps for itself, or that take several values here.
+RENAMED = {"from": "start", "to": "end", "with": "others", "param": "params"}
+
+# The options that are not keywords, and what stands in their place.
+REPLACED = {
+    "audit": "call backsweep.audit",
+    "format": "use the result's to_csv, to_json or to_string",
+    "output": "use the result's to_csv or to_parquet",
+    "export": "use the result's to_csv or to_parquet",
+    "trades": "use the trades of what run or walk_forward returns",
+    "equity": "use the equity of what run or walk_forward returns",
+    "summary": "use the summary of what audit or walk_forward returns",
+}
+
+EVERY_KEYWORD = {"train", "test"}.union(
+    *(each.__annotations__ for each in (EvaluateOptions, SweepOptions, AuditOptions, WalkForwardOptions))
+)

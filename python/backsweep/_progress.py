@@ -1,0 +1,49 @@
+"""The progress bar, for a terminal or Jupyter."""
+
+import sys
+import time
+import warnings
+from typing import Any
+
+_QUIET_SECONDS = 0.5
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class ProgressBar:
+    """Short work never shows it, nor imports tqdm. `wanted=None` means: if someone can see it."""
+
+    def __init__(self, wanted: bool | None, unit: str = "rows") -> None:
+        self._wanted = wanted
+        self._unit = unit
+        self._start = time.monotonic()
+        self._bar: Any = None
+        self._stage = ("", 0.0)
+
+    def __enter__(self) -> "ProgressBar":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def show(self, stage: str, done: float, total: float) -> None:
+        if total <= 0 or time.monotonic() - self._start < _QUIET_SECONDS:
+            return
+        if not (_is_watched() if self._wanted is None else self._wanted):
+            return
+        if self._bar is None:
+            with warnings.catch_warnings():
+                # Without ipywidgets it warns, and then draws a text bar that serves as well.
+                warnings.simplefilter("ignore")
+                from tqdm.auto import tqdm
+            self._bar = tqdm(
+                desc=stage, total=int(total), initial=int(done), unit=f" {self._unit}", unit_scale=True, leave=False
+            )
+        elif (stage, total) != self._stage:
+            self._bar.set_description_str(stage, refresh=False)
+            self._bar.reset(int(total))
+        self._stage = (stage, total)
+        self._bar.update(int(done) - self._bar.n)

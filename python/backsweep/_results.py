@@ -1,0 +1,196 @@
+"""The engine's answers as pandas objects."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from backsweep._data import Symbol
+from backsweep._equity_plot import plot_equity
+from backsweep._errors import respell
+from backsweep._job import Answer
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COUNTS = {"trades", "worst_trades", "bars_held", "fold", "folds", "trials", "days"}
+_FLAGS = {"touched_both", "is_real"}
+_TEXTS = {"side", "reason"}
+_TIMES = {"entry_time", "exit_time", "train_from", "train_to", "test_from", "test_to"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Traded:
+    trades: pd.DataFrame
+    equity: pd.Series[float]
+    buy_and_hold: pd.Series[Any]
+    buy_and_hold_equity: pd.Series[float]
+
+    def plot(self, *, log: bool = False, ax: Axes | None = None) -> Axes:
+        """Draws the equity beside that of buy-and-hold, and shades the drawdowns."""
+        return plot_equity(self.equity, self.buy_and_hold_equity, self._title(), log, ax)
+
+    def _title(self) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RunResult(_Traded):
+    """One combination in full.
+
+    Attributes:
+        params: Its parameters.
+        row: Its parameters and metrics, as in a sweep.
+        trades: A row for each closed trade.
+        equity: At each close, from a start of 1.
+        buy_and_hold, buy_and_hold_equity: The same metrics and curve for a long that is never closed.
+    """
+
+    params: dict[str, float]
+    row: pd.Series[Any]
+
+    def _title(self) -> str:
+        return "  ".join(f"{name}={value:g}" for name, value in self.params.items())
+
+    def __repr__(self) -> str:
+        return self.row.to_string()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WalkForwardResult(_Traded):
+    """Each fold's choice, and the test windows end to end.
+
+    Attributes:
+        folds: Each fold's windows, chosen parameters and metrics in the test window.
+        train: The same metrics in each fold's train window.
+        summary: The metrics of the test windows end to end, and how they compare with the train windows.
+        trades, equity, buy_and_hold, buy_and_hold_equity: As in a RunResult.
+    """
+
+    folds: pd.DataFrame
+    train: pd.DataFrame
+    summary: pd.Series[Any]
+    _text: str
+
+    def _title(self) -> str:
+        return f"Out of sample, {len(self.folds)} test windows end to end"
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    """Whether a sweep's best row is more than the luckiest of its trials.
+
+    Attributes:
+        rows: The sweep.
+        params: The parameters of the row that is judged.
+        summary: Every figure, such as deflated_sharpe, overfitting_probability and break_even_fee_pct.
+        stress_tests: That row a bar late and with doubled costs, and buy-and-hold.
+        is_real, verdict: The judgement, as a flag and in words.
+        caveats: What the audit cannot know.
+    """
+
+    rows: pd.DataFrame
+    params: dict[str, float]
+    summary: pd.Series[Any]
+    stress_tests: pd.DataFrame
+    is_real: bool
+    verdict: str
+    caveats: list[str]
+    _text: str
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+def whole_if_exact(values: NDArray[np.float64]) -> NDArray[Any]:
+    with np.errstate(invalid="ignore"):
+        whole = values.astype(np.int64)
+    return whole if (whole == values).all() else values
+
+
+def _typed(name: str, values: Any, symbol: Symbol) -> Any:
+    if name in _TIMES:
+        return symbol.time_index(values.astype(np.int64))
+    if name in _COUNTS:
+        return whole_if_exact(values)
+    if name in _TEXTS:
+        return pd.Series(list(values), dtype=str)
+    return values.astype(bool) if name in _FLAGS else values
+
+
+def _table(columns: dict[str, Any], symbol: Symbol) -> dict[str, Any]:
+    return {name: _typed(name, values, symbol) for name, values in columns.items()}
+
+
+def _parameters(columns: dict[str, NDArray[np.float64]]) -> dict[str, NDArray[Any]]:
+    return {name: whole_if_exact(values) for name, values in columns.items()}
+
+
+def _first_row(columns: dict[str, Any]) -> dict[str, Any]:
+    return {name: values[0].item() if isinstance(values, np.ndarray) else values[0] for name, values in columns.items()}
+
+
+def _series(columns: dict[str, Any]) -> pd.Series[Any]:
+    return pd.Series(_first_row(columns), dtype=object)
+
+
+def _traded(answer: Answer, symbol: Symbol) -> dict[str, Any]:
+    index = symbol.time_index(answer["time"])
+    return {
+        "trades": pd.DataFrame(_table(answer["trades"], symbol)),
+        "equity": pd.Series(answer["equity"], index, name="equity"),
+        "buy_and_hold": _series(_table(answer["buy_and_hold"], symbol)),
+        "buy_and_hold_equity": pd.Series(answer["buy_and_hold_equity"], index, name="buy_and_hold_equity"),
+    }
+
+
+def rows_of(answer: Answer, symbol: Symbol) -> pd.DataFrame:
+    names = {"symbol": pd.Series(answer["symbol"], dtype=str)} if "symbol" in answer else {}
+    rows = pd.DataFrame(names | _parameters(answer["parameters"]) | _table(answer["metrics"], symbol), copy=False)
+    rows.attrs = answer["facts"]
+    return rows
+
+
+def run_of(answer: Answer, symbol: Symbol) -> RunResult:
+    parameters = _parameters(answer["parameters"])
+    row = _series(parameters | _table(answer["metrics"], symbol))
+    row.attrs = answer["facts"]
+    return RunResult(params=_first_row(parameters), row=row, **_traded(answer, symbol))
+
+
+def walk_forward_of(answer: Answer, symbol: Symbol) -> WalkForwardResult:
+    windows = _table(answer["windows"], symbol)
+    parameters = _parameters(answer["parameters"])
+    folds = pd.DataFrame(windows | parameters | _table(answer["metrics"], symbol))
+    folds.attrs = answer["facts"]
+    return WalkForwardResult(
+        folds=folds,
+        train=pd.DataFrame({"fold": windows["fold"]} | parameters | _table(answer["train_metrics"], symbol)),
+        summary=_series(_table(answer["summary"], symbol)),
+        _text=answer["text"].strip("\n").replace("--format csv writes", ".folds has"),
+        **_traded(answer, symbol),
+    )
+
+
+def audit_of(answer: Answer, symbol: Symbol) -> Audit:
+    audit = answer["audit"]
+    parameters = _parameters(audit["params"])
+    summary = _series(parameters | _table(audit["summary"], symbol))
+    tests = pd.DataFrame(audit["stress_tests"], columns=["test", "return_pct", "sharpe", "max_drawdown_pct", "trades"])
+    return Audit(
+        rows=rows_of(answer, symbol),
+        params=_first_row(parameters),
+        summary=summary,
+        stress_tests=tests.astype({"trades": "int64"}).set_index("test"),
+        is_real=summary["is_real"],
+        verdict=summary["verdict"],
+        caveats=[respell(caveat) for caveat in audit["caveats"]],
+        _text=audit["text"].strip("\n").replace("--prior-trials", "prior_trials"),
+    )

@@ -1,0 +1,180 @@
+"""Lets Optuna's samplers choose the combinations, a batch at a time. It needs `pip install 'backsweep[optuna]'`."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import time
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backsweep import _core
+from backsweep._catalog import IS_LOWER_BETTER
+from backsweep._errors import InputError, did_you_mean, warn
+from backsweep._job import Answer, Job, make_job
+from backsweep._keywords import Data, Path, PrepareOptions, ReadOptions
+from backsweep._prepared import drop_require_warning, start_engine
+from backsweep._progress import ProgressBar
+from backsweep._results import whole_if_exact
+from backsweep._running import perform
+from backsweep._settings import Settings, count, names, settings_of
+from backsweep._signatures import takes
+
+try:
+    import optuna
+    from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+    from optuna.trial import TrialState
+except ImportError as error:
+    raise ImportError("backsweep.optuna needs Optuna: pip install 'backsweep[optuna]'") from error
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["optimize"]
+
+# For a sweep these are errors, but a batch of trials may well have no row to run.
+_NOTHING_TO_RUN = re.compile("no combination meets every 'require'|the warm-up of every combination is longer")
+_BESIDE_THE_POINT = {"params", "backend", "threads", "others", "funding", *ReadOptions.__annotations__}
+
+
+def _distribution(axis: NDArray[np.float64]) -> BaseDistribution:
+    """Evenly spaced values are a range, whose order a sampler can use. Others are categories."""
+    values = whole_if_exact(np.sort(axis)).tolist()
+    steps = np.diff(values)
+    if len(values) == 1 or not np.allclose(steps, steps[0], rtol=1e-9, atol=0):
+        return CategoricalDistribution(values)
+    if isinstance(values[0], int):
+        return IntDistribution(values[0], values[-1], step=values[1] - values[0])
+    return FloatDistribution(values[0], values[-1], step=float(f"{steps.mean():.12g}"))
+
+
+def _space(axes: dict[str, NDArray[np.float64]], given: Mapping[str, BaseDistribution]) -> dict[str, BaseDistribution]:
+    for name in given.keys() - axes.keys():
+        raise InputError(f"`distributions`: unknown parameter '{name}'{did_you_mean(name, axes)}")
+    if not axes:
+        raise InputError("the strategy has no parameter to optimize; declare one with 'param'")
+    return {name: given.get(name) or _distribution(axis) for name, axis in axes.items()}
+
+
+def _fingerprint(job: Job, selection: Settings) -> str:
+    """Of all that gives a combination its score. The ranges may change from one call to the next."""
+    decisive = {key: value for key, value in (job.settings | selection).items() if key not in _BESIDE_THE_POINT}
+    digest = hashlib.sha256(repr((job.strategy[0], sorted(decisive.items()))).encode())
+    tables = {"": job.symbol.bars, "-": job.settings.get("funding")} | job.settings.get("others", {})
+    for name, table in sorted(tables.items()):
+        for column, values in ({"time": table.times()} | table.series() if table is not None else {}).items():
+            digest.update(f"{name}.{column}".encode())
+            digest.update(values.data)
+    return digest.hexdigest()
+
+
+def _open_study(study: optuna.Study | None, objectives: list[str], fingerprint: str) -> optuna.Study:
+    directions: list[Any] = ["minimize" if IS_LOWER_BETTER[name] else "maximize" for name in objectives]
+    study = study or optuna.create_study(directions=directions)
+    if [each.name.lower() for each in study.directions] != directions:
+        raise InputError(f"`study` has other directions than {', '.join(objectives)}; create it with {directions=}")
+    if study.user_attrs.get("backsweep", fingerprint) != fingerprint:
+        raise InputError(
+            "`study` has trials of another strategy, data, metric or options; give the same, or a new study"
+        )
+    study.set_user_attr("backsweep", fingerprint)
+    return study
+
+
+def _score(engine: _core.Prepared, trials: list[optuna.Trial], selection: Settings) -> Answer:
+    points = [trial.params for trial in trials]
+    chosen = {name: np.array([point[name] for point in points], np.float64) for name in points[0]}
+    try:
+        return drop_require_warning(perform(lambda watch: engine.sweep(selection | {"chosen": chosen}, watch)))
+    except InputError as error:
+        if not _NOTHING_TO_RUN.search(str(error)):
+            raise
+        return {"index": np.empty(0, int), "metrics": {}, "warnings": []}
+
+
+def _tell(study: optuna.Study, trials: list[optuna.Trial], answer: Answer, objectives: list[str]) -> None:
+    columns = {name: values.tolist() for name, values in answer["metrics"].items()}
+    rows = {place: row for row, place in enumerate(answer["index"].tolist())}
+    for place, trial in enumerate(trials):
+        values = [columns[name][rows[place]] for name in objectives] if place in rows else [np.nan]
+        # Samplers ignore a failed trial, but rank a pruned one last and so learn to keep away.
+        if np.isnan(values).any():
+            study.tell(trial, state=TrialState.PRUNED)
+        else:
+            study.tell(trial, values)
+
+
+def _run_batch(
+    study: optuna.Study, engine: _core.Prepared, space: dict[str, Any], size: int, selection: Settings
+) -> list[str]:
+    trials: list[optuna.Trial] = []
+    try:
+        for _ in range(size):
+            trials.append(study.ask(space))
+        answer = _score(engine, trials, selection)
+        _tell(study, trials, answer, selection["metrics"])
+    except BaseException:
+        for trial in trials:
+            study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
+        raise
+    return list(answer["warnings"])
+
+
+@takes(PrepareOptions)
+def optimize(
+    strategy: Path,
+    data: Data,
+    *,
+    n_trials: int,
+    metric: str | Sequence[str] = "sharpe",
+    where: str | None = None,
+    batch_size: int = 64,
+    study: optuna.Study | None = None,
+    distributions: Mapping[str, BaseDistribution] | None = None,
+    timeout: float | None = None,
+    progress: bool | None = None,
+    **options: Unpack[PrepareOptions],
+) -> optuna.Study:
+    """Asks the study for a batch of trials, sweeps them at once, tells it their scores, and so on.
+
+    A trial is pruned if `require` or `where` rejects it, or if its metric is NaN.
+
+    Args:
+        n_trials: How many trials this call adds to the study.
+        metric: The objective, or a list of several.
+        where: A condition that a row must meet, such as "trades >= 30".
+        batch_size: Trials in each sweep.
+        study: One with your own sampler or storage, or one to go on with. By default a new one, in memory.
+        distributions: Optuna's distributions for any parameters. The others take the grid's values.
+        timeout: Seconds after which no further batch starts.
+
+    The other arguments are as for `backsweep.prepare`.
+    """
+    n_trials, batch_size = count("n_trials", n_trials, 1, 10**9), count("batch_size", batch_size, 1, 10**6)
+    objectives, known = names("metric", metric), [name for name, *_ in _core.metrics()]
+    for name in set(objectives or [""]).difference(known):
+        raise InputError(f"`metric`: unknown metric '{name}'{did_you_mean(name, known)}")
+    selection = settings_of({"metrics": objectives, "where": where})
+    job = make_job(strategy, data, options)
+    engine = start_engine(job)
+    space = _space(engine.parameters(), distributions or {})
+    study = _open_study(study, objectives, _fingerprint(job, selection))
+
+    start = time.monotonic()
+    # Batches repeat each other's warnings, with other counts.
+    warnings: dict[str, str] = {}
+    with ProgressBar(progress, "trials") as bar:
+        for done in range(0, n_trials, batch_size):
+            if timeout is not None and time.monotonic() - start >= timeout:
+                break
+            size = min(batch_size, n_trials - done)
+            for warning in _run_batch(study, engine, space, size, selection):
+                warnings.setdefault(re.sub(r"[\d,]+", "", warning), warning)
+            bar.show("optimizing", done + size, n_trials)
+    warn(warning for warning in warnings.values() if not warning.startswith("no row passes"))
+    if not study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]):
+        warn(["no trial has a score; check the strategy's 'require' and warm-up, and --where"])
+    return study

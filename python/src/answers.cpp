@@ -1,0 +1,110 @@
+#include "answers.h"
+
+#include "report/research.h"
+#include "report/results.h"
+
+namespace backsweep::python {
+namespace {
+
+// What the command says in its closing lines.
+template <typename Result>
+nb::dict closing_answer(const Result& result, std::size_t bars) {
+  nb::dict facts, answer;
+  facts["combinations"] = result.combinations;
+  facts["bars"] = bars;
+  facts["backend"] = text_of(result.backend);
+  facts["verified"] = result.verified;
+  if (!result.backend_reason.empty()) facts["backend_reason"] = text_of(result.backend_reason);
+  if (result.parity) facts["parity"] = text_of(to_string(*result.parity));
+  answer["facts"] = facts;
+  answer["warnings"] = texts_of(result.warnings);
+  return answer;
+}
+
+template <typename Result>
+void add_curves(Result& result, const nb::dict& answer) {
+  answer["time"] = array_of(std::move(result.time));
+  answer["equity"] = array_of(std::move(result.equity));
+  answer["buy_and_hold"] = dict_of(std::move(result.buy_and_hold_metrics));
+  answer["buy_and_hold_equity"] = array_of(std::move(result.buy_and_hold_equity));
+}
+
+nb::dict judgement_of(const Audit& audit) {
+  nb::dict answer;
+  nb::list tests;
+  for (const StressTest& test : audit.stress_tests) {
+    tests.append(nb::make_tuple(text_of(test.name), test.return_pct, test.sharpe, test.max_drawdown_pct, test.trades));
+  }
+  std::string text;
+  write_audit(audit, [&](std::string_view piece) { text += piece; });
+  answer["params"] = dict_of(audit.parameters);
+  // A parameter may have the name of one of the figures, such as `days`.
+  Audit figures = audit;
+  figures.parameters.clear();
+  answer["summary"] = dict_of(summary_table(figures));
+  answer["stress_tests"] = tests;
+  answer["caveats"] = texts_of(audit.caveats);
+  answer["text"] = text_of(text);
+  return answer;
+}
+
+}  // namespace
+
+nb::dict answer_of(SweepResult result) {
+  nb::dict answer = closing_answer(result, result.period.bars);
+  answer["facts"]["matched"] = result.matched;
+  if (result.common_start) answer["facts"]["common_start"] = text_of(format_time(*result.common_start));
+  answer["parameters"] = dict_of(std::move(result.parameters));
+  answer["metrics"] = dict_of(std::move(result.metrics));
+  answer["index"] = array_of(std::move(result.index));
+  return answer;
+}
+
+nb::dict answer_of(Study result) {
+  nb::dict answer = answer_of(std::move(result.rows));
+  if (!result.notes.empty()) answer["facts"]["notes"] = texts_of(result.notes);
+  if (result.audit) answer["audit"] = judgement_of(*result.audit);
+  return answer;
+}
+
+nb::dict answer_of(SymbolsResult result) {
+  nb::dict answer = answer_of(std::move(result.rows));
+  answer["symbol"] = texts_of(result.symbol);
+  return answer;
+}
+
+nb::dict answer_of(RunResult result) {
+  const nb::dict trades = dict_of(trades_table(result));
+  nb::dict answer = answer_of(std::move(result.row));
+  answer["trades"] = trades;
+  add_curves(result, answer);
+  return answer;
+}
+
+nb::dict answer_of(WalkForwardResult result) {
+  nb::dict answer = closing_answer(result, result.time.size());
+  std::string text;
+  const Sink sink = [&](std::string_view piece) { text += piece; };
+  write_folds(result, sink);
+  write_stitched(result, sink);
+  const RunResult stitched = stitched_run(result);
+  answer["text"] = text_of(text);
+  answer["trades"] = dict_of(trades_table(stitched));
+  answer["summary"] = dict_of(summary_table(result));
+  answer["parameters"] = dict_of(std::exchange(result.parameters, {}));
+  answer["metrics"] = dict_of(std::exchange(result.test_metrics, {}));
+  answer["train_metrics"] = dict_of(std::move(result.train_metrics));
+  answer["windows"] = dict_of(folds_table(result));
+  add_curves(result, answer);
+  return answer;
+}
+
+nb::dict answer_of(Evaluation result) {
+  nb::dict answer;
+  answer["time"] = array_of(std::move(result.time));
+  answer["values"] = array_of(std::move(result.values));
+  answer["warnings"] = texts_of(result.warnings);
+  return answer;
+}
+
+}  // namespace backsweep::python

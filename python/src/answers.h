@@ -1,0 +1,17 @@
+#pragma once
+
+#include "backsweep/study.h"
+#include "values.h"
+
+// Results as dicts of plain values, which backsweep/_results.py turns into data frames.
+
+namespace backsweep::python {
+
+nb::dict answer_of(SweepResult result);
+nb::dict answer_of(Study result);
+nb::dict answer_of(SymbolsResult result);
+nb::dict answer_of(RunResult result);
+nb::dict answer_of(WalkForwardResult result);
+nb::dict answer_of(Evaluation result);
+
+}  // namespace backsweep::python

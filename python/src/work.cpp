@@ -1,0 +1,196 @@
+#include <map>
+#include <optional>
+
+#include "answers.h"
+#include "bindings.h"
+#include "html/pages.h"
+#include "settings.h"
+
+namespace backsweep::python {
+namespace {
+
+/// A strategy, its options and its symbols.
+struct Subject : ReportSubject {
+  Subject(const Strategy& swept, const nb::dict& symbols, const nb::dict& settings)
+      : ReportSubject{swept, Settings(settings).options()} {
+    for (const auto [name, each] : symbols) {
+      names.push_back(bytes_of(name));
+      data.push_back(nb::cast<Bars>(each));
+    }
+  }
+
+  const Bars& bars() const { return data.at(0); }
+
+  std::vector<std::string> names;
+};
+
+/// What a call selects, and the page that it may ask for.
+class Request {
+ public:
+  explicit Request(const nb::dict& given) : Request(Settings(given)) {}
+
+  const Selection& selection() const { return sweep_page_ ? sweep_page_->selection() : selection_; }
+
+  void draw(const Subject& subject, SweepResult& rows, const Audit* audit = nullptr,
+            std::span<const std::string> symbols = {}) {
+    if (!sweep_page_) return;
+    page_ = sweep_page_->write(subject, rows, audit, symbols,
+                               std::span(subject.names).first(symbols.empty() ? 0 : subject.names.size()));
+  }
+
+  /// `work` runs without the GIL.
+  template <typename Work>
+  nb::dict answer(const Work& work) {
+    nb::dict result = answer_of(without_gil(work));
+    if (!page_.empty()) result["page"] = nb::bytes(page_.data(), page_.size());
+    return result;
+  }
+
+ private:
+  explicit Request(const Settings& settings) : selection_(settings.selection()) {
+    if (settings.has("report")) sweep_page_.emplace(selection_, settings.get<bool>("pool"));
+  }
+
+  Selection selection_;
+  std::optional<SweepPage> sweep_page_;
+  std::string page_;
+};
+
+nb::dict study_one(const Subject& subject, const nb::dict& given, Watch& watch) {
+  const Settings settings(given);
+  const StudyOptions plan{settings.search(), settings.get<bool>("audit"), settings.get<std::uint64_t>("prior_trials")};
+  Request request(given);
+  return request.answer([&] {
+    Study result = study(subject.strategy, subject.bars(), subject.options, request.selection(), plan, watch.monitor());
+    request.draw(subject, result.rows, result.audit ? &*result.audit : nullptr);
+    return result;
+  });
+}
+
+nb::dict sweep_several(const Subject& subject, const nb::dict& given, Watch& watch) {
+  const Settings settings(given);
+  const SymbolsOptions plan{settings.search(), settings.get<bool>("pool")};
+  std::vector<Symbol> symbols;
+  symbols.reserve(subject.data.size());
+  for (std::size_t i = 0; i < subject.data.size(); ++i) symbols.push_back({subject.names[i], subject.data[i]});
+  Request request(given);
+  return request.answer([&] {
+    SymbolsResult result =
+        sweep_symbols(subject.strategy, symbols, subject.options, request.selection(), plan, watch.monitor());
+    request.draw(subject, result.rows, nullptr, result.symbol);
+    if (!result.symbol.empty()) result.symbol.resize(result.rows.rows());
+    return result;
+  });
+}
+
+nb::dict merge(const Subject& subject, const nb::list& shards, const nb::dict& given) {
+  std::vector<SweepResult> parts;
+  for (const nb::handle shard : shards) parts.push_back(std::move(nb::cast<SweepResult&>(shard)));
+  Request request(given);
+  return request.answer([&] {
+    SweepResult rows = merge_shards(std::move(parts), request.selection());
+    request.draw(subject, rows);
+    return rows;
+  });
+}
+
+// `draw` makes the page, if one is asked for.
+template <typename Result, typename Draw>
+nb::dict answer_with_page(Result result, const Settings& settings, const Draw& draw) {
+  const std::string page = settings.has("report") ? without_gil([&] { return draw(result); }) : "";
+  nb::dict answer = answer_of(std::move(result));
+  if (!page.empty()) answer["page"] = nb::bytes(page.data(), page.size());
+  return answer;
+}
+
+nb::dict walk_folds(const Subject& subject, const nb::dict& given, Watch& watch) {
+  const Settings settings(given);
+  const WalkForwardOptions plan = settings.folds();
+  const Selection selection = settings.selection();
+  const auto work = [&] {
+    return walk_forward(subject.strategy, subject.bars(), plan, subject.options, selection, watch.monitor());
+  };
+  return answer_with_page(without_gil(work), settings,
+                          [&](const auto& result) { return html_report(subject, result); });
+}
+
+nb::dict evaluate_on(const Subject& subject, nb::handle expression) {
+  EvaluateOptions options{subject.options};
+  if (!subject.strategy.name.empty()) options.strategy = subject.strategy;
+  const std::string text = bytes_of(expression);
+  return answer_of(without_gil([&] { return evaluate(text, subject.bars(), options); }));
+}
+
+class Prepared {
+ public:
+  explicit Prepared(const Subject& subject)
+      : subject_(subject),
+        sweep_(without_gil([&] { return PreparedSweep(subject.strategy, subject.bars(), subject.options); })) {}
+
+  nb::dict parameters() const {
+    std::vector<Column> axes;
+    for (const Parameter& axis : sweep_.parameters()) axes.push_back({axis.name, axis.values});
+    return dict_of(std::move(axes));
+  }
+
+  std::uint64_t combinations(Watch& watch) {
+    return without_gil([&] { return sweep_.combinations(watch.monitor()); });
+  }
+
+  nb::dict sweep(const nb::dict& given, Watch& watch) {
+    const bool is_chosen = given.contains("chosen");
+    const std::vector<Column> table = columns_from(Settings(given).get<nb::dict>("chosen"));
+    Request request(given);
+    return request.answer([&] {
+      SweepResult rows = is_chosen ? sweep_.sweep_chosen(table, request.selection(), watch.monitor())
+                                   : sweep_.sweep(request.selection(), watch.monitor());
+      request.draw(subject_, rows);
+      return rows;
+    });
+  }
+
+  SweepResult shard(const nb::dict& given, Watch& watch) {
+    const Request request(given);
+    return without_gil([&] { return sweep_.sweep(request.selection(), watch.monitor()); });
+  }
+
+  nb::dict run(const nb::dict& given, Watch& watch) {
+    const Settings settings(given);
+    const Selection selection = settings.selection();
+    std::map<std::string, double> values;
+    for (const Column& column : columns_from(settings.get<nb::dict>("chosen")))
+      values[column.name] = column.values.at(0);
+    const auto work = [&] { return sweep_.run(values, {selection.metrics, selection.verify > 0}, watch.monitor()); };
+    return answer_with_page(without_gil(work), settings,
+                            [&](const auto& result) { return run_page(subject_, result); });
+  }
+
+ private:
+  Subject subject_;
+  PreparedSweep sweep_;
+};
+
+}  // namespace
+
+void bind_work(nb::module_& module) {
+  nb::class_<Subject>(module, "Subject")
+      .def("__init__",
+           [](Subject* place, const nb::tuple& strategy, const nb::dict& symbols, const nb::dict& settings) {
+             new (place)
+                 Subject({bytes_of(nb::object(strategy[0])), bytes_of(nb::object(strategy[1]))}, symbols, settings);
+           })
+      .def("study", &study_one)
+      .def("sweep_symbols", &sweep_several)
+      .def("merge", &merge)
+      .def("walk_forward", &walk_folds)
+      .def("evaluate", &evaluate_on);
+  nb::class_<Prepared>(module, "Prepared")
+      .def(nb::init<const Subject&>())
+      .def("parameters", &Prepared::parameters)
+      .def("combinations", &Prepared::combinations)
+      .def("sweep", &Prepared::sweep)
+      .def("shard", &Prepared::shard)
+      .def("run", &Prepared::run);
+}
+
+}  // namespace backsweep::python
