@@ -12,7 +12,7 @@ constexpr std::array kKindNames = std::to_array<std::string_view>(
      "max",         "sqrt",    "log",     "floor",   "select",   "lag",          "partials",
      "sum",         "sma",     "wma",     "highest", "lowest",   "stddev",       "mean_deviation",
      "smooth",      "loop",    "carried", "next",    "gather",   "live_average", "live_deviation",
-     "placeholder", "compare", "still",   "and",     "lag_mask", "held",         "since",
+     "placeholder", "compare", "screened", "still",   "and",     "lag_mask", "held",         "since",
      "latch"});
 static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::kLatch) + 1);
 
@@ -39,8 +39,7 @@ void drop_unused(Plan& plan) {
   for (std::size_t id = 0; id < used.size(); ++id) {
     if (used[id] == 0) continue;
     Node node = plan.nodes[id];
-    for (NodeId& operand : node.in) operand = place(operand);
-    for (Mask& mask : node.masks) mask = mask.moved_to(place(mask.node()));
+    node.relocate(place);
     moved[id] = count;
     plan.nodes[count++] = node;
   }

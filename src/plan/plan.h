@@ -52,6 +52,7 @@ enum class Kind : std::uint8_t {
   // Masks.
   /// Plane 0: a - b > max(k0, k1 |c|, k2 |d|), where c and d may be absent. Plane 1: b - a > the same.
   kCompare,
+  kScreened,  ///< A kCompare that a back end has replaced by its own way number `index`, on the last n of a and b.
   kStill,  ///< |a - a[1]| <= b
   kAnd,
   kLagMask,
@@ -75,6 +76,17 @@ struct Node {
   bool is_mask() const { return kind >= Kind::kCompare; }
   bool reads_candles() const { return kind >= Kind::kGather && kind <= Kind::kLiveDeviation; }
   bool operator==(const Node&) const = default;
+
+  /// Replaces each operand by `place(operand)`.
+  template <class Place>
+  void relocate(Place place) {
+    for (NodeId& operand : in) {
+      if (operand != kNoNode) operand = place(operand);
+    }
+    for (Mask& mask : masks) {
+      if (mask.node() != kNoNode) mask = mask.moved_to(place(mask.node()));
+    }
+  }
 };
 
 /// From the bars of one timeline to the candles of another.

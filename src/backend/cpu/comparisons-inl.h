@@ -72,15 +72,7 @@ inline double widest_band(const Step& step, int count) {
   double widest = step.node->k[0];
   for (int i = 2; i < 4 && step.in[i] != nullptr; ++i) {
     const float sketched = step.sketches[i] == nullptr ? 0 : step.sketches[i][count];
-    double largest = 2.0 * sketched;
-    if (!std::isnormal(sketched)) {
-      std::array<Vec, 4> tops{splat(0), splat(0), splat(0), splat(0)};
-      for (std::ptrdiff_t bar = 0; bar < count; bar += 4 * kLanes) {
-#pragma GCC unroll 4
-        for (int j = 0; j < 4; ++j) tops[j] = hn::Max(hn::Abs(load(step.in[i] + bar + j * kLanes)), tops[j]);
-      }
-      largest = hn::GetLane(hn::MaxOfLanes(Tag(), hn::Max(hn::Max(tops[0], tops[1]), hn::Max(tops[2], tops[3]))));
-    }
+    const double largest = std::isnormal(sketched) ? 2.0 * sketched : largest_magnitude(step.in[i], count);
     widest = std::isnan(largest) ? HUGE_VAL : std::max(widest, step.node->k[i - 1] * largest);
   }
   return widest;

@@ -8,6 +8,7 @@
 
 #include "backend/backend.h"
 #include "backend/cpu/machine.h"
+#include "backend/cpu/screens.h"
 #include "backend/cpu/traders.h"
 #include "backsweep/error.h"
 #include "plan/planner.h"
@@ -35,12 +36,16 @@ struct Work {
   const Progress& progress;
 };
 
+struct ThreadMemory {
+  Workspace workspace;
+  Screens::Memory for_screens;
+};
+
 class CpuBackend final : public Backend {
  public:
   CpuBackend(int threads, Target target)
-      : threads_(threads > 0 ? threads : tbb::this_task_arena::max_concurrency()),
-        target_(std::move(target)),
-        arena_(std::min(threads_, tbb::this_task_arena::max_concurrency())) {}
+      : target_(std::move(target)),
+        arena_(std::min(threads > 0 ? threads : std::numeric_limits<int>::max(), tbb::this_task_arena::max_concurrency())) {}
 
   std::string description() const override {
     const int used = arena_.max_concurrency();
@@ -59,7 +64,7 @@ class CpuBackend final : public Backend {
     const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows);
 
     // A part writes only its own rows, so the thread count cannot change a result.
-    const std::size_t threads = threads_, rounds = (runs + threads * kMostRuns - 1) / (threads * kMostRuns);
+    const std::size_t threads = arena_.max_concurrency(), rounds = (runs + threads * kMostRuns - 1) / (threads * kMostRuns);
     const std::size_t parts = std::min(batch.rows, threads * rounds);
     const auto run_part = [&](std::size_t part) {
       const std::size_t begin = batch.rows * part / parts, end = batch.rows * (part + 1) / parts;
@@ -84,9 +89,9 @@ class CpuBackend final : public Backend {
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters) override {
     const plan::Plan plan = plan::Planner::shown(job.program, job.market, job.precision, parameters);
     const Schedule schedule(plan);
-    Machine machine(plan, schedule, target_.kernels, workspaces_.local());
+    Machine machine(plan, schedule, target_.kernels, memory_.local().workspace);
     const int bars = plan.timelines.front();
-    machine.run(bars, [](int, int, const trading::Store&, int) {}, [](double) {});
+    machine.run(0, bars, [](int, int, const trading::Store&, int) {}, [](double) {});
     std::vector<double> values(machine.whole_column(plan.shown), machine.whole_column(plan.shown) + bars);
     std::fill_n(values.begin(), plan.rows.front().first_decision, std::numeric_limits<double>::quiet_NaN());
     return values;
@@ -99,18 +104,19 @@ class CpuBackend final : public Backend {
       plan::Planner planner(work.job.program, work.job.market, work.job.precision);
       for (const std::uint32_t row : rows.first(count)) planner.add_row(work.batch.row(row));
       plan::Plan plan = std::move(planner).finish();
+      Screens screens(plan, target_.kernels, memory_.local().for_screens);
       const Schedule schedule(plan);
       if (const std::size_t limit = most_bytes(arena_.max_concurrency()); schedule.bytes > limit && count > 1) {
         count = std::clamp<std::size_t>(count * limit / schedule.bytes * 3 / 4, 1, count - 1);
         continue;
       }
       for (plan::Row& row : plan.rows) row.relocate([&](plan::NodeId id) { return schedule.places[id].slot; });
-      run_plan(work, plan, schedule, rows.first(count));
+      run_plan(work, plan, schedule, screens, rows.first(count));
       rows = rows.subspan(count);
     }
   }
 
-  void run_plan(const Work& work, const plan::Plan& plan, const Schedule& schedule,
+  void run_plan(const Work& work, const plan::Plan& plan, const Schedule& schedule, Screens& screens,
                 std::span<const std::uint32_t> rows) {
     const trading::Terms& terms = work.tape.terms();
     const std::size_t windows = terms.spans.size();
@@ -132,15 +138,14 @@ class CpuBackend final : public Backend {
     };
     int end = 0;
     for (const trading::Span& span : terms.spans) end = std::max(end, span.end);
-    Machine(plan, schedule, target_.kernels, workspaces_.local()).run(end, trade, [&](double share) {
+    Machine(plan, schedule, target_.kernels, memory_.local().workspace, std::ref(screens)).run(0, end, trade, [&](double share) {
       if (work.progress) work.progress(share * static_cast<double>(rows.size()));
     });
   }
 
-  int threads_;
   Target target_;
   tbb::task_arena arena_;
-  tbb::enumerable_thread_specific<Workspace> workspaces_;
+  tbb::enumerable_thread_specific<ThreadMemory> memory_;
 };
 
 }  // namespace

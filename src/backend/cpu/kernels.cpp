@@ -22,6 +22,7 @@
 #include "backend/cpu/edges-inl.h"
 #include "backend/cpu/elementwise-inl.h"
 #include "backend/cpu/loops-inl.h"
+#include "backend/cpu/screens-inl.h"
 #include "backend/cpu/windows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -47,7 +48,7 @@ void compute(const Step& step, const Tile& tile) {
   }
 }
 
-Kernels kernels() { return {compute, run_loops, sketch, find_edges}; }
+Kernels kernels() { return {compute, run_loops, sketch, find_totals, screen, find_edges}; }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

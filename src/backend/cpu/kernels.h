@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/trading/mask_words.h"
+#include "backend/cpu/filters.h"
 #include "plan/plan.h"
 
 namespace backsweep::cpu {
@@ -66,6 +67,35 @@ struct Edges {
   std::array<std::uint16_t, kMostWords * 64 + 4> bars;
 };
 
+/// A column's running totals over one tile; see filters.h. Each lane of a vector has its own stretch of the tile, and
+/// totals that start `history` bars before it, around a centre of its own.
+struct Totals {
+  using ByLane = std::array<double, kMaxLanes>;
+
+  int levels = 0;
+  int history = 0;
+  double* memory = nullptr;  ///< `level_size` doubles for each level.
+  std::size_t level_size = 0;
+
+  // Of the current tile.
+  ByLane centre{};
+  std::array<ByLane, kMostLevel + 1> largest{};  ///< Magnitudes by level; not finite if any total is not.
+  double largest_anchor = 0;
+};
+
+/// A comparison whose gap is a filter.
+struct Screen {
+  Filter gap;
+  /// The filter's own rounding is at most these times the largest totals.
+  std::array<double, kMostLevel + 1> rounding{};
+};
+
+/// Whole words of a tile, by bar, outside which a screen is sure. None if `begin` is not less than `end`.
+struct Doubts {
+  int begin = 0;
+  int end = 0;
+};
+
 /// The vector code of one instruction set.
 struct Kernels {
   /// Any kind that keeps no state of its own.
@@ -74,6 +104,10 @@ struct Kernels {
   void (*run_loops)(const plan::LoopBody& body, std::span<LoopLane> lanes, const Tile& tile, double* registers);
   /// Summarises a column for comparisons, in `count + 1` floats.
   void (*sketch)(const double* column, float* out, int count);
+  /// `step` is a kScreened, whose operands are the source and the anchor.
+  void (*find_totals)(const Step& step, const Tile& tile, Totals& totals);
+  /// Writes the planes from the gap's sign.
+  Doubts (*screen)(const Screen& screen, const Totals& totals, const Step& step, int count);
   /// Of long, short, exit_long and exit_short from bar `begin`, in the first word, up to `end`. Returns how many there
   /// are. It may read a vector past their words.
   int (*find_edges)(const std::array<MaskView, 4>& conditions, int begin, int end, Edges& edges);

@@ -13,9 +13,6 @@ using plan::Kind;
 using plan::kNoNode;
 using plan::NodeId;
 
-namespace {
-
-// Room for `count` doubles from the start of a cache line.
 double* aligned(std::vector<double>& memory, std::size_t count) {
   if (memory.size() < count + kMaxLanes) memory = std::vector<double>(count + kMaxLanes);
   void* start = memory.data();
@@ -23,17 +20,16 @@ double* aligned(std::vector<double>& memory, std::size_t count) {
   return static_cast<double*>(std::align(kMaxLanes * sizeof(double), count * sizeof(double), start, room));
 }
 
-}  // namespace
-
 /// One stage's steps, bound to memory, and what they keep from tile to tile.
 class Machine::StageRun {
  public:
-  StageRun(Machine& machine, int timeline)
+  StageRun(Machine& machine, int timeline, int first_bar)
       : machine_(machine),
         plan_(machine.plan_),
         places_(machine.schedule_.places),
         stage_(machine.schedule_.stages[timeline]),
         timeline_(timeline),
+        first_bar_(first_bar),
         planes_((stage_.mask_slots + 1) * 2 * stage_.plane_stride() + kMaxLanes),
         smoothed_(stage_.nodes.size()) {
     std::size_t longest_body = 0;
@@ -159,8 +155,10 @@ class Machine::StageRun {
       compute_words(step, tile, state.words);
     } else if (step.node->kind == Kind::kSeries) {
       const int count = std::min(tile.count, tile.length - tile.begin);
-      std::fill(std::copy_n(plan_.series[step.node->index].data() + tile.begin, count, step.out), step.out + tile.count,
-                0);
+      const double* values = plan_.series[step.node->index].data() + (tile.begin - first_bar_);
+      std::fill(std::copy_n(values, count, step.out), step.out + tile.count, values[count - 1]);
+    } else if (step.node->kind == Kind::kScreened) {
+      machine_.screener_(step, tile);
     } else {
       machine_.kernels_.compute(step, tile);
     }
@@ -171,6 +169,7 @@ class Machine::StageRun {
   const std::vector<Place>& places_;
   const Stage& stage_;
   int timeline_;
+  int first_bar_;
   double* columns_ = nullptr;
   double* scratch_ = nullptr;
   std::vector<std::uint64_t> planes_;
@@ -179,8 +178,8 @@ class Machine::StageRun {
   std::vector<TaskState> states_;  // By task.
 };
 
-Machine::Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace)
-    : plan_(plan), schedule_(schedule), kernels_(kernels), workspace_(workspace), whole_(plan.nodes.size()) {
+Machine::Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace, Screener screener)
+    : plan_(plan), schedule_(schedule), kernels_(kernels), workspace_(workspace), screener_(std::move(screener)), whole_(plan.nodes.size()) {
   const auto length = [&](std::size_t id) {
     return schedule.places[id].is_whole ? plan.timelines[plan.nodes[id].timeline] : 0;
   };
@@ -192,11 +191,11 @@ Machine::Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels
   }
 }
 
-void Machine::run(int end, const RowsReady& rows_ready, const TileDone& tile_done) {
+void Machine::run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done) {
   for (auto timeline = static_cast<int>(plan_.timelines.size()) - 1; timeline >= 0; --timeline) {
-    StageRun stage(*this, timeline);
+    StageRun stage(*this, timeline, first);
     const int length = timeline == 0 ? end : plan_.timelines[timeline], tile = schedule_.stages[timeline].tile;
-    for (int begin = 0; begin < length; begin += tile) {
+    for (int begin = first; begin < length; begin += tile) {
       const int tile_end = std::min(begin + tile, length);
       stage.run_tile(begin, tile_end, rows_ready);
       tile_done(timeline == 0 ? static_cast<double>(tile_end - begin) / length : 0);

@@ -10,6 +10,9 @@
 
 namespace backsweep::cpu {
 
+/// Room for `count` doubles from the start of a cache line.
+double* aligned(std::vector<double>& memory, std::size_t count);
+
 /// One thread's memory for columns. It outlives a plan, so that its pages are touched once.
 struct Workspace {
   std::vector<double> tiles;
@@ -24,10 +27,14 @@ class Machine {
   /// Called after each tile with the share of all the work that it was.
   using TileDone = std::function<void(double share)>;
 
-  Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace);
+  /// Computes a kScreened node.
+  using Screener = std::function<void(const Step& step, const Tile& tile)>;
 
-  /// Runs the bars up to `end`.
-  void run(int end, const RowsReady& rows_ready, const TileDone& tile_done);
+  Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace,
+          Screener screener = {});
+
+  /// Runs the bars from `first`, a multiple of 64 at which the plan's series start, up to `end`.
+  void run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done);
   /// Of a node that the schedule keeps whole.
   const double* whole_column(plan::NodeId id) const { return whole_[id]; }
 
@@ -38,6 +45,7 @@ class Machine {
   const Schedule& schedule_;
   const Kernels& kernels_;
   Workspace& workspace_;
+  Screener screener_;
   std::vector<double*> whole_;
 };
 

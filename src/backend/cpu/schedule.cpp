@@ -35,7 +35,7 @@ int reach_of(const Node& node, const Place& place) {
   if (node.kind == Kind::kStill) return 1;
   if (node.kind == Kind::kPartials) return place.history + kMaxLanes;
   if (is_long_window(node)) return 2 * node.n + kMaxLanes;
-  return node.kind >= Kind::kLag && node.kind <= Kind::kSmooth ? node.n : 0;
+  return (node.kind >= Kind::kLag && node.kind <= Kind::kSmooth) || node.kind == Kind::kScreened ? node.n : 0;
 }
 
 void find_needs(const Plan& plan, Schedule& schedule) {
@@ -48,7 +48,7 @@ void find_needs(const Plan& plan, Schedule& schedule) {
       schedule.places[operand].history = std::max(schedule.places[operand].history, reach);
     };
     if (reach > 0) need(node.in[0]);
-    if (is_long_window(node)) need(node.in[1]);
+    if (is_long_window(node) || node.kind == Kind::kScreened) need(node.in[1]);
     int& longest = schedule.stages[node.timeline].history;
     longest = std::max(longest, place.history);
     plan.for_each_operand(node, [&](NodeId operand) {

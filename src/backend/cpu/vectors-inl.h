@@ -48,6 +48,16 @@ HWY_INLINE Lanes lanes_of(std::uint64_t word) {
   return hn::LoadMaskBits(Tag(), bytes.data());
 }
 
+/// Of a multiple of 64 values.
+inline double largest_magnitude(const double* values, std::ptrdiff_t count) {
+  std::array<Vec, 4> tops{splat(0), splat(0), splat(0), splat(0)};
+  for (std::ptrdiff_t first = 0; first < count; first += 4 * kLanes) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) tops[i] = hn::Max(hn::Abs(load(values + first + i * kLanes)), tops[i]);
+  }
+  return hn::GetLane(hn::MaxOfLanes(Tag(), hn::Max(hn::Max(tops[0], tops[1]), hn::Max(tops[2], tops[3]))));
+}
+
 /// Writes `value_at(bar)` for each vector of a tile, whose length is a multiple of 64.
 template <class ValueAt>
 HWY_INLINE void fill_tile(double* out, int count, ValueAt value_at) {

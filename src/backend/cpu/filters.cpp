@@ -1,0 +1,148 @@
+#include "backend/cpu/filters.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace backsweep::cpu {
+namespace {
+
+using plan::Kind;
+using plan::kNoNode;
+using plan::Node;
+using plan::NodeId;
+
+constexpr int kMostReach = 1024;
+// A node's rounding over its input's magnitude: a sum of kMostReach terms at its very worst.
+constexpr double kNodeRounding = 0x1p-42;
+
+void add_tap(std::vector<Tap>& taps, const Tap& from, int higher, int later, double factor) {
+  const Tap tap{from.level + higher, from.lag + later, from.weight * factor, from.size * std::abs(factor)};
+  const auto same =
+      std::find_if(taps.begin(), taps.end(), [&](const Tap& old) { return old.level == tap.level && old.lag == tap.lag; });
+  if (same == taps.end()) return taps.push_back(tap);
+  same->weight += tap.weight;
+  same->size += tap.size;
+}
+
+bool share(NodeId& column, NodeId other) {
+  if (column == kNoNode) column = other;
+  return other == kNoNode || other == column;
+}
+
+// Everything but the taps.
+bool add_levels(Filter& sum, const Filter& term, double factor) {
+  sum.constant += factor * term.constant;
+  sum.gain += factor * term.gain;
+  sum.amplitude += std::abs(factor) * term.amplitude;
+  sum.reach = std::max(sum.reach, term.reach);
+  sum.windows += term.windows;
+  sum.slack.fixed += std::abs(factor) * (term.slack.fixed + kNodeRounding * std::abs(term.constant));
+  sum.slack.per_source += std::abs(factor) * (term.slack.per_source + kNodeRounding * term.amplitude);
+  sum.slack.per_anchor += std::abs(factor) * term.slack.per_anchor;
+  return share(sum.source, term.source) && share(sum.anchor, term.anchor);
+}
+
+bool add(Filter& sum, const Filter& term, double factor) {
+  for (const Tap& tap : term.taps) add_tap(sum.taps, tap, 0, 0, factor);
+  return add_levels(sum, term, factor);
+}
+
+Filter window_over(const Filter& input, Kind kind, int n) {
+  Filter filter;
+  add_levels(filter, input, kind == Kind::kSum ? n : 1);
+  filter.reach += kind == Kind::kWma ? n + 1 : n;
+  filter.windows += kind == Kind::kLag ? 0 : 1;
+  for (const Tap& tap : input.taps) {
+    if (kind == Kind::kLag) {
+      add_tap(filter.taps, tap, 0, n, 1);
+    } else if (kind == Kind::kWma) {
+      const double per_weight = 2 / (n * (n + 1.0));
+      add_tap(filter.taps, tap, 1, 0, (n + 1) * per_weight);
+      add_tap(filter.taps, tap, 2, 0, -per_weight);
+      add_tap(filter.taps, tap, 2, n + 1, per_weight);
+    } else {
+      const double factor = kind == Kind::kSum ? 1 : 1.0 / n;
+      add_tap(filter.taps, tap, 1, 0, factor);
+      add_tap(filter.taps, tap, 1, n, -factor);
+    }
+  }
+  return filter;
+}
+
+// The same filter with a tap for each bar, all on the source itself.
+std::vector<Tap> bar_by_bar(const Filter& filter) {
+  std::vector<Tap> taps(filter.reach + 1);
+  for (int level = kMostLevel; level >= 0; --level) {
+    for (int lag = 1; lag <= filter.reach; ++lag) {
+      taps[lag].lag = lag;
+      taps[lag].weight += taps[lag - 1].weight;
+      taps[lag].size += taps[lag - 1].size;
+    }
+    for (const Tap& tap : filter.taps) {
+      if (tap.level == level) add_tap(taps, tap, -level, 0, 1);
+    }
+  }
+  return taps;
+}
+
+}  // namespace
+
+Filters::Filters(const plan::Plan& plan) : plan_(plan), by_node_(plan.nodes.size()) {
+  for (std::size_t id = 0; id < by_node_.size(); ++id) {
+    std::optional<Filter> filter = read(plan.nodes[id]);
+    if (!filter || filter->taps.size() > kMostTaps || filter->reach > kMostReach) continue;
+    if (std::any_of(filter->taps.begin(), filter->taps.end(), [](const Tap& tap) { return tap.level > kMostLevel; }))
+      continue;
+    by_node_[id] = std::move(filter);
+  }
+}
+
+Filter Filters::of(NodeId id) const {
+  const std::optional<Filter>& known = by_node_[id];
+  return known ? *known : Filter{.source = id, .taps = {{0, 0, 1, 1}}, .gain = 1, .amplitude = 1};
+}
+
+std::optional<Filter> Filters::read(const Node& node) const {
+  switch (node.kind) {
+    case Kind::kFill: return Filter{.constant = node.k[0]};
+    case Kind::kLinear: {
+      Filter sum{.constant = node.k[3], .slack = {.fixed = kNodeRounding * std::abs(node.k[3])}};
+      for (int i = 0; i < 3 && node.in[i] != kNoNode; ++i) {
+        if (!add(sum, of(node.in[i]), node.k[i])) return std::nullopt;
+      }
+      return sum;
+    }
+    case Kind::kLag:
+    case Kind::kSum:
+    case Kind::kSma:
+    case Kind::kWma: {
+      if (node.n > kMostReach) return std::nullopt;
+      Filter filter = window_over(of(node.in[0]), node.kind, node.n);
+      return allow_for_flat_windows(filter, node) ? std::optional(std::move(filter)) : std::nullopt;
+    }
+    default: return std::nullopt;
+  }
+}
+
+// A flat window gives its newest value, which is within n tie bands of its average.
+bool Filters::allow_for_flat_windows(Filter& filter, const Node& window) const {
+  if (window.masks[0] == plan::Mask()) return true;
+  const Node* flat = &plan_.nodes[window.masks[0].node()];
+  if (flat->kind == Kind::kHeld) flat = &plan_.nodes[flat->masks[0].node()];
+  const Node& band = plan_.nodes[flat->in[1]];
+  if (band.kind != Kind::kLargest || band.in[1] != kNoNode) return false;
+  filter.slack.fixed += window.n * band.k[3];
+  filter.slack.per_anchor += window.n * band.k[0];
+  return share(filter.anchor, band.in[0]);
+}
+
+std::optional<Filter> Filters::gap_of(const Node& comparison) const {
+  Filter gap{.slack = {.fixed = comparison.k[0], .per_anchor = comparison.k[1]}, .anchor = comparison.in[2]};
+  if (comparison.in[3] != kNoNode || !add(gap, of(comparison.in[0]), 1) || !add(gap, of(comparison.in[1]), -1))
+    return std::nullopt;
+  if (gap.source == kNoNode || gap.taps.size() > kMostTaps) return std::nullopt;
+  if (gap.reach < std::ssize(gap.taps)) gap.taps = bar_by_bar(gap);
+  return gap;
+}
+
+}  // namespace backsweep::cpu

@@ -1,0 +1,115 @@
+// Included once for each instruction set.
+#if defined(BACKSWEEP_CPU_SCREENS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BACKSWEEP_CPU_SCREENS_INL_H
+#undef BACKSWEEP_CPU_SCREENS_INL_H
+#else
+#define BACKSWEEP_CPU_SCREENS_INL_H
+#endif
+
+#include "backend/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace backsweep::cpu::HWY_NAMESPACE {
+
+// Here each lane has a stretch of the tile to itself. A running total is then one addition for a whole vector, a read at
+// any lag is aligned, and 64 steps fill one word in each lane.
+
+/// In whole words, so the last stretches may overlap.
+HWY_INLINE int stretch_length(int count) { return (count / 64 + kLanes - 1) / kLanes * 64; }
+HWY_INLINE int stretch_start(int lane, int count) {
+  return std::min(lane * stretch_length(count), count - stretch_length(count));
+}
+
+inline void find_totals(const Step& step, const Tile& tile, Totals& totals) {
+  const int length = totals.history + stretch_length(tile.count);
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const int first = stretch_start(lane, tile.count) - totals.history;
+    const double* source = step.in[0] + first;
+    // Nothing is defined before the first bar. Its own value there keeps the totals small.
+    const int missing = std::max(0, -tile.begin - first);
+    for (int i = 0; i < missing; ++i) totals.memory[i * kLanes + lane] = source[missing];
+#pragma GCC unroll 4
+    for (std::ptrdiff_t i = missing; i < length; ++i) totals.memory[i * kLanes + lane] = source[i];
+  }
+  const Vec centre = load(totals.memory + length / 4 * kLanes);
+  store(centre, totals.centre.data());
+  for (int level = 0; level < totals.levels; ++level) {
+    double* out = totals.memory + level * totals.level_size;
+    const double* below = level == 0 ? out : out - totals.level_size;
+    Vec total = splat(0), largest = splat(0);
+#pragma GCC unroll 4
+    for (std::ptrdiff_t i = 0; i < length * kLanes; i += kLanes) {
+      total = level == 0 ? hn::Sub(load(below + i), centre) : hn::Add(total, load(below + i));
+      largest = hn::Max(largest, hn::Abs(total));
+      store(total, out + i);
+    }
+    // A total that is not finite stays so, and then makes this NaN.
+    store(hn::MulAdd(total, splat(0), largest), totals.largest[level].data());
+  }
+  totals.largest_anchor = largest_magnitude(step.in[1] - step.node->n, step.node->n + tile.count);
+}
+
+/// How far from 0 the filter must be for its sign to be the comparison's.
+HWY_INLINE Vec margin_of(const Screen& screen, const Totals& totals) {
+  const Filter::Slack& slack = screen.gap.slack;
+  const Vec largest_source = hn::Add(hn::Abs(load(totals.centre.data())), load(totals.largest[0].data()));
+  Vec margin = hn::MulAdd(largest_source, splat(slack.per_source),
+                          splat(slack.fixed + slack.per_anchor * totals.largest_anchor + 1e-290));
+  for (int level = 0; level < totals.levels; ++level)
+    margin = hn::MulAdd(load(totals.largest[level].data()), splat(screen.rounding[level]), margin);
+  // Beyond this the filter may overflow.
+  return hn::IfThenElse(hn::Lt(margin, splat(1e280)), margin, splat(HUGE_VAL));
+}
+
+inline Doubts screen(const Screen& screen, const Totals& totals, const Step& step, int count) {
+  // Enough sums at once to hide the latency of their additions.
+  constexpr int kBars = 8;
+  const hn::Rebind<std::uint64_t, Tag> word_tag;
+  const Filter& gap = screen.gap;
+  struct Read {
+    const double* totals;
+    double weight;
+  };
+  std::array<Read, kMostTaps> reads;
+  const Read* const last = std::transform(gap.taps.begin(), gap.taps.end(), reads.data(), [&](const Tap& tap) {
+    return Read{totals.memory + tap.level * totals.level_size + (totals.history - tap.lag) * kLanes, tap.weight};
+  });
+  const Vec offset = hn::MulAdd(load(totals.centre.data()), splat(gap.gain), splat(gap.constant));
+  const Vec margin = margin_of(screen, totals);
+
+  Doubts doubts{count, 0};
+  for (int first = 0; first < stretch_length(count); first += 64) {
+    auto below = hn::Zero(word_tag);
+    Vec nearest = splat(HUGE_VAL);
+    for (std::ptrdiff_t bar = first; bar < first + 64; bar += kBars) {
+      Vec sums[kBars];
+#pragma GCC unroll 8
+      for (Vec& sum : sums) sum = offset;
+      for (const Read* read = reads.data(); read != last; ++read) {
+        const double* from = read->totals + bar * kLanes;
+#pragma GCC unroll 8
+        for (int i = 0; i < kBars; ++i) sums[i] = hn::MulAdd(load(from + i * kLanes), splat(read->weight), sums[i]);
+      }
+#pragma GCC unroll 8
+      for (const Vec sum : sums) {
+        nearest = hn::Min(nearest, hn::Abs(sum));
+        below = hn::Or(hn::ShiftRight<1>(below), hn::BitCast(word_tag, hn::And(sum, splat(-0.0))));
+      }
+    }
+    std::array<std::uint64_t, kLanes> words;
+    hn::StoreU(below, word_tag, words.data());
+    const std::uint64_t is_sure = bits_of(hn::Gt(nearest, margin));
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int bar = stretch_start(lane, count) + first;
+      step.planes[0][bar / 64] = ~words[lane];
+      step.planes[1][bar / 64] = words[lane];
+      if ((is_sure >> lane & 1) == 0) doubts = {std::min(doubts.begin, bar), std::max(doubts.end, bar + 64)};
+    }
+  }
+  return doubts;
+}
+
+}  // namespace backsweep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
