@@ -36,6 +36,59 @@ TEST_P(EveryBackend, ComparesWidelySharedColumnsExactly) {
   }
 }
 
+// The CPU reads such gaps from running totals, and must notice every tie, flat window and total that rounds too coarsely.
+TEST_P(EveryBackend, ComparesLoneAveragesExactly) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  for (const char* rule : {"hma(close, n) < hma3(close, n)", "close > sma(close, n)[2]",
+                           "sum(hl2, n) > n * wma(hl2, 2 * n)", "htf(2m, linreg(close, n) > sma(close, n))"}) {
+    for (const double wild_print : {1.0, 1e9}) {
+      Random random(8);
+      Recipe recipe{.strategy = fmt::format("param n = 3, 6, 11, 24, 70\nlong = {}\nexit_long = not long\n", rule)};
+      recipe.bars =
+          random_bars(random, random_times(random, {.bars = 4500}), {.price = 50, .tick = 2e-3, .still_pct = 1});
+      recipe.bars.high[2900] *= wild_print;
+      recipe.bars.close[2900] *= wild_print;
+      expect_reference_rows(*backend_named(GetParam(), 1), recipe);
+    }
+  }
+}
+
+// Trades that last for many words and cross sections, which the CPU passes by ranges and scans.
+TEST_P(EveryBackend, EndsLongTradesAtTheirLevels) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  for (const char* exits : {"", "stop_loss_pct = k\ntake_profit_pct = 2 * k\n", "trailing_stop_pct = k\n",
+                            "trailing_stop_dist = k\nstop_loss_pct = 2\ntake_profit_dist = 3\nmax_bars = 400\n"}) {
+    for (const bool fills_at_close : {false, true}) {
+      Random random(9);
+      Recipe recipe{.strategy = std::string("param k = 0.3, 1, 3\nparam n = 7, 300\n"
+                                            "long = ema(close, n) > ema(close, 2 * n)\nshort = not long\n") +
+                                exits,
+                    .options = {{"fee-pct", "0.01"}}};
+      if (fills_at_close) recipe.options["fill"] = "close";
+      recipe.bars = random_bars(random, random_times(random, {.bars = 6500}), {.tick = 1e-4, .step = 0.001});
+      expect_reference_rows(backend(), recipe);
+    }
+  }
+}
+
+// Enough rows with the same exits, entering on the same bars, for the CPU to book one row's trades for another.
+TEST_P(EveryBackend, SharesOnlyTradesThatEachRowWouldMake) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  for (const char* exits : {"trailing_stop_dist = k * atr(5)\nsize = if(close > open, 2, 1)\nmax_bars = 12\n",
+                            "stop_loss_pct = k / 8\ntake_profit_pct = 0.2\n"}) {
+    for (const bool fills_at_close : {false, true}) {
+      Random random(10);
+      Recipe recipe{.strategy = std::string("param n = 2..35\nparam k = 1, 2\nlong = close > ema(close, n)\n"
+                                            "short = close < ema(close, n) - 0.3\nexit_long = close < close[n]\n") +
+                                exits,
+                    .options = {{"fee-pct", "0.01"}}};
+      if (fills_at_close) recipe.options["fill"] = "close";
+      recipe.bars = random_bars(random, random_times(random, {.interval = 10 * kMinute, .bars = 2500}), {.step = 0.002});
+      expect_reference_rows(*backend_named(GetParam(), 1), recipe);
+    }
+  }
+}
+
 // More loops than run side by side on the CPU, each longer than a GPU keeps in shared memory.
 TEST_P(EveryBackend, RunsManyLongLoops) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";

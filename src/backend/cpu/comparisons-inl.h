@@ -19,39 +19,48 @@ HWY_INLINE std::uint64_t word_where(std::ptrdiff_t first, Test test) {
   return word;
 }
 
-// A column that many comparisons read gets a sketch: its values as floats, and after them their largest magnitude.
-// Sketches settle nearly every word with half the loads; a word that they leave in doubt is compared in full.
+// A column that many comparisons read gets a sketch: its values as floats, and each word's extremes. Most words are
+// settled by those extremes, and nearly all the rest by the floats; a word still in doubt is compared in full.
 
 using FloatTag = hn::CappedTag<float, 2 * kMaxLanes>;
-using BitsTag = hn::RebindToSigned<FloatTag>;
+using Floats = hn::Vec<FloatTag>;
 inline constexpr int kFloatLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
 
-/// As integers, magnitudes keep their order, and a NaN is the largest.
-HWY_INLINE hn::Vec<BitsTag> magnitude_bits(hn::Vec<FloatTag> values) { return hn::BitCast(BitsTag(), hn::Abs(values)); }
-
-inline void sketch(const double* column, float* out, int count) {
+inline void sketch(const double* column, const Sketch& out, int count) {
   const hn::Rebind<float, Tag> narrow;
-#pragma GCC unroll 4
+  const FloatTag tag;
+#pragma GCC unroll 8
   for (std::ptrdiff_t i = 0; i < count; i += kLanes)
-    hn::StoreU(hn::DemoteTo(narrow, load(column + i)), narrow, out + i);
-  auto largest = hn::Zero(BitsTag());
-#pragma GCC unroll 4
-  for (std::ptrdiff_t i = 0; i < count; i += kFloatLanes)
-    largest = hn::Max(largest, magnitude_bits(hn::LoadU(FloatTag(), out + i)));
-  out[count] = std::bit_cast<float>(hn::GetLane(hn::MaxOfLanes(BitsTag(), largest)));
+    hn::StoreU(hn::DemoteTo(narrow, load(column + i)), narrow, out.values + i);
+  Floats largest = hn::Zero(tag), nan_unless_finite = hn::Zero(tag);
+  for (std::ptrdiff_t word = 0; word < count / 64; ++word) {
+    Floats high = hn::LoadU(tag, out.values + word * 64), low = high, sum = high;
+#pragma GCC unroll 16
+    for (int i = kFloatLanes; i < 64; i += kFloatLanes) {
+      const Floats values = hn::LoadU(tag, out.values + word * 64 + i);
+      high = hn::Max(high, values);
+      low = hn::Min(low, values);
+      sum = hn::Add(sum, values);
+    }
+    out.highs[word] = hn::GetLane(hn::MaxOfLanes(tag, high));
+    out.lows[word] = hn::GetLane(hn::MinOfLanes(tag, low));
+    largest = hn::Max(largest, hn::Max(high, hn::Neg(low)));
+    nan_unless_finite = hn::MulAdd(sum, hn::Zero(tag), nan_unless_finite);
+  }
+  *out.largest = hn::GetLane(hn::MaxOfLanes(tag, largest)) + hn::GetLane(hn::SumOfLanes(tag, nan_unless_finite));
 }
 
 /// Sets `below` to where a is under b. Returns whether all 64 are further apart than `margin`.
-HWY_INLINE bool compare_sketches(const float* a, const float* b, hn::Vec<BitsTag> margin, std::uint64_t& below) {
-  auto nearest = hn::Set(BitsTag(), std::numeric_limits<std::int32_t>::max());
+HWY_INLINE bool compare_sketches(const float* a, const float* b, Floats margin, std::uint64_t& below) {
+  Floats nearest = hn::Set(FloatTag(), HUGE_VALF);
   below = 0;
 #pragma GCC unroll 16
   for (int i = 0; i < 64; i += kFloatLanes) {
-    const auto gap = hn::Sub(hn::LoadU(FloatTag(), a + i), hn::LoadU(FloatTag(), b + i));
-    nearest = hn::Min(nearest, magnitude_bits(gap));
+    const Floats gap = hn::Sub(hn::LoadU(FloatTag(), a + i), hn::LoadU(FloatTag(), b + i));
+    nearest = hn::Min(nearest, hn::Abs(gap));
     below |= sign_bits(FloatTag(), gap) << i;
   }
-  return hn::AllTrue(BitsTag(), hn::Gt(nearest, margin));
+  return hn::AllTrue(FloatTag(), hn::Gt(nearest, margin));
 }
 
 /// The same in f64.
@@ -71,7 +80,7 @@ HWY_INLINE bool compare_values(const double* a, const double* b, Vec margin, std
 inline double widest_band(const Step& step, int count) {
   double widest = step.node->k[0];
   for (int i = 2; i < 4 && step.in[i] != nullptr; ++i) {
-    const float sketched = step.sketches[i] == nullptr ? 0 : step.sketches[i][count];
+    const float sketched = step.sketches[i] == nullptr ? 0 : *step.sketches[i]->largest;
     const double largest = std::isnormal(sketched) ? 2.0 * sketched : largest_magnitude(step.in[i], count);
     widest = std::isnan(largest) ? HUGE_VAL : std::max(widest, step.node->k[i - 1] * largest);
   }
@@ -89,28 +98,57 @@ inline std::uint64_t not_tied(const Step& step, std::ptrdiff_t first) {
 }
 
 // Ties are rare, so a word first takes only the signs, and its bands are worked out if it may have one.
-inline void compare(const Step& step, const Tile& tile) {
-  const double *a = step.in[0], *b = step.in[1];
-  const float *a_sketch = step.sketches[0], *b_sketch = step.sketches[1];
-  std::uint64_t *above = step.planes[0], *below = step.planes[1];
-  const std::ptrdiff_t count = tile.count;
-  const double band = widest_band(step, tile.count);
-  // Twice the floats' rounding and the band, and their underflow.
-  const double margin = a_sketch == nullptr || b_sketch == nullptr
-                            ? HUGE_VAL
-                            : 0x1p-23 * (double{a_sketch[count]} + b_sketch[count]) + 2 * band + 0x1p-120;
-  const bool is_sketched = margin < 0x1p100;
-  const auto margin_bits = magnitude_bits(hn::Set(FloatTag(), is_sketched ? static_cast<float>(margin) : 0));
-  for (std::ptrdiff_t word = 0; word < count / 64; ++word) {
-    const std::ptrdiff_t first = word * 64;
-    std::uint64_t negative = 0;
-    const bool is_clear =
-        (is_sketched && compare_sketches(a_sketch + first, b_sketch + first, margin_bits, negative)) ||
-        compare_values(a + first, b + first, splat(band), negative);
-    const std::uint64_t apart = is_clear ? ~std::uint64_t{0} : not_tied(step, first);
-    above[word] = apart & ~negative;
-    below[word] = apart & negative;
+HWY_INLINE void compare_word(const Step& step, std::ptrdiff_t word, double widest) {
+  std::uint64_t negative = 0;
+  const bool is_clear = compare_values(step.in[0] + word * 64, step.in[1] + word * 64, splat(widest), negative);
+  const std::uint64_t apart = is_clear ? ~std::uint64_t{0} : not_tied(step, word * 64);
+  step.planes[0][word] = apart & ~negative;
+  step.planes[1][word] = apart & negative;
+}
+
+/// Of up to 64 words from `first`.
+HWY_INLINE void compare_sketched(const Step& step, std::ptrdiff_t first, int words, float margin, double widest) {
+  const FloatTag tag;
+  const Sketch a = *step.sketches[0], b = *step.sketches[1];
+  std::uint64_t *above = step.planes[0] + first, *below = step.planes[1] + first;
+  const Floats margins = hn::Set(tag, margin);
+  std::uint64_t all_above = 0, all_below = 0;
+  for (int word = 0; word < words; word += kFloatLanes) {
+    const auto clears = [&](const Sketch& upper, const Sketch& lower) HWY_ATTR {
+      const Floats gap = hn::Sub(hn::LoadU(tag, upper.lows + first + word), hn::LoadU(tag, lower.highs + first + word));
+      return bits_of(tag, hn::Gt(gap, margins)) << word;
+    };
+    all_above |= clears(a, b);
+    all_below |= clears(b, a);
   }
+  for (int word = 0; word < words; word += kLanes) {
+    const Words is_above = hn::BitCast(WordTag(), hn::VecFromMask(Tag(), lanes_of(all_above >> word)));
+    hn::StoreU(is_above, WordTag(), above + word);
+    hn::StoreU(hn::Not(is_above), WordTag(), below + word);
+  }
+  for (std::uint64_t open = ~(all_above | all_below) & ~std::uint64_t{0} >> (64 - words); open != 0; open &= open - 1) {
+    const std::ptrdiff_t word = __builtin_ctzll(open), bar = (first + word) * 64;
+    std::uint64_t negative = 0;
+    const bool is_clear = compare_sketches(a.values + bar, b.values + bar, margins, negative);
+    above[word] = ~negative;
+    below[word] = negative;
+    if (!is_clear) [[unlikely]] compare_word(step, first + word, widest);
+  }
+}
+
+inline void compare(const Step& step, const Tile& tile) {
+  const int words = tile.count / 64;
+  const double widest = widest_band(step, tile.count);
+  if (step.sketches[0] != nullptr && step.sketches[1] != nullptr) {
+    // Twice the floats' rounding and the band, and their underflow.
+    const double margin = 0x1p-23 * (double{*step.sketches[0]->largest} + *step.sketches[1]->largest) + 2 * widest + 0x1p-120;
+    if (margin < 0x1p100) {
+      for (int first = 0; first < words; first += 64)
+        compare_sketched(step, first, std::min(64, words - first), static_cast<float>(margin), widest);
+      return;
+    }
+  }
+  for (int word = 0; word < words; ++word) compare_word(step, word, widest);
 }
 
 inline void still(const Step& step, const Tile& tile) {

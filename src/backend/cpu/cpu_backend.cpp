@@ -22,7 +22,7 @@ using trading::Detail;
 
 // A thread's share of rows is run in parts, each planned alone. More rows share more, but their states must stay in
 // cache, and their columns within a fixed amount of memory.
-constexpr std::size_t kMostRuns = 2560;
+constexpr std::size_t kMostRuns = 5120;
 std::size_t most_bytes(int threads) { return std::size_t{1} * std::clamp(96 / threads, 6, 24) << 20; }
 
 /// What is asked of a batch's rows, and where the answers go.
@@ -39,6 +39,7 @@ struct Work {
 struct ThreadMemory {
   Workspace workspace;
   Screens::Memory for_screens;
+  std::vector<Trips> trips;
 };
 
 class CpuBackend final : public Backend {
@@ -56,7 +57,7 @@ class CpuBackend final : public Backend {
     const std::size_t runs = batch.rows * batch.windows.size();
     BatchResult result{std::vector<Outcome>(runs), std::vector<BlockSums>(runs * batch.day_blocks)};
     if (runs == 0) return result;
-    const HostTape tape(job, batch.windows);
+    HostTape tape(job, batch.windows, target_.kernels, ranges_);
     const trading::Records records{batch.day_blocks > 0 ? result.blocks.data() : nullptr, batch.day_blocks};
     const Work work{
         job,     batch, tape, batch.needs_curve ? Detail::kCurve : Detail::kTrades, records, result.outcomes.data(),
@@ -70,7 +71,10 @@ class CpuBackend final : public Backend {
       const std::size_t begin = batch.rows * part / parts, end = batch.rows * (part + 1) / parts;
       run_rows(work, std::span(order).subspan(begin, end - begin));
     };
-    arena_.execute([&] { tbb::parallel_for(std::size_t{0}, parts, run_part, tbb::simple_partitioner()); });
+    arena_.execute([&] {
+      tbb::parallel_for(0, tape.sections(), [&](int section) { tape.summarise(section); });
+      tbb::parallel_for(std::size_t{0}, parts, run_part, tbb::simple_partitioner());
+    });
     return result;
   }
 
@@ -82,7 +86,8 @@ class CpuBackend final : public Backend {
     Outcome without_curve;
     const std::uint32_t row = 0;
     const trading::Records records{.trades = trace.trades, .equity = trace.equity.data()};
-    run_rows({job, batch, HostTape(job, batch.windows), Detail::kLog, records, &without_curve, {}}, {&row, 1});
+    const HostTape tape(job, batch.windows, target_.kernels, ranges_);
+    run_rows({job, batch, tape, Detail::kLog, records, &without_curve, {}}, {&row, 1});
     return trace;
   }
 
@@ -110,16 +115,17 @@ class CpuBackend final : public Backend {
         count = std::clamp<std::size_t>(count * limit / schedule.bytes * 3 / 4, 1, count - 1);
         continue;
       }
-      for (plan::Row& row : plan.rows) row.relocate([&](plan::NodeId id) { return schedule.places[id].slot; });
       run_plan(work, plan, schedule, screens, rows.first(count));
       rows = rows.subspan(count);
     }
   }
 
-  void run_plan(const Work& work, const plan::Plan& plan, const Schedule& schedule, Screens& screens,
+  void run_plan(const Work& work, plan::Plan& plan, const Schedule& schedule, Screens& screens,
                 std::span<const std::uint32_t> rows) {
     const trading::Terms& terms = work.tape.terms();
     const std::size_t windows = terms.spans.size();
+    const std::vector<Trips*> trips = share_trips(plan.rows, windows, memory_.local().trips);
+    for (plan::Row& row : plan.rows) row.relocate([&](plan::NodeId id) { return schedule.places[id].slot; });
     const Trader trader = trader_for(terms.rules, work.detail);
     std::vector<trading::RunState> states(rows.size() * windows);
     const auto trade = [&](int first_row, int count, const trading::Store& store, int end) {
@@ -131,8 +137,8 @@ class CpuBackend final : public Backend {
           trading::Records records = work.records;
           if (records.blocks != nullptr) records.blocks += run * records.block_count;
           const trading::Signals signals(store, plan.rows[row]);
-          trader(target_.kernels, work.tape, states[row * windows + window],
-                 {work.tape.tape(), terms.rules, span, signals, records}, store.origin, end, work.outcomes[run]);
+          trader(work.tape, states[row * windows + window],
+                 {work.tape.tape(), terms.rules, span, signals, records}, trips[row], store.origin, end, work.outcomes[run]);
         }
       }
     };
@@ -145,6 +151,7 @@ class CpuBackend final : public Backend {
 
   Target target_;
   tbb::task_arena arena_;
+  std::vector<trading::Range> ranges_;
   tbb::enumerable_thread_specific<ThreadMemory> memory_;
 };
 

@@ -11,51 +11,73 @@
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-inline int find_edges(const std::array<MaskView, 4>& conditions, int begin, int end, Edges& edges) {
-  const hn::Rebind<std::uint64_t, Tag> tag;
-  const int words = (end + 63) / 64;
-  auto& [wants_long, wants_short, exit_long, exit_short] = edges.words;
-  for (int word = 0; word < words; word += kLanes) {
-    const auto read = [&](int i) HWY_ATTR {
-      return hn::Xor(hn::LoadU(tag, conditions[i].words + word), hn::Set(tag, conditions[i].flip));
-    };
-    const auto up = read(0), down = read(1), leaves_long = read(2), leaves_short = read(3);
-    hn::StoreU(hn::AndNot(hn::Or(down, leaves_long), up), tag, &wants_long[word + 1]);
-    hn::StoreU(hn::AndNot(hn::Or(up, leaves_short), down), tag, &wants_short[word + 1]);
-    hn::StoreU(leaves_long, tag, &exit_long[word + 1]);
-    hn::StoreU(leaves_short, tag, &exit_short[word + 1]);
-  }
-  for (auto& plane : edges.words) {
-    plane[0] = 0;
-    if (begin > 0) plane[1] &= ~std::uint64_t{0} << begin;
-  }
-  std::array<std::uint64_t, Edges::kMostWords + kMaxLanes> rises;
-  std::uint64_t busy_words = 0;
-  for (int word = 0; word < words; word += kLanes) {
-    auto any = hn::Zero(tag);
-#pragma GCC unroll 4
-    for (const auto& plane : edges.words) {
-      const auto now = hn::LoadU(tag, &plane[word + 1]);
-      any =
-          hn::Or(any, hn::AndNot(hn::Or(hn::ShiftLeft<1>(now), hn::ShiftRight<63>(hn::LoadU(tag, &plane[word]))), now));
+/// Where a long and a short are wanted, and then their exits. With two planes, there are none.
+template <int kPlanes>
+HWY_INLINE std::array<Words, 4> wishes_at(const Conditions& conditions, std::ptrdiff_t word) {
+  const auto read = [&](int i) HWY_ATTR {
+    if (i >= kPlanes) return hn::Zero(WordTag());
+    return hn::Xor(hn::LoadU(WordTag(), conditions[i].words + word), hn::Set(WordTag(), conditions[i].flip));
+  };
+  const Words up = read(0), down = read(1), exit_long = read(2), exit_short = read(3);
+  return {hn::AndNot(hn::Or(down, exit_long), up), hn::AndNot(hn::Or(up, exit_short), down), exit_long, exit_short};
+}
+
+HWY_INLINE std::uint64_t empty_bits(Words words) { return bits_of(WordTag(), hn::Eq(words, hn::Zero(WordTag()))); }
+
+inline void find_events(const Conditions& given, int bars, Events& events) {
+  const Conditions conditions = given;  // A copy stays in registers.
+  const int words = (bars + 63) / 64;
+  std::array<std::uint64_t, 3> empty{};
+  for (std::ptrdiff_t word = 0; word < words; word += kLanes) {
+    const auto [wants_long, wants_short, exit_long, exit_short] = wishes_at<4>(conditions, word);
+    const std::array<Words, 3> due{hn::Or(wants_long, exit_short), hn::Or(wants_long, wants_short),
+                                   hn::Or(wants_short, exit_long)};
+    hn::StoreU(wants_long, WordTag(), &events.wants_long[word]);
+#pragma GCC unroll 3
+    for (int side = 0; side < 3; ++side) {
+      hn::StoreU(due[side], WordTag(), &events.words[side][word]);
+      empty[side] |= empty_bits(due[side]) << word;
     }
-    hn::StoreU(any, tag, &rises[word]);
-    busy_words |= bits_of(hn::RebindMask(Tag(), hn::Not(hn::Eq(any, hn::Zero(tag))))) << word;
   }
-  rises[words - 1] &= ~std::uint64_t{0} >> (words * 64 - end);
-  int count = 0;
-  for (busy_words &= (std::uint64_t{1} << words) - 1; busy_words != 0; busy_words &= busy_words - 1) {
-    const int word = __builtin_ctzll(busy_words);
-    // Four at a time whether or not there are that many, which keeps the loop's length predictable.
-    std::uint16_t* out = &edges.bars[count];
-    std::uint64_t bits = rises[word];
-    count += __builtin_popcountll(bits);
-    do {
+#pragma GCC unroll 3
+  for (int side = 0; side < 3; ++side) {
+    events.words[side][words] = events.words[side][words + 1] = ~std::uint64_t{0};
+    events.busy_words[side] = ~empty[side] | std::uint64_t{3} << words;
+  }
+}
+
+template <int kPlanes>
+HWY_INLINE std::uint64_t edges_in(const Conditions conditions, int begin, int end, Edges& edges) {
+  const WordTag tag;
+  const int words = (end + 63) / 64;
+  for (std::ptrdiff_t word = 0; word < words; word += kLanes) {
+    const std::array<Words, 4> wishes = wishes_at<kPlanes>(conditions, word);
 #pragma GCC unroll 4
-      for (int i = 0; i < 4; ++i, bits &= bits - 1) *out++ = word * 64 + __builtin_ctzll(bits | std::uint64_t{1} << 63);
-    } while (bits != 0);
+    for (int plane = 0; plane < 4; ++plane) hn::StoreU(wishes[plane], tag, &edges.words[plane][word + 1]);
   }
-  return count;
+#pragma GCC unroll 4
+  for (int plane = 0; plane < kPlanes; ++plane) {
+    edges.words[plane][0] = 0;
+    if (begin > 0) edges.words[plane][1] &= ~std::uint64_t{0} << begin;
+  }
+  std::uint64_t empty_words = 0;
+  for (std::ptrdiff_t word = 0; word < words; word += kLanes) {
+    Words rises = hn::Zero(tag);
+#pragma GCC unroll 4
+    for (int plane = 0; plane < kPlanes; ++plane) {
+      const Words now = hn::LoadU(tag, &edges.words[plane][word + 1]), before = hn::LoadU(tag, &edges.words[plane][word]);
+      rises = hn::Or(rises, hn::AndNot(hn::Or(hn::ShiftLeft<1>(now), hn::ShiftRight<63>(before)), now));
+    }
+    hn::StoreU(rises, tag, &edges.bars[word]);
+    empty_words |= empty_bits(rises) << word;
+  }
+  std::uint64_t& last = edges.bars[words - 1];
+  last &= ~std::uint64_t{0} >> (words * 64 - end);
+  return ~empty_words & ((std::uint64_t{1} << (last == 0 ? words - 1 : words)) - 1);
+}
+
+inline std::uint64_t find_edges(const Conditions& conditions, bool has_exits, int begin, int end, Edges& edges) {
+  return has_exits ? edges_in<4>(conditions, begin, end, edges) : edges_in<2>(conditions, begin, end, edges);
 }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE

@@ -21,6 +21,7 @@
 #include "backend/cpu/comparisons-inl.h"
 #include "backend/cpu/edges-inl.h"
 #include "backend/cpu/elementwise-inl.h"
+#include "backend/cpu/holds-inl.h"
 #include "backend/cpu/loops-inl.h"
 #include "backend/cpu/screens-inl.h"
 #include "backend/cpu/windows-inl.h"
@@ -48,7 +49,7 @@ void compute(const Step& step, const Tile& tile) {
   }
 }
 
-Kernels kernels() { return {compute, run_loops, sketch, find_totals, screen, find_edges}; }
+Kernels kernels() { return {compute, run_loops, sketch, find_totals, screen, find_edges, find_events, extremes, first_outside, follow_trail}; }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

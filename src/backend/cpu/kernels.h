@@ -17,6 +17,14 @@ using trading::MaskView;
 /// The most doubles in a vector of any instruction set.
 inline constexpr int kMaxLanes = 8;
 
+/// A column's tile in floats.
+struct Sketch {
+  float* values = nullptr;
+  float* highs = nullptr;  ///< By word, like `lows`. Both may be read a vector past their end.
+  float* lows = nullptr;
+  float* largest = nullptr;  ///< Magnitude; not finite if any value is not.
+};
+
 /// One node with its memory. Pointers into the node's own timeline point at the tile's first bar, with the history
 /// that the node needs before it. Those into another timeline point at its first candle.
 struct Step {
@@ -27,7 +35,7 @@ struct Step {
   std::array<std::uint64_t*, 2> planes{};
   /// The weighted partials have a second column: written by kPartials, read by kWma.
   double* second = nullptr;
-  std::array<const float*, 4> sketches{};  ///< Of a comparison's operands, where they have one.
+  std::array<const Sketch*, 4> sketches{};  ///< Of a comparison's operands, where they have one.
   int history = 0;                         ///< How many bars before the tile the node's users read.
   const plan::CandleMap* map = nullptr;
 };
@@ -57,15 +65,41 @@ struct LoopLane {
   std::vector<double> carried;
 };
 
+/// Trades run a section of bars at a time.
+inline constexpr int kSectionWords = 32;
+inline constexpr int kSectionBars = kSectionWords * 64;
+
+/// The words of long, short, exit_long and exit_short. Kernels may read a vector past them.
+using Conditions = std::array<MaskView, 4>;
+
 /// The bars on which a side becomes wanted or an exit condition becomes true. On no others can a position that follows
 /// from the signals alone change.
 struct Edges {
-  static constexpr int kMostWords = 32;
-
   /// Wanted long and short, then the two exits; each from index 1. Like `bars`, filled only as far as it is used.
-  std::array<std::array<std::uint64_t, 1 + kMostWords + kMaxLanes>, 4> words;
-  std::array<std::uint16_t, kMostWords * 64 + 4> bars;
+  std::array<std::array<std::uint64_t, 1 + kSectionWords + kMaxLanes>, 4> words;
+  std::array<std::uint64_t, kSectionWords + kMaxLanes> bars;
 };
+
+/// For a short position, none and a long one: the bars on which the conditions would change it. Each ends with two
+/// words that are all set.
+struct Events {
+  std::array<std::array<std::uint64_t, kSectionWords + kMaxLanes>, 3> words;
+  std::array<std::uint64_t, 3> busy_words;  ///< A bit for each word that is not 0.
+  std::array<std::uint64_t, kSectionWords + kMaxLanes> wants_long;
+};
+
+/// A position with a trailing stop, at `best * factor + offset`, in plain prices.
+struct Trail {
+  bool is_long;
+  double best;
+  double factor;
+  double offset;
+  double stop;
+  double target;
+};
+
+/// How many bars before and after their own the scans for a level may read.
+inline constexpr int kScanMargin = 8;
 
 /// A column's running totals over one tile; see filters.h. Each lane of a vector has its own stretch of the tile, and
 /// totals that start `history` bars before it, around a centre of its own.
@@ -102,15 +136,20 @@ struct Kernels {
   void (*compute)(const Step& step, const Tile& tile);
   /// `registers` has kLoopStepSize doubles for each step.
   void (*run_loops)(const plan::LoopBody& body, std::span<LoopLane> lanes, const Tile& tile, double* registers);
-  /// Summarises a column for comparisons, in `count + 1` floats.
-  void (*sketch)(const double* column, float* out, int count);
+  void (*sketch)(const double* column, const Sketch& out, int count);
   /// `step` is a kScreened, whose operands are the source and the anchor.
   void (*find_totals)(const Step& step, const Tile& tile, Totals& totals);
   /// Writes the planes from the gap's sign.
   Doubts (*screen)(const Screen& screen, const Totals& totals, const Step& step, int count);
-  /// Of long, short, exit_long and exit_short from bar `begin`, in the first word, up to `end`. Returns how many there
-  /// are. It may read a vector past their words.
-  int (*find_edges)(const std::array<MaskView, 4>& conditions, int begin, int end, Edges& edges);
+  /// From bar `begin`, in the first word, up to `end`. Returns a bit for each word that has any.
+  std::uint64_t (*find_edges)(const Conditions& conditions, bool has_exits, int begin, int end, Edges& edges);
+  void (*find_events)(const Conditions& conditions, int bars, Events& events);
+  /// The highest, and the negated lowest, of at least one bar.
+  std::array<double, 2> (*extremes)(const double* highs, const double* lows, int count);
+  /// The first bar that touches either level, or `count`.
+  int (*first_outside)(const double* highs, const double* lows, int count, double ceiling, double floor);
+  /// The first bar that touches a level, or `count`. Leaves the best price before it in `trail`.
+  int (*follow_trail)(const double* highs, const double* lows, int count, Trail& trail);
 };
 
 struct Target {

@@ -14,9 +14,6 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 // Recursion cannot be split in time, so the lanes hold different combinations. Each step of the body has a register
 // laid out as [quad][bar][4 lanes], and is interpreted once a bar for all the quads.
 
-using QuadTag = hn::CappedTag<double, 4>;
-using Quad = hn::Vec<QuadTag>;
-inline constexpr int kQuadLanes = static_cast<int>(hn::MaxLanes(QuadTag()));
 inline constexpr std::ptrdiff_t kQuadStride = 4 * (kLoopBlock + 1);
 
 struct Instruction {

@@ -39,6 +39,7 @@ class Machine::StageRun {
     double* memory = aligned(machine.workspace_.tiles, stage_.history + columns_size + scratch_size);
     columns_ = memory + stage_.history;
     scratch_ = memory + columns_size;
+    for (int index = 0; index < stage_.column_slots; ++index) sketches_.push_back(sketch_in(slot(index)));
     steps_.reserve(stage_.nodes.size());
     for (const Task& task : stage_.tasks) bind(task);
   }
@@ -70,10 +71,10 @@ class Machine::StageRun {
     double* column;
     std::vector<double> tail;
     double* whole;
-    float* sketch;
+    const Sketch* sketch;
 
     void keep(const Tile& tile, const Kernels& kernels) {
-      if (sketch != nullptr) kernels.sketch(column, sketch, tile.count);
+      if (sketch != nullptr) kernels.sketch(column, *sketch, tile.count);
       std::copy(tail.begin(), tail.end(), column - tail.size());
       std::copy_n(column + tile.count - tail.size(), tail.size(), tail.begin());
       if (whole != nullptr) std::copy_n(column, std::min(tile.count, tile.length - tile.begin), whole + tile.begin);
@@ -89,9 +90,15 @@ class Machine::StageRun {
   double* slot(int index) const { return index < 0 ? nullptr : columns_ + index * stage_.column_stride(); }
   std::uint64_t* plane(plan::Mask mask) { return planes_.data() + mask.plane_number() * stage_.plane_stride(); }
 
-  float* sketch_of(NodeId id) const {
-    return id != kNoNode && places_[id].is_sketched() ? reinterpret_cast<float*>(slot(places_[id].second_slot))
-                                                      : nullptr;
+  const Sketch* sketch_of(NodeId id) const {
+    return id != kNoNode && places_[id].is_sketched() ? &sketches_[places_[id].second_slot] : nullptr;
+  }
+
+  /// It takes little more than half of a column's slot.
+  Sketch sketch_in(double* memory) const {
+    float* const values = reinterpret_cast<float*>(memory);
+    float* const highs = values + stage_.tile;
+    return {values, highs, highs + stage_.tile / 64, highs + 2 * (stage_.tile / 64)};
   }
 
   double* operand(NodeId id) const {
@@ -173,6 +180,7 @@ class Machine::StageRun {
   double* columns_ = nullptr;
   double* scratch_ = nullptr;
   std::vector<std::uint64_t> planes_;
+  std::vector<Sketch> sketches_;   // By slot, for when it holds one.
   std::vector<double> smoothed_;   // By step.
   std::vector<Step> steps_;        // As `Stage::nodes`.
   std::vector<TaskState> states_;  // By task.

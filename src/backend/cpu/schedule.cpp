@@ -194,6 +194,8 @@ void assign_slots(const Plan& plan, int timeline, Schedule& schedule) {
 // Kernels may run a vector past the tile. An odd number of cache lines keeps columns from sharing cache sets.
 std::size_t Stage::column_stride() const { return (((history + tile) / kMaxLanes + 2) | 1) * std::size_t{kMaxLanes}; }
 
+std::size_t Stage::plane_stride() const { return round_up(tile / 64, kMaxLanes); }
+
 Schedule::Schedule(const Plan& plan) : stages(plan.timelines.size()), places(plan.nodes.size()) {
   find_needs(plan, *this);
   Ordering(plan, *this).run();

@@ -27,7 +27,7 @@ struct Stage {
   int mask_slots = 0;
 
   std::size_t column_stride() const;
-  std::size_t plane_stride() const { return tile / 64; }
+  std::size_t plane_stride() const;
 };
 
 /// Where a node lives.

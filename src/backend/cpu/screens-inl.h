@@ -64,7 +64,7 @@ HWY_INLINE Vec margin_of(const Screen& screen, const Totals& totals) {
 inline Doubts screen(const Screen& screen, const Totals& totals, const Step& step, int count) {
   // Enough sums at once to hide the latency of their additions.
   constexpr int kBars = 8;
-  const hn::Rebind<std::uint64_t, Tag> word_tag;
+  const WordTag word_tag;
   const Filter& gap = screen.gap;
   struct Read {
     const double* totals;

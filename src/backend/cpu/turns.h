@@ -1,69 +1,114 @@
 #pragma once
 
-#include <array>
+#include <bit>
+#include <utility>
 
-#include "backend/cpu/kernels.h"
-#include "backend/trading/simulator.h"
+#include "backend/cpu/holds.h"
 
-// Where positions follow from the signals alone, vector code lists the bars on which they may change, and the trades
-// then run in a loop with hardly a branch to mispredict. Whatever else may happen is left to the simulator.
+// Where positions follow from the signals alone, vector code finds the bars on which they may change, and the trades
+// then run in a loop with hardly a branch to mispredict.
 
 namespace backsweep::cpu {
 
-/// The side that the decision at one of the edges' bars leaves held.
-BACKSWEEP_INLINE Side side_after(const Edges& edges, int bar, Side held) {
-  const auto bit = [&](int plane) {
-    return trading::bit_at(edges.words[plane][trading::word_of(bar) + 1], bar) ? 1 : 0;
-  };
-  const int wanted = bit(0) - bit(1);
-  if (wanted != 0) return static_cast<Side>(wanted);
-  return bit(held == Side::kLong ? 2 : 3) != 0 ? Side::kFlat : held;
+/// Whether prices in this range are too close for a trade opened among them to lose all but 1% of equity among them.
+BACKSWEEP_INLINE bool is_calm(const trading::Range& range, const trading::Rules& rules) {
+  const double costs = 3 * (rules.fee + rules.slippage) + rules.round_trip_fee;
+  const double spread = range.prices[0] / -range.prices[1] * (1.02 + 2 * costs);
+  return costs < 0.05 && spread * rules.plain_long_liquidation < 1 && spread < rules.plain_short_liquidation;
 }
 
-/// Runs a strategy that is not managed from `begin`, where no order is pending, towards `end`. The bars lie in
-/// one section, whose range is `all`.
-/// Returns the bar from which the simulator must go on: the last one, or one where the trade may be liquidated.
-template <trading::Detail kDetail>
-BACKSWEEP_INLINE int run_turns(const Kernels& kernels, trading::Simulator<false, kDetail>& simulator,
-                               trading::RunState& state, const trading::RunInputs& in, const trading::Range& all,
-                               int begin, int end) {
-  const int first = std::max(begin, in.signals.first_decision()), origin = first & ~63;
-  if (first >= end - 1) return begin;
-  std::array<MaskView, 4> conditions;
-  for (int i = 0; i < 4; ++i) conditions[i] = {in.signals.words_from(i, trading::word_of(first)), in.signals.flip(i)};
-  Edges edges;
-  const int count = kernels.find_edges(conditions, first - origin, end - 1 - origin, edges);
-
-  auto& broker = simulator.broker();
-  int bar = begin;
-  const auto hold_until = [&](int until) __attribute__((always_inline)) {
-    if (kDetail == trading::Detail::kTrades && !(broker.is_held() && simulator.may_exit_in(all))) {
-      state.books.tally.exposed_closes += broker.is_held() ? until - bar : 0;
-      bar = until;
-    }
-    while (bar < until) {
-      const int word_end = std::min(until, (bar | 63) + 1);
-      bar = simulator.skip(bar, word_end);
-      if (bar < word_end) return false;
-    }
-    return true;
-  };
-  const bool at_close = in.rules.fill == Fill::kClose;
-  for (int edge = 0; edge < count; ++edge) {
-    const Side side = side_after(edges, edges.bars[edge], state.position.side);
-    if (side == state.position.side) continue;
-    const int filled_at = origin + edges.bars[edge] + (at_close ? 0 : 1);
-    if (!hold_until(filled_at)) return bar;
-    if (at_close && broker.is_held() && simulator.may_exit_in(all) &&
-        simulator.may_exit_in(in.tape.word_ranges[trading::word_of(bar)]))
-      return bar;
-    broker.turn_to(side, bar, (at_close ? in.tape.close : in.tape.open)[bar]);
-    if (state.books.is_ruined) return end;
-    if (at_close) broker.mark_close(bar++);
-    if (state.position.side != side) return bar;
+/// The changes of side that a run's conditions call for, in order.
+class Turns {
+ public:
+  /// Of the decisions from `begin` up to `end`.
+  BACKSWEEP_INLINE Turns(const HostTape& host, const trading::Signals& signals, int begin, int end, Edges& edges)
+      : edges_(edges), origin_(begin & -trading::kWordBars), has_exits_(signals.has_exit_conditions()) {
+    if (begin < end)
+      busy_words_ = host.kernels().find_edges(conditions_from(signals, begin), has_exits_, begin - origin_, end - origin_, edges);
   }
-  hold_until(end - 1);
-  return bar;
+
+  /// Moves to the next decision that changes the side from `side`, if there is one. The words that hold edges come at
+  /// random, so it has no branch on them.
+  BACKSWEEP_INLINE bool next(int& bar, int& side) {
+    while (busy_words_ != 0) {
+      const std::size_t word = std::countr_zero(busy_words_);
+      const trading::Word bars = edges_.bars[word], rest = bars & (bars - 1), edge = bars ^ rest;
+      edges_.bars[word] = rest;
+      busy_words_ &= busy_words_ - trading::Word{rest == 0};
+      const auto holds = [&](int plane) { return static_cast<int>((edges_.words[plane][word + 1] & edge) != 0); };
+      int after = holds(0) - holds(1);
+      if (has_exits_ && after == 0) after = holds(side > 0 ? 2 : 3) != 0 ? 0 : side;
+      if (after == side) continue;
+      bar = origin_ + static_cast<int>(word) * trading::kWordBars + std::countr_zero(bars);
+      side = after;
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  Edges& edges_;
+  trading::Word busy_words_ = 0;
+  int origin_;
+  bool has_exits_;
+};
+
+/// Runs a strategy that is not managed over the bars from `begin` up to `end`, which lie in one section and before the
+/// span's last. Returns false, having run none, unless they are calm.
+template <trading::Detail kDetail>
+BACKSWEEP_INLINE bool run_turns(const HostTape& host, trading::RunState& state, const trading::RunInputs& in, int begin,
+                                int end) {
+  trading::Broker<false, kDetail> broker(state, in);
+  Holds holds(host, state, broker, begin);
+  broker.fill_at_open(begin);
+  if (state.books.is_ruined) return true;
+  trading::Position& position = state.position;
+  trading::Range all = host.range_around(begin, end);
+  if (broker.is_held()) all.prices = trading::merged(all.prices, {position.fill, -position.fill});
+  if (!is_calm(all, in.rules)) return false;
+
+  Edges edges;
+  Turns turns(host, in.signals, std::max(begin, in.signals.first_decision()), end, edges);
+  const int delay = in.rules.fill == Fill::kClose ? 0 : 1;
+  const double* prices = delay == 0 ? in.tape.close : in.tape.open;
+  // Copies, which stay in registers.
+  const trading::Rules rules = in.rules;
+  trading::Tally tally = state.books.tally;
+  int held = static_cast<int>(position.side), wanted = held, entry_bar = position.entry_bar, marked = begin;
+  const int bars_open_before = held != 0 ? begin - entry_bar : 0;
+  double fill = position.fill, per_price = position.per_price;
+  const auto write_position = [&]() __attribute__((always_inline)) {
+    position.side = static_cast<Side>(held);
+    position.entry_bar = entry_bar;
+    position.fill = fill;
+    position.per_price = per_price;
+    position.value = rules.plain_value;
+    position.settle<false>(rules);
+  };
+  for (int bar = 0; turns.next(bar, wanted) && (bar += delay) < end;) {
+    const double price = prices[bar];
+    if constexpr (kDetail != trading::Detail::kTrades) holds.mark(std::exchange(marked, bar), bar);
+    if (held != 0) {
+      const double exit = trading::slipped(price, -held, rules.slippage);
+      const double net = trading::net_profit(held, fill, per_price, exit, rules.fees(exit * per_price), 0);
+      const double growth = 1 + rules.plain_value * net;
+      tally.add_trade(static_cast<Side>(held), entry_bar, bar, net);
+      tally.growth.multiply(growth);
+      broker.ledger().change_unit(growth);
+    }
+    held = wanted;
+    entry_bar = bar;
+    fill = trading::slipped(price, held, rules.slippage);
+    per_price = 1 / fill;
+    if constexpr (kDetail != trading::Detail::kTrades) write_position();
+  }
+  // The closes held are the bars of the trades, less those before `begin`, plus those of one still open.
+  tally.exposed_closes += tally.bars_held - state.books.tally.bars_held - bars_open_before + (held != 0 ? end - entry_bar : 0);
+  state.books.tally = tally;
+  write_position();
+  holds.mark(marked, end);
+  if (wanted != held) broker.order(static_cast<Side>(wanted));
+  return true;
 }
 
 }  // namespace backsweep::cpu

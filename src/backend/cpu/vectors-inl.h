@@ -20,26 +20,34 @@ using Vec = hn::Vec<Tag>;
 using Lanes = hn::Mask<Tag>;
 inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
 
+using WordTag = hn::Rebind<std::uint64_t, Tag>;
+using Words = hn::Vec<WordTag>;
+
+using QuadTag = hn::CappedTag<double, 4>;
+using Quad = hn::Vec<QuadTag>;
+inline constexpr int kQuadLanes = static_cast<int>(hn::MaxLanes(QuadTag()));
+
+HWY_INLINE Quad load_quad(const double* from) { return hn::LoadU(QuadTag(), from); }
 HWY_INLINE Vec load(const double* from) { return hn::LoadU(Tag(), from); }
 HWY_INLINE void store(Vec value, double* to) { hn::StoreU(value, Tag(), to); }
 HWY_INLINE Vec splat(double value) { return hn::Set(Tag(), value); }
 
-HWY_INLINE std::uint64_t bits_of(Lanes lanes) {
+/// Of up to 16 lanes.
+template <class AnyTag>
+HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> lanes) {
   std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(Tag(), lanes, bytes.data());
-  return bytes[0];
+  hn::StoreMaskBits(tag, lanes, bytes.data());
+  return hn::MaxLanes(tag) > 8 ? bytes[0] | unsigned{bytes[1]} << 8 : bytes[0];
 }
+HWY_INLINE std::uint64_t bits_of(Lanes lanes) { return bits_of(Tag(), lanes); }
 
 template <class AnyTag>
 HWY_INLINE std::uint64_t sign_bits(AnyTag tag, hn::Vec<AnyTag> values) {
-  std::array<std::uint8_t, 8> bytes{};
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
-  // These read a mask from the sign bits alone.
-  hn::StoreMaskBits(tag, hn::MaskFromVec(values), bytes.data());
+  return bits_of(tag, hn::MaskFromVec(values));  // These read a mask from the sign bits alone.
 #else
-  hn::StoreMaskBits(tag, hn::Lt(values, hn::Zero(tag)), bytes.data());
+  return bits_of(tag, hn::Lt(values, hn::Zero(tag)));
 #endif
-  return hn::MaxLanes(tag) > 8 ? bytes[0] | unsigned{bytes[1]} << 8 : bytes[0];
 }
 
 /// From the lowest bits of a word.

@@ -102,6 +102,9 @@ struct Curve {
 #endif
   }
 
+  /// Equity from here up to such a peak is no new trough, however the division would round.
+  BACKSWEEP_INLINE double safe_under(double top) const { return trough_ratio * top * (1 + 0x1p-50); }
+
   BACKSWEEP_INLINE void change_unit(double inverse) {
     peak *= inverse;
     day_start *= inverse;

@@ -71,10 +71,34 @@ class Broker {
     if constexpr (kDetail != Detail::kTrades) ledger_.mark_close(equity_at_close(bar), bar);
   }
 
-  /// Closes any position on a signal, and opens `side` unless that is flat.
-  BACKSWEEP_INLINE void turn_to(Side side, int bar, double price) {
-    if (is_held()) close(bar, price, rules_.slippage, ExitReason::kSignal);
-    if (side != Side::kFlat && !state_.books.is_ruined) open(side, bar, price, rules_.slippage, bar);
+  /// Closes any position, and opens `side` unless that is flat, at the next open.
+  BACKSWEEP_INLINE void order(Side side) {
+    state_.entry = side;
+    state_.exits = is_held();
+    state_.exit_reason = ExitReason::kSignal;
+  }
+
+  BACKSWEEP_INLINE void protect(int bar) {
+    const Facing facing(tape_, position_.side);
+    const double sign = facing.sign, worst = facing.worst(bar), best = facing.best(bar);
+    if ((kManaged && rules_.has_moving_exits) || position_.may_exit<kManaged>(worst, best, position_.best)) {
+      exit_at_level(bar, sign, worst, best);
+    }
+    if constexpr (kManaged) position_.best = greater(position_.best, best);
+    if (is_held()) note_price(worst);
+  }
+
+  // For a caller who decides, and fills at once or at the next open.
+  BACKSWEEP_INLINE void exit_at_market(int bar, double price) { close(bar, price, rules_.slippage, ExitReason::kSignal); }
+  BACKSWEEP_INLINE void enter_at_market(Side side, int decided_at, int bar, double price) {
+    if constexpr (kManaged) state_.ticket = Ticket::read(signals_, decided_at);
+    open(side, bar, price, rules_.slippage, decided_at + 1);
+  }
+
+  /// Counts a closed trade, whose net profit is a share of its entry value, and that a share of equity.
+  BACKSWEEP_INLINE void book(Side side, int entry_bar, int exit_bar, double net, double value) {
+    state_.books.tally.add_trade(side, entry_bar, exit_bar, net);
+    ledger_.grow(1 + value * net, exit_bar);
   }
 
   BACKSWEEP_INLINE void decide(int bar, const Wishes& wishes) {
@@ -108,7 +132,7 @@ class Broker {
     const double sign = sign_of(side), size = state_.ticket.size;
     position_.side = side;
     position_.entry_bar = bar;
-    position_.fill = price * (1 + sign * slippage);
+    position_.fill = slipped(price, sign, slippage);
     position_.per_price = 1 / position_.fill;
     position_.carry = 0;
     if constexpr (kManaged) {
@@ -207,16 +231,6 @@ class Broker {
     return stop;
   }
 
-  BACKSWEEP_INLINE void protect(int bar) {
-    const Facing facing(tape_, position_.side);
-    const double sign = facing.sign, worst = facing.worst(bar), best = facing.best(bar);
-    if ((kManaged && rules_.has_moving_exits) || position_.may_exit<kManaged>(worst, best, position_.best)) {
-      exit_at_level(bar, sign, worst, best);
-    }
-    if constexpr (kManaged) position_.best = greater(position_.best, best);
-    if (is_held()) note_price(worst);
-  }
-
   /// A gap fills at the open. Otherwise the stop is assumed to come before the target; volume is ignored.
   BACKSWEEP_INLINE void exit_at_level(int bar, double sign, double worst, double best) {
     const Level stop = nearest_stop(bar);
@@ -243,10 +257,9 @@ class Broker {
   BACKSWEEP_INLINE void close(int bar, double price, double slippage, ExitReason reason,
                               double level = std::numeric_limits<double>::quiet_NaN(), bool touched_both = false) {
     const Side side = position_.side;
-    const double sign = sign_of(side), exit = price * (1 - sign * slippage);
-    const double fees = rules_.fee * (1 + exit * position_.per_price) + rules_.round_trip_fee;
-    double net = sign * (exit - position_.fill) * position_.per_price - fees - (kManaged ? position_.carry : 0);
-    if (std::abs(net) <= kTieBand) net = 0;
+    const double sign = sign_of(side), exit = slipped(price, -sign, slippage);
+    const double fees = rules_.fees(exit * position_.per_price);
+    const double net = net_profit(sign, position_.fill, position_.per_price, exit, fees, kManaged ? position_.carry : 0);
     if (kDetail == Detail::kLog && static_cast<std::size_t>(state_.books.tally.trades) < records_.trades.size()) {
       note_price(sign * exit);
       const double to_pct = 100 * position_.per_price;
@@ -267,8 +280,8 @@ class Broker {
           .worst_excursion_pct = (sign * position_.fill - state_.worst_price) * to_pct};
     }
     state_.was_liquidated = state_.was_liquidated || reason == ExitReason::kLiquidation;
-    state_.books.tally.add_trade(side, position_.entry_bar, bar, net);
-    ledger_.grow(1 + position_.value * net, bar);
+    book(side, position_.entry_bar, bar, net, position_.value);
+    if constexpr (kManaged) position_.net = net;
     position_.side = Side::kFlat;
     if (kManaged && rules_.reentry == Reentry::kFresh && reason != ExitReason::kSignal &&
         reason != ExitReason::kSessionEnd) {

@@ -46,6 +46,11 @@ class Ledger {
       return;
     }
     books_.tally.growth.multiply(growth);
+    change_unit(growth);
+  }
+
+  /// The curve's share in that.
+  BACKSWEEP_INLINE void change_unit(double growth) {
     if constexpr (kHasCurve) {
       const double inverse = 1 / growth;
       books_.curve.change_unit(inverse);
@@ -66,7 +71,7 @@ class Ledger {
     if constexpr (kDetail == Detail::kStretch) {
       if (worst < books_.seam.lowest) return false;
     }
-    return !kHasCurve || (best <= books_.curve.peak && worst >= books_.curve.trough_ratio * books_.curve.peak);
+    return !kHasCurve || (best <= books_.curve.peak && worst >= books_.curve.safe_under(books_.curve.peak));
   }
 
   /// Marks closes whose extremes are known but not their order. Returns false, having done nothing, if that matters.
@@ -74,7 +79,7 @@ class Ledger {
     if constexpr (kHasCurve) {
       Curve& curve = books_.curve;
       // Without a branch on each half, since only both together are rare.
-      if (static_cast<int>(best > curve.peak) + static_cast<int>(worst < curve.trough_ratio * best) == 2) return false;
+      if (static_cast<int>(best > curve.peak) + static_cast<int>(worst < curve.safe_under(best)) == 2) return false;
       curve.peak = greater(curve.peak, best);
       mark(worst);
     }

@@ -20,6 +20,15 @@ BACKSWEEP_INLINE bool rises_to(double price, double level) { return falls_to(-pr
 
 BACKSWEEP_INLINE double sign_of(Side side) { return static_cast<double>(side); }
 
+/// What a purchase (direction 1) or a sale (-1) at the market gets.
+BACKSWEEP_INLINE double slipped(double price, double direction, double slippage) { return price * (1 + direction * slippage); }
+
+/// As a share of the entry value, like the costs. `per_price` is 1 / fill.
+BACKSWEEP_INLINE double net_profit(double sign, double fill, double per_price, double exit, double fees, double carry) {
+  const double net = sign * (exit - fill) * per_price - fees - carry;
+  return std::abs(net) <= kTieBand ? 0 : net;
+}
+
 /// Of a Range's prices or closes.
 BACKSWEEP_INLINE double best_of(const std::array<double, 2>& pair, Side side) {
   return pair[side == Side::kShort ? 1 : 0];
@@ -79,6 +88,7 @@ struct Position {
   double per_price = 0;  ///< 1 / fill
   double value = 0;      ///< The entry value, per unit of equity.
   double carry = 0;      ///< Paid so far, as a share of the entry value.
+  double net = 0;        ///< The profit, likewise, once it is closed.
   double liquidation = 0;
   double stop_loss = -kFar;
   double take_profit = kFar;

@@ -38,6 +38,9 @@ class Signals {
   }
 
   BACKSWEEP_INLINE int first_decision() const { return row_->first_decision; }
+  BACKSWEEP_INLINE bool has_exit_conditions() const {
+    return (*row_)[plan::Signal::kExitLong] != plan::Mask() || (*row_)[plan::Signal::kExitShort] != plan::Mask();
+  }
   BACKSWEEP_INLINE bool has(Output output) const { return row_->has(output); }
 
   BACKSWEEP_INLINE Word word(plan::Signal signal, int word) const {

@@ -52,6 +52,18 @@ class Simulator {
     return outcome;
   }
 
+  /// The first bar from `bar` that the broker must see whatever the prices do, or else `end`.
+  BACKSWEEP_INLINE int next_due(int bar, int end) const {
+    while (bar < end) {
+      const int word = word_of(bar), word_end = lesser(end, (word + 1) * kWordBars);
+      const Wishes wishes = in_.signals.wishes(word);
+      bar = next_event(events_of(wishes, word), wishes, bar, word_end);
+      if (bar < word_end) break;
+    }
+    return bar;
+  }
+
+ private:
   /// Passes the bars from `begin` up to `end`, within one word, on which no decision is due. Returns the first that may
   /// end the trade, or `end`.
   BACKSWEEP_INLINE int skip(int begin, int end) {
@@ -73,7 +85,6 @@ class Simulator {
     return position.may_exit<kManaged>(worst_of(range.prices, position.side), best, greater(position.best, best));
   }
 
- private:
   /// The bars of a word that the broker must see, whatever the prices do.
   struct Events {
     Word enter_long;

@@ -37,15 +37,18 @@ struct Tape {
   }
 };
 
+BACKSWEEP_INLINE std::array<double, 2> merged(const std::array<double, 2>& a, const std::array<double, 2>& b) {
+  return {greater(a[0], b[0]), greater(a[1], b[1])};
+}
+BACKSWEEP_INLINE Range merged(const Range& a, const Range& b) {
+  return {merged(a.prices, b.prices), merged(a.closes, b.closes)};
+}
+
 /// The range of the items from `begin` up to `end`, where `range_of` gives each one's.
 template <class RangeOf>
 BACKSWEEP_INLINE Range merge_ranges(int begin, int end, RangeOf range_of) {
   Range all = range_of(begin);
-  for (int item = begin + 1; item < end; ++item) {
-    const Range next = range_of(item);
-    all = {{greater(all.prices[0], next.prices[0]), greater(all.prices[1], next.prices[1])},
-           {greater(all.closes[0], next.closes[0]), greater(all.closes[1], next.closes[1])}};
-  }
+  for (int item = begin + 1; item < end; ++item) all = merged(all, range_of(item));
   return all;
 }
 

@@ -29,6 +29,9 @@ struct Rules {
   double plain_long_liquidation = 0;
   double plain_short_liquidation = 0;
 
+  /// Of a whole trade, as a share of its entry value.
+  BACKSWEEP_INLINE double fees(double exit_over_fill) const { return fee * (1 + exit_over_fill) + round_trip_fee; }
+
   /// The liquidation price over the fill. `cushion` is equity at the fill, as a share of the entry value.
   BACKSWEEP_INLINE double liquidation_ratio(double sign, double cushion) const {
     return (sign - cushion) / (sign - maintenance);
