@@ -8,12 +8,12 @@ namespace backsweep::plan {
 namespace {
 
 constexpr std::array kKindNames = std::to_array<std::string_view>(
-    {"series",      "fill",    "linear",  "largest", "multiply", "divide",       "min",
-     "max",         "sqrt",    "log",     "floor",   "select",   "lag",          "partials",
-     "sum",         "sma",     "wma",     "highest", "lowest",   "stddev",       "mean_deviation",
-     "smooth",      "loop",    "carried", "next",    "gather",   "live_average", "live_deviation",
-     "placeholder", "compare", "screened", "still",   "and",     "lag_mask", "held",         "since",
-     "latch"});
+    {"series",      "fill",    "linear",   "largest", "multiply", "divide",       "min",
+     "max",         "sqrt",    "log",      "floor",   "select",   "lag",          "partials",
+     "sum",         "sma",     "wma",      "highest", "lowest",   "stddev",       "mean_deviation",
+     "smooth",      "loop",    "carried",  "next",    "gather",   "live_average", "live_deviation",
+     "placeholder", "compare", "screened", "still",   "and",      "lag_mask",     "held",
+     "since",       "latch"});
 static_assert(kKindNames.size() == static_cast<std::size_t>(Kind::kLatch) + 1);
 
 std::vector<char> find_used(const Plan& plan) {

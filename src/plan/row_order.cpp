@@ -27,6 +27,22 @@ std::vector<Weight> weights_of(const Program& program) {
   return weights;
 }
 
+// Rows with one value of the outermost key stay together. Neighbouring values cost about the same, and part ways.
+std::vector<std::uint32_t> dealt(const std::vector<std::uint32_t>& order, std::size_t parts, const auto& value_of) {
+  std::vector<std::size_t> starts{0};
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (value_of(order[i]) != value_of(order[i - 1])) starts.push_back(i);
+  }
+  starts.push_back(order.size());
+  std::vector<std::uint32_t> hands;
+  hands.reserve(order.size());
+  for (std::size_t part = 0; part < parts; ++part) {
+    for (std::size_t group = part; group + 1 < starts.size(); group += parts)
+      hands.insert(hands.end(), order.data() + starts[group], order.data() + starts[group + 1]);
+  }
+  return hands;
+}
+
 }  // namespace
 
 std::uint64_t shared_parameters(const Program& program) {
@@ -36,7 +52,8 @@ std::uint64_t shared_parameters(const Program& program) {
   return shared;
 }
 
-std::vector<std::uint32_t> sharing_order(const Program& program, std::span<const double> parameters, std::size_t rows) {
+std::vector<std::uint32_t> sharing_order(const Program& program, std::span<const double> parameters, std::size_t rows,
+                                         std::size_t parts) {
   std::vector<std::uint32_t> order(rows);
   std::iota(order.begin(), order.end(), 0);
   const std::vector<Weight> weights = weights_of(program);
@@ -54,6 +71,10 @@ std::vector<std::uint32_t> sharing_order(const Program& program, std::span<const
     return false;
   };
   if (!std::is_sorted(order.begin(), order.end(), before)) std::stable_sort(order.begin(), order.end(), before);
+  for (const std::size_t key : keys) {
+    const auto value_of = [&](std::size_t row) { return parameters[row * weights.size() + key]; };
+    if (parts > 1 && value_of(order.front()) != value_of(order.back())) return dealt(order, parts, value_of);
+  }
   return order;
 }
 

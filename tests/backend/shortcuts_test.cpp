@@ -36,7 +36,8 @@ TEST_P(EveryBackend, ComparesWidelySharedColumnsExactly) {
   }
 }
 
-// The CPU reads such gaps from running totals, and must notice every tie, flat window and total that rounds too coarsely.
+// The CPU reads such gaps from running totals, and must notice every tie, flat window and total that rounds too
+// coarsely.
 TEST_P(EveryBackend, ComparesLoneAveragesExactly) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
   for (const char* rule : {"hma(close, n) < hma3(close, n)", "close > sma(close, n)[2]",
@@ -83,7 +84,8 @@ TEST_P(EveryBackend, SharesOnlyTradesThatEachRowWouldMake) {
                                 exits,
                     .options = {{"fee-pct", "0.01"}}};
       if (fills_at_close) recipe.options["fill"] = "close";
-      recipe.bars = random_bars(random, random_times(random, {.interval = 10 * kMinute, .bars = 2500}), {.step = 0.002});
+      recipe.bars =
+          random_bars(random, random_times(random, {.interval = 10 * kMinute, .bars = 2500}), {.step = 0.002});
       expect_reference_rows(*backend_named(GetParam(), 1), recipe);
     }
   }

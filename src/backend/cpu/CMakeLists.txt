@@ -5,4 +5,4 @@ backsweep_module(cpu cpu_backend.cpp filters.cpp host_tape.cpp kernels.cpp machi
                      smooth.cpp traders.cpp trips.cpp)
 target_link_libraries(backsweep_cpu PUBLIC backsweep_trading PRIVATE hwy::hwy TBB::tbb)
 # Pairing the simulator's scalars into vectors only adds shuffles and stalled loads.
-set_source_files_properties(traders.cpp PROPERTIES COMPILE_OPTIONS "-g;-fno-tree-slp-vectorize")
+set_source_files_properties(traders.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

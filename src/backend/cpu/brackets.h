@@ -88,10 +88,12 @@ class Brackets {
     const trading::Position& position = state_.position;
     const Side side = position.side;
     const auto touched_both = state_.notices.touched_both;
-    const std::array<double, 2> equity = may_share() ? holds_.equity_range(position.entry_bar, bar) : std::array{1.0, 1.0};
+    const std::array<double, 2> equity =
+        may_share() ? holds_.equity_range(position.entry_bar, bar) : std::array{1.0, 1.0};
     broker_.protect(bar);
     if (may_share() && !broker_.is_held() && state_.notices.touched_both == touched_both)
-      trips_->at(side, entry_decided_at_) = {entry_decided_at_, bar, position.net, position.value, equity[0], equity[1]};
+      trips_->at(side, entry_decided_at_) = {entry_decided_at_, bar,       position.net,
+                                             position.value,    equity[0], equity[1]};
     unmarked_ = undecided_ = bar;
     untested_ = bar + 1;
     return true;

@@ -132,7 +132,8 @@ HWY_INLINE void compare_sketched(const Step& step, std::ptrdiff_t first, int wor
     const bool is_clear = compare_sketches(a.values + bar, b.values + bar, margins, negative);
     above[word] = ~negative;
     below[word] = negative;
-    if (!is_clear) [[unlikely]] compare_word(step, first + word, widest);
+    if (!is_clear) [[unlikely]]
+      compare_word(step, first + word, widest);
   }
 }
 
@@ -141,7 +142,8 @@ inline void compare(const Step& step, const Tile& tile) {
   const double widest = widest_band(step, tile.count);
   if (step.sketches[0] != nullptr && step.sketches[1] != nullptr) {
     // Twice the floats' rounding and the band, and their underflow.
-    const double margin = 0x1p-23 * (double{*step.sketches[0]->largest} + *step.sketches[1]->largest) + 2 * widest + 0x1p-120;
+    const double margin =
+        0x1p-23 * (double{*step.sketches[0]->largest} + *step.sketches[1]->largest) + 2 * widest + 0x1p-120;
     if (margin < 0x1p100) {
       for (int first = 0; first < words; first += 64)
         compare_sketched(step, first, std::min(64, words - first), static_cast<float>(margin), widest);

@@ -46,7 +46,8 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(int threads, Target target)
       : target_(std::move(target)),
-        arena_(std::min(threads > 0 ? threads : std::numeric_limits<int>::max(), tbb::this_task_arena::max_concurrency())) {}
+        arena_(std::min(threads > 0 ? threads : std::numeric_limits<int>::max(),
+                        tbb::this_task_arena::max_concurrency())) {}
 
   std::string description() const override {
     const int used = arena_.max_concurrency();
@@ -62,11 +63,12 @@ class CpuBackend final : public Backend {
     const Work work{
         job,     batch, tape, batch.needs_curve ? Detail::kCurve : Detail::kTrades, records, result.outcomes.data(),
         progress};
-    const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows);
 
     // A part writes only its own rows, so the thread count cannot change a result.
-    const std::size_t threads = arena_.max_concurrency(), rounds = (runs + threads * kMostRuns - 1) / (threads * kMostRuns);
+    const std::size_t threads = arena_.max_concurrency(),
+                      rounds = (runs + threads * kMostRuns - 1) / (threads * kMostRuns);
     const std::size_t parts = std::min(batch.rows, threads * rounds);
+    const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows, parts);
     const auto run_part = [&](std::size_t part) {
       const std::size_t begin = batch.rows * part / parts, end = batch.rows * (part + 1) / parts;
       run_rows(work, std::span(order).subspan(begin, end - begin));
@@ -137,16 +139,17 @@ class CpuBackend final : public Backend {
           trading::Records records = work.records;
           if (records.blocks != nullptr) records.blocks += run * records.block_count;
           const trading::Signals signals(store, plan.rows[row]);
-          trader(work.tape, states[row * windows + window],
-                 {work.tape.tape(), terms.rules, span, signals, records}, trips[row], store.origin, end, work.outcomes[run]);
+          trader(work.tape, states[row * windows + window], {work.tape.tape(), terms.rules, span, signals, records},
+                 trips[row], store.origin, end, work.outcomes[run]);
         }
       }
     };
     int end = 0;
     for (const trading::Span& span : terms.spans) end = std::max(end, span.end);
-    Machine(plan, schedule, target_.kernels, memory_.local().workspace, std::ref(screens)).run(0, end, trade, [&](double share) {
-      if (work.progress) work.progress(share * static_cast<double>(rows.size()));
-    });
+    Machine(plan, schedule, target_.kernels, memory_.local().workspace, std::ref(screens))
+        .run(0, end, trade, [&](double share) {
+          if (work.progress) work.progress(share * static_cast<double>(rows.size()));
+        });
   }
 
   Target target_;

@@ -65,7 +65,8 @@ HWY_INLINE std::uint64_t edges_in(const Conditions conditions, int begin, int en
     Words rises = hn::Zero(tag);
 #pragma GCC unroll 4
     for (int plane = 0; plane < kPlanes; ++plane) {
-      const Words now = hn::LoadU(tag, &edges.words[plane][word + 1]), before = hn::LoadU(tag, &edges.words[plane][word]);
+      const Words now = hn::LoadU(tag, &edges.words[plane][word + 1]),
+                  before = hn::LoadU(tag, &edges.words[plane][word]);
       rises = hn::Or(rises, hn::AndNot(hn::Or(hn::ShiftLeft<1>(now), hn::ShiftRight<63>(before)), now));
     }
     hn::StoreU(rises, tag, &edges.bars[word]);

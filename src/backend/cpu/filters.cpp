@@ -17,8 +17,8 @@ constexpr double kNodeRounding = 0x1p-42;
 
 void add_tap(std::vector<Tap>& taps, const Tap& from, int higher, int later, double factor) {
   const Tap tap{from.level + higher, from.lag + later, from.weight * factor, from.size * std::abs(factor)};
-  const auto same =
-      std::find_if(taps.begin(), taps.end(), [&](const Tap& old) { return old.level == tap.level && old.lag == tap.lag; });
+  const auto same = std::find_if(taps.begin(), taps.end(),
+                                 [&](const Tap& old) { return old.level == tap.level && old.lag == tap.lag; });
   if (same == taps.end()) return taps.push_back(tap);
   same->weight += tap.weight;
   same->size += tap.size;

@@ -26,9 +26,9 @@ struct Filter {
   plan::NodeId source = plan::kNoNode;  ///< Absent for a constant.
   std::vector<Tap> taps;
   double constant = 0;
-  double gain = 0;  ///< What a source that stays at 1 gives, besides the constant.
+  double gain = 0;       ///< What a source that stays at 1 gives, besides the constant.
   double amplitude = 0;  ///< The gain, had nothing in it cancelled.
-  int reach = 0;    ///< No tap's lag is longer, and the nodes read no older bar.
+  int reach = 0;         ///< No tap's lag is longer, and the nodes read no older bar.
   int windows = 0;
 
   /// The nodes themselves give a value that differs from the filter's, through their rounding and the rule for flat

@@ -49,7 +49,8 @@ HWY_INLINE int first_past_trail(const double* favourable, const double* adverse,
   Quad best = start;
 #pragma GCC unroll 4
   for (int back = 1; back < kQuadLanes; ++back)
-    best = better(best, hn::IfThenElse(hn::Lt(hn::Iota(tag, 0), hn::Set(tag, back)), start, load_quad(favourable - back)));
+    best =
+        better(best, hn::IfThenElse(hn::Lt(hn::Iota(tag, 0), hn::Set(tag, back)), start, load_quad(favourable - back)));
   for (std::ptrdiff_t i = 0;; i += kQuadLanes) {
     const Quad level = better(stop, hn::MulAdd(best, factor, offset)), prices = load_quad(favourable + i);
     const std::uint64_t found = bits_of(tag, hn::Or(reaches(level, load_quad(adverse + i)), reaches(prices, target)));

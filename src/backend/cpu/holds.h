@@ -25,8 +25,8 @@ class Holds {
     if constexpr (kHasCurve) day_ = host.day_with(first_bar);
   }
 
-  /// Of scannable bars: the first from `begin` that may touch one of the position's levels, or else `end`. Moves the trailing stop up
-  /// to there.
+  /// Of scannable bars: the first from `begin` that may touch one of the position's levels, or else `end`. Moves the
+  /// trailing stop up to there.
   BACKSWEEP_INLINE int first_touch(int begin, int end) {
     using trading::kWordBars;
     const bool trails = kManaged && position_.trails();

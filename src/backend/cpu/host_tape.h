@@ -13,7 +13,8 @@ namespace backsweep::cpu {
 class HostTape {
  public:
   /// `memory` backs the ranges. No section may be read before it is summarised.
-  HostTape(const Job& job, std::span<const Window> windows, const Kernels& kernels, std::vector<trading::Range>& memory);
+  HostTape(const Job& job, std::span<const Window> windows, const Kernels& kernels,
+           std::vector<trading::Range>& memory);
   HostTape(const HostTape&) = delete;
   HostTape& operator=(const HostTape&) = delete;
 

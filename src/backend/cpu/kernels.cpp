@@ -49,7 +49,10 @@ void compute(const Step& step, const Tile& tile) {
   }
 }
 
-Kernels kernels() { return {compute, run_loops, sketch, find_totals, screen, find_edges, find_events, extremes, first_outside, follow_trail}; }
+Kernels kernels() {
+  return {compute,    run_loops,   sketch,   find_totals,   screen,
+          find_edges, find_events, extremes, first_outside, follow_trail};
+}
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "backend/trading/mask_words.h"
 #include "backend/cpu/filters.h"
+#include "backend/trading/mask_words.h"
 #include "plan/plan.h"
 
 namespace backsweep::cpu {
@@ -36,7 +36,7 @@ struct Step {
   /// The weighted partials have a second column: written by kPartials, read by kWma.
   double* second = nullptr;
   std::array<const Sketch*, 4> sketches{};  ///< Of a comparison's operands, where they have one.
-  int history = 0;                         ///< How many bars before the tile the node's users read.
+  int history = 0;                          ///< How many bars before the tile the node's users read.
   const plan::CandleMap* map = nullptr;
 };
 

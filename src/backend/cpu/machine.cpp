@@ -186,8 +186,14 @@ class Machine::StageRun {
   std::vector<TaskState> states_;  // By task.
 };
 
-Machine::Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace, Screener screener)
-    : plan_(plan), schedule_(schedule), kernels_(kernels), workspace_(workspace), screener_(std::move(screener)), whole_(plan.nodes.size()) {
+Machine::Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace,
+                 Screener screener)
+    : plan_(plan),
+      schedule_(schedule),
+      kernels_(kernels),
+      workspace_(workspace),
+      screener_(std::move(screener)),
+      whole_(plan.nodes.size()) {
   const auto length = [&](std::size_t id) {
     return schedule.places[id].is_whole ? plan.timelines[plan.nodes[id].timeline] : 0;
   };

@@ -11,8 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-// Here each lane has a stretch of the tile to itself. A running total is then one addition for a whole vector, a read at
-// any lag is aligned, and 64 steps fill one word in each lane.
+// Here each lane has a stretch of the tile to itself. A running total is then one addition for a whole vector, a read
+// at any lag is aligned, and 64 steps fill one word in each lane.
 
 /// In whole words, so the last stretches may overlap.
 HWY_INLINE int stretch_length(int count) { return (count / 64 + kLanes - 1) / kLanes * 64; }

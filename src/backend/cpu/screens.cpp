@@ -38,8 +38,8 @@ std::vector<NodeId> lone_comparisons(const Plan& plan) {
   return found;
 }
 
-// Each addition to a total is off by up to 2^-53 of its largest. That of a bar before the reach cancels, and a later one
-// is added up once more at each level above. The weights and the sum of the taps round too.
+// Each addition to a total is off by up to 2^-53 of its largest. That of a bar before the reach cancels, and a later
+// one is added up once more at each level above. The weights and the sum of the taps round too.
 std::array<double, kMostLevel + 1> rounding_of(const Filter& gap) {
   std::array<double, kMostLevel + 1> rounding{};
   for (const Tap& tap : gap.taps) {

@@ -38,7 +38,8 @@ BACKSWEEP_CLONED bool trade_turns(const HostTape& host, trading::RunState& __res
 }
 
 template <bool kManaged, Detail kDetail>
-void trade_section(const HostTape& host, trading::RunState& state, const trading::RunInputs& in, Trips* trips, int begin, int end) {
+void trade_section(const HostTape& host, trading::RunState& state, const trading::RunInputs& in, Trips* trips,
+                   int begin, int end) {
   const int first = std::max(begin, host.scannable().begin);
   const int last = std::min({end, host.scannable().end, in.span.end - 1});
   if (first >= last || !has_only_brackets(in.rules, in.tape)) return trade_events<kDetail>(host, state, in, begin, end);
@@ -50,8 +51,8 @@ void trade_section(const HostTape& host, trading::RunState& state, const trading
 }
 
 template <bool kManaged, Detail kDetail>
-void trade(const HostTape& host, trading::RunState& state, const trading::RunInputs& in, Trips* trips, int begin, int end,
-           Outcome& outcome) {
+void trade(const HostTape& host, trading::RunState& state, const trading::RunInputs& in, Trips* trips, int begin,
+           int end, Outcome& outcome) {
   const int last = std::min(end, in.span.end);
   for (int bar = std::max(begin, in.span.begin); bar < last && !state.books.is_ruined;) {
     const int until = std::min(last, (bar / kSectionBars + 1) * kSectionBars);
@@ -61,8 +62,8 @@ void trade(const HostTape& host, trading::RunState& state, const trading::RunInp
   if (end >= in.span.end) outcome = trading::Simulator<true, kDetail>(state, in).finish();
 }
 
-void trade_and_log(const HostTape& /*host*/, trading::RunState& state, const trading::RunInputs& in, Trips* /*trips*/, int begin, int end,
-                   Outcome& /*outcome*/) {
+void trade_and_log(const HostTape& /*host*/, trading::RunState& state, const trading::RunInputs& in, Trips* /*trips*/,
+                   int begin, int end, Outcome& /*outcome*/) {
   trading::Simulator<true, Detail::kLog>(state, in).advance(begin, end);
 }
 

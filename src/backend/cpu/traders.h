@@ -7,8 +7,8 @@
 namespace backsweep::cpu {
 
 /// Simulates the bars from `begin` up to `end`. After the span's last, it writes the outcome.
-using Trader = void (*)(const HostTape& host, trading::RunState& state, const trading::RunInputs& inputs, Trips* trips, int begin,
-                        int end, Outcome& outcome);
+using Trader = void (*)(const HostTape& host, trading::RunState& state, const trading::RunInputs& inputs, Trips* trips,
+                        int begin, int end, Outcome& outcome);
 
 Trader trader_for(const trading::Rules& rules, trading::Detail detail);
 

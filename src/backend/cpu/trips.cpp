@@ -11,7 +11,8 @@ constexpr std::size_t kLeastRuns = 32;
 
 }  // namespace
 
-std::vector<Trips*> share_trips(const std::vector<plan::Row>& rows, std::size_t runs_per_row, std::vector<Trips>& memory) {
+std::vector<Trips*> share_trips(const std::vector<plan::Row>& rows, std::size_t runs_per_row,
+                                std::vector<Trips>& memory) {
   std::vector<Trips*> tables(rows.size());
   std::vector<const plan::Row*> kinds;
   std::vector<std::size_t> kind_of;

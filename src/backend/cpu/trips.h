@@ -30,6 +30,7 @@ struct Trips {
 };
 
 /// For each row, the table that it shares, in `memory`; null where too few runs would. Rows must still name nodes.
-std::vector<Trips*> share_trips(const std::vector<plan::Row>& rows, std::size_t runs_per_row, std::vector<Trips>& memory);
+std::vector<Trips*> share_trips(const std::vector<plan::Row>& rows, std::size_t runs_per_row,
+                                std::vector<Trips>& memory);
 
 }  // namespace backsweep::cpu

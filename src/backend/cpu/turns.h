@@ -24,7 +24,8 @@ class Turns {
   BACKSWEEP_INLINE Turns(const HostTape& host, const trading::Signals& signals, int begin, int end, Edges& edges)
       : edges_(edges), origin_(begin & -trading::kWordBars), has_exits_(signals.has_exit_conditions()) {
     if (begin < end)
-      busy_words_ = host.kernels().find_edges(conditions_from(signals, begin), has_exits_, begin - origin_, end - origin_, edges);
+      busy_words_ =
+          host.kernels().find_edges(conditions_from(signals, begin), has_exits_, begin - origin_, end - origin_, edges);
   }
 
   /// Moves to the next decision that changes the side from `side`, if there is one. The words that hold edges come at
@@ -103,7 +104,8 @@ BACKSWEEP_INLINE bool run_turns(const HostTape& host, trading::RunState& state, 
     if constexpr (kDetail != trading::Detail::kTrades) write_position();
   }
   // The closes held are the bars of the trades, less those before `begin`, plus those of one still open.
-  tally.exposed_closes += tally.bars_held - state.books.tally.bars_held - bars_open_before + (held != 0 ? end - entry_bar : 0);
+  tally.exposed_closes +=
+      tally.bars_held - state.books.tally.bars_held - bars_open_before + (held != 0 ? end - entry_bar : 0);
   state.books.tally = tally;
   write_position();
   holds.mark(marked, end);

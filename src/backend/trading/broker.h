@@ -89,7 +89,9 @@ class Broker {
   }
 
   // For a caller who decides, and fills at once or at the next open.
-  BACKSWEEP_INLINE void exit_at_market(int bar, double price) { close(bar, price, rules_.slippage, ExitReason::kSignal); }
+  BACKSWEEP_INLINE void exit_at_market(int bar, double price) {
+    close(bar, price, rules_.slippage, ExitReason::kSignal);
+  }
   BACKSWEEP_INLINE void enter_at_market(Side side, int decided_at, int bar, double price) {
     if constexpr (kManaged) state_.ticket = Ticket::read(signals_, decided_at);
     open(side, bar, price, rules_.slippage, decided_at + 1);
@@ -259,7 +261,8 @@ class Broker {
     const Side side = position_.side;
     const double sign = sign_of(side), exit = slipped(price, -sign, slippage);
     const double fees = rules_.fees(exit * position_.per_price);
-    const double net = net_profit(sign, position_.fill, position_.per_price, exit, fees, kManaged ? position_.carry : 0);
+    const double net =
+        net_profit(sign, position_.fill, position_.per_price, exit, fees, kManaged ? position_.carry : 0);
     if (kDetail == Detail::kLog && static_cast<std::size_t>(state_.books.tally.trades) < records_.trades.size()) {
       note_price(sign * exit);
       const double to_pct = 100 * position_.per_price;

@@ -21,7 +21,9 @@ BACKSWEEP_INLINE bool rises_to(double price, double level) { return falls_to(-pr
 BACKSWEEP_INLINE double sign_of(Side side) { return static_cast<double>(side); }
 
 /// What a purchase (direction 1) or a sale (-1) at the market gets.
-BACKSWEEP_INLINE double slipped(double price, double direction, double slippage) { return price * (1 + direction * slippage); }
+BACKSWEEP_INLINE double slipped(double price, double direction, double slippage) {
+  return price * (1 + direction * slippage);
+}
 
 /// As a share of the entry value, like the costs. `per_price` is 1 / fill.
 BACKSWEEP_INLINE double net_profit(double sign, double fill, double per_price, double exit, double fees, double carry) {
