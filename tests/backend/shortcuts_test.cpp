@@ -91,6 +91,18 @@ TEST_P(EveryBackend, SharesOnlyTradesThatEachRowWouldMake) {
   }
 }
 
+// More candles than the CPU keeps at once, read by the bars and by other candles.
+TEST_P(EveryBackend, ReadsCandlesOfLongSeries) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  for (const char* rule : {"htf(2m, close > htf(4m, sma(close, n)[3]))", "htf_live(2m, close > htf_live(4m, close[n]))",
+                           "htf_live(2m, cci(n) > 0 and close > htf(6m, close[n]))"}) {
+    Random random(11);
+    Recipe recipe{.strategy = fmt::format("param n = 3, 14\nlong = {}\nshort = not long\n", rule)};
+    recipe.bars = random_bars(random, random_times(random, {.bars = 9000, .missing_pct = 5}));
+    expect_reference_rows(*backend_named(GetParam(), 1), recipe);
+  }
+}
+
 // More loops than run side by side on the CPU, each longer than a GPU keeps in shared memory.
 TEST_P(EveryBackend, RunsManyLongLoops) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";

@@ -11,15 +11,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-/// Calls `visit(candle, from, to)` for the bars of each candle in the tile, counted from the tile's start. A visit may
-/// write up to a vector past `to`.
+/// Calls `visit(candle, from, to)` for the bars of each candle in the tile. Bars count from the tile's start, and
+/// candles from the first that is kept. A visit may write up to a vector past `to`.
 template <class Visit>
 HWY_INLINE void for_each_candle(const Step& step, const Tile& tile, Visit visit) {
   const std::int32_t* first_bar = step.map->first_bar.data();
   const int begin = tile.begin, end = std::min(tile.count, tile.length - begin);
   for (int candle = step.map->candle[begin], from = 0; from < end; ++candle) {
     const int to = std::min(first_bar[candle + 1] - begin, end);
-    visit(candle, from, to);
+    visit(candle - *step.first_candle, from, to);
     from = to;
   }
 }
@@ -27,7 +27,7 @@ HWY_INLINE void for_each_candle(const Step& step, const Tile& tile, Visit visit)
 inline void gather(const Step& step, const Tile& tile) {
   const std::int32_t* candle = step.map->candle.data() + tile.begin;
   const double* values = step.in[0];
-  const int back = step.node->n, end = std::min(tile.count, tile.length - tile.begin);
+  const int back = step.node->n + *step.first_candle, end = std::min(tile.count, tile.length - tile.begin);
   for (int bar = 0; bar < end; ++bar) step.out[bar] = values[std::max(candle[bar] - back, 0)];
 }
 

@@ -99,7 +99,7 @@ class CpuBackend final : public Backend {
     Machine machine(plan, schedule, target_.kernels, memory_.local().workspace);
     const int bars = plan.timelines.front();
     machine.run(0, bars, [](int, int, const trading::Store&, int) {}, [](double) {});
-    std::vector<double> values(machine.whole_column(plan.shown), machine.whole_column(plan.shown) + bars);
+    std::vector<double> values(machine.shown(), machine.shown() + bars);
     std::fill_n(values.begin(), plan.rows.front().first_decision, std::numeric_limits<double>::quiet_NaN());
     return values;
   }

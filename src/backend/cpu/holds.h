@@ -146,12 +146,22 @@ class Holds {
 
   BACKSWEEP_INLINE void end_days(int begin, int end) {
     while (day_->last_bar < begin) ++day_;
-    for (; day_->last_bar < end; ++day_) {
-      broker_.ledger().end_day(broker_.equity_at_close(day_->last_bar), day_->last_bar);
-      if (broker_.is_held()) continue;
-      day_ = host_.day_with(end - 1);  // Only the first flat day can have a return.
-      break;
+    if (day_->last_bar >= end) return;
+    const Day* const last = host_.day_with(end - 1);
+    const Day* const beyond = last->last_bar < end ? last + 1 : last;
+    if (broker_.is_held()) {
+      const double sign = trading::sign_of(position_.side), *close = host_.tape().close;
+      // Copies, which stay in registers: on daily bars this loop is most of the work.
+      const trading::Position position = position_;
+      trading::Books books{.curve = state_.books.curve};
+      auto ledger = broker_.ledger().over(books);
+      for (const Day* day = day_; day != beyond; ++day)
+        ledger.end_day(position.equity_at(sign * close[day->last_bar]), day->last_bar);
+      state_.books.curve = books.curve;
+    } else {
+      broker_.ledger().end_day(1, day_->last_bar);  // Only the first flat day can have a return.
     }
+    day_ = beyond;
   }
 
   static constexpr int kFewestScanned = 3;

@@ -26,7 +26,7 @@ struct Sketch {
 };
 
 /// One node with its memory. Pointers into the node's own timeline point at the tile's first bar, with the history
-/// that the node needs before it. Those into another timeline point at its first candle.
+/// that the node needs before it. Those into another timeline point at its `first_candle`.
 struct Step {
   const plan::Node* node = nullptr;
   std::array<const double*, 4> in{};
@@ -38,6 +38,7 @@ struct Step {
   std::array<const Sketch*, 4> sketches{};  ///< Of a comparison's operands, where they have one.
   int history = 0;                          ///< How many bars before the tile the node's users read.
   const plan::CandleMap* map = nullptr;
+  const int* first_candle = nullptr;
 };
 
 /// The bars that a step computes: `count` is whole words, and may reach past the timeline's `length`.

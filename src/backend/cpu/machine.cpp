@@ -36,7 +36,7 @@ class Machine::StageRun {
     for (const plan::LoopBody& body : plan_.bodies) longest_body = std::max(longest_body, body.steps.size());
     const std::size_t scratch_size = std::max<std::size_t>(stage_.history, (longest_body + 1) * kLoopStepSize);
     const std::size_t columns_size = stage_.column_slots * stage_.column_stride();
-    double* memory = aligned(machine.workspace_.tiles, stage_.history + columns_size + scratch_size);
+    double* memory = aligned(machine.workspace_.tiles[timeline], stage_.history + columns_size + scratch_size);
     columns_ = memory + stage_.history;
     scratch_ = memory + columns_size;
     for (int index = 0; index < stage_.column_slots; ++index) sketches_.push_back(sketch_in(slot(index)));
@@ -61,23 +61,25 @@ class Machine::StageRun {
                                       scratch_);
           break;
       }
-      for (Keeper& keeper : state.keepers) keeper.keep(tile, machine_.kernels_);
+      for (Keeper& keeper : state.keepers) keeper.keep(tile, machine_.timelines_[timeline_].first, machine_.kernels_);
     }
   }
 
  private:
-  /// Keeps what is wanted of a column besides the tile: its last bars for the next tile, all of it, or a sketch.
+  /// Keeps what is wanted of a column besides the tile: its last bars for the next tile, a copy for other readers, or a
+  /// sketch.
   struct Keeper {
     double* column;
     std::vector<double> tail;
-    double* whole;
+    double* kept;
     const Sketch* sketch;
 
-    void keep(const Tile& tile, const Kernels& kernels) {
+    void keep(const Tile& tile, int first_kept, const Kernels& kernels) {
       if (sketch != nullptr) kernels.sketch(column, *sketch, tile.count);
       std::copy(tail.begin(), tail.end(), column - tail.size());
       std::copy_n(column + tile.count - tail.size(), tail.size(), tail.begin());
-      if (whole != nullptr) std::copy_n(column, std::min(tile.count, tile.length - tile.begin), whole + tile.begin);
+      if (kept != nullptr)
+        std::copy_n(column, std::min(tile.count, tile.length - tile.begin), kept + (tile.begin - first_kept));
     }
   };
 
@@ -103,7 +105,7 @@ class Machine::StageRun {
 
   double* operand(NodeId id) const {
     if (id == kNoNode) return nullptr;
-    return plan_.nodes[id].timeline == timeline_ ? slot(places_[id].slot) : machine_.whole_[id];
+    return plan_.nodes[id].timeline == timeline_ ? slot(places_[id].slot) : machine_.kept_[id];
   }
 
   void bind(const Task& task) {
@@ -117,9 +119,9 @@ class Machine::StageRun {
       // Partials are computed over their history too.
       for (NodeId output = id; output < id + plan_.outputs_of(node) && node.kind != Kind::kPartials; ++output) {
         const Place& place = places_[output];
-        if (place.history == 0 && !place.is_whole && !place.is_sketched()) continue;
+        if (place.history == 0 && !place.is_kept && !place.is_sketched()) continue;
         state.keepers.push_back(
-            {slot(place.slot), std::vector<double>(place.history), machine_.whole_[output], sketch_of(output)});
+            {slot(place.slot), std::vector<double>(place.history), machine_.kept_[output], sketch_of(output)});
       }
     }
   }
@@ -141,7 +143,10 @@ class Machine::StageRun {
     step.second = slot((node.kind == Kind::kWma && node.in[1] != kNoNode ? places_[node.in[1]] : place).second_slot);
     for (std::size_t i = 0; i < node.in.size() && node.kind == Kind::kCompare; ++i)
       step.sketches[i] = sketch_of(node.in[i]);
-    if (node.reads_candles()) step.map = &plan_.maps[node.index];
+    if (node.reads_candles()) {
+      step.map = &plan_.maps[node.index];
+      step.first_candle = &machine_.timelines_[plan_.nodes[node.in[0]].timeline].first;
+    }
     return step;
   }
 
@@ -193,28 +198,59 @@ Machine::Machine(const plan::Plan& plan, const Schedule& schedule, const Kernels
       kernels_(kernels),
       workspace_(workspace),
       screener_(std::move(screener)),
-      whole_(plan.nodes.size()) {
+      kept_(plan.nodes.size()),
+      timelines_(plan.timelines.size()) {
+  workspace.tiles.resize(std::max(workspace.tiles.size(), timelines_.size()));
   const auto length = [&](std::size_t id) {
-    return schedule.places[id].is_whole ? plan.timelines[plan.nodes[id].timeline] : 0;
+    return schedule.places[id].is_kept ? schedule.stages[plan.nodes[id].timeline].kept_length : 0;
   };
   std::size_t total = 0;
-  for (std::size_t id = 0; id < whole_.size(); ++id) total += length(id);
-  double* next = aligned(workspace.whole_columns, total);
-  for (std::size_t id = 0; id < whole_.size(); ++id) {
-    if (length(id) > 0) whole_[id] = std::exchange(next, next + length(id));
+  for (std::size_t id = 0; id < kept_.size(); ++id) total += length(id);
+  double* next = aligned(workspace.kept_columns, total);
+  for (std::size_t id = 0; id < kept_.size(); ++id) {
+    if (length(id) == 0) continue;
+    kept_[id] = std::exchange(next, next + length(id));
+    timelines_[plan.nodes[id].timeline].columns.push_back(kept_[id]);
   }
 }
 
 void Machine::run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done) {
-  for (auto timeline = static_cast<int>(plan_.timelines.size()) - 1; timeline >= 0; --timeline) {
-    StageRun stage(*this, timeline, first);
-    const int length = timeline == 0 ? end : plan_.timelines[timeline], tile = schedule_.stages[timeline].tile;
-    for (int begin = first; begin < length; begin += tile) {
-      const int tile_end = std::min(begin + tile, length);
-      stage.run_tile(begin, tile_end, rows_ready);
-      tile_done(timeline == 0 ? static_cast<double>(tile_end - begin) / length : 0);
+  std::deque<StageRun> stages;
+  for (int timeline = 0; timeline < std::ssize(timelines_); ++timeline) stages.emplace_back(*this, timeline, first);
+  for (int begin = timelines_[0].end = first; begin < end; begin = timelines_[0].end) {
+    run_tile(stages, 0, end, rows_ready);
+    tile_done(static_cast<double>(timelines_[0].end - begin) / end);
+  }
+}
+
+// Runs a timeline's next tile, and before it those of the candles that it reads.
+void Machine::run_tile(std::deque<StageRun>& stages, int timeline, int end, const RowsReady& rows_ready) {
+  const Stage& stage = schedule_.stages[timeline];
+  const int begin = timelines_[timeline].end, tile_end = std::min(begin + stage.tile, end);
+  for (const Link& link : stage.links) {
+    while (timelines_[link.timeline].end <= std::max(plan_.maps[link.map].candle[tile_end - 1], 0)) {
+      drop_read_candles(link.timeline);
+      run_tile(stages, link.timeline, plan_.timelines[link.timeline], rows_ready);
     }
   }
+  stages[timeline].run_tile(begin, tile_end, rows_ready);
+  timelines_[timeline].end = tile_end;
+}
+
+void Machine::drop_read_candles(int timeline) {
+  Kept& kept = timelines_[timeline];
+  int needed = kept.end;
+  for (int reader = 0; reader < timeline; ++reader) {
+    for (const Link& link : schedule_.stages[reader].links) {
+      const int next = timelines_[reader].end;
+      if (link.timeline == timeline && next < plan_.timelines[reader])
+        needed = std::min(needed, plan_.maps[link.map].candle[next] - link.back);
+    }
+  }
+  if (needed <= kept.first) return;
+  for (double* column : kept.columns)
+    std::copy(column + (needed - kept.first), column + (kept.end - kept.first), column);
+  kept.first = needed;
 }
 
 }  // namespace backsweep::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <span>
 #include <vector>
@@ -15,8 +16,8 @@ double* aligned(std::vector<double>& memory, std::size_t count);
 
 /// One thread's memory for columns. It outlives a plan, so that its pages are touched once.
 struct Workspace {
-  std::vector<double> tiles;
-  std::vector<double> whole_columns;
+  std::vector<std::vector<double>> tiles;  ///< By timeline.
+  std::vector<double> kept_columns;
 };
 
 /// Computes a plan's nodes on one thread, with time as the outer loop.
@@ -35,18 +36,29 @@ class Machine {
 
   /// Runs the bars from `first`, a multiple of 64 at which the plan's series start, up to `end`.
   void run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done);
-  /// Of a node that the schedule keeps whole.
-  const double* whole_column(plan::NodeId id) const { return whole_[id]; }
+  /// Of the plan's `shown`, after a run.
+  const double* shown() const { return kept_[plan_.shown]; }
 
  private:
   class StageRun;
+
+  /// A timeline's kept columns hold its bars from `first` up to `end`, the next to be computed.
+  struct Kept {
+    int first = 0;
+    int end = 0;
+    std::vector<double*> columns;
+  };
+
+  void run_tile(std::deque<StageRun>& stages, int timeline, int end, const RowsReady& rows_ready);
+  void drop_read_candles(int timeline);
 
   const plan::Plan& plan_;
   const Schedule& schedule_;
   const Kernels& kernels_;
   Workspace& workspace_;
   Screener screener_;
-  std::vector<double*> whole_;
+  std::vector<double*> kept_;  // By node.
+  std::vector<Kept> timelines_;
 };
 
 }  // namespace backsweep::cpu

@@ -21,6 +21,7 @@ using plan::Plan;
 // Small enough for a few dozen columns to stay in the second-level cache. Loops side by side need many more columns.
 constexpr int kTileBars = 2048;
 constexpr int kLoopTileBars = 1024;
+constexpr int kTileCandles = 512;
 // Rows whose sequential nodes are gathered to run side by side.
 constexpr int kWaveRows = kLoopLanes;
 
@@ -38,6 +39,13 @@ int reach_of(const Node& node, const Place& place) {
   return (node.kind >= Kind::kLag && node.kind <= Kind::kSmooth) || node.kind == Kind::kScreened ? node.n : 0;
 }
 
+void add_link(Stage& stage, int timeline, const Node& reader) {
+  auto link = std::find_if(stage.links.begin(), stage.links.end(),
+                           [&](const Link& old) { return old.timeline == timeline && old.map == reader.index; });
+  if (link == stage.links.end()) link = stage.links.insert(link, {timeline, reader.index, 1});
+  link->back = std::max(link->back, reader.n);
+}
+
 void find_needs(const Plan& plan, Schedule& schedule) {
   for (auto id = static_cast<NodeId>(plan.nodes.size()) - 1; id >= 0; --id) {
     const Node& node = plan.nodes[id];
@@ -51,12 +59,13 @@ void find_needs(const Plan& plan, Schedule& schedule) {
     if (is_long_window(node) || node.kind == Kind::kScreened) need(node.in[1]);
     int& longest = schedule.stages[node.timeline].history;
     longest = std::max(longest, place.history);
+    if (node.reads_candles()) add_link(schedule.stages[node.timeline], plan.nodes[node.in[0]].timeline, node);
     plan.for_each_operand(node, [&](NodeId operand) {
-      if (plan.nodes[operand].timeline != node.timeline) schedule.places[operand].is_whole = true;
+      if (plan.nodes[operand].timeline != node.timeline) schedule.places[operand].is_kept = true;
       if (node.kind == Kind::kCompare) ++schedule.places[operand].comparisons;
     });
   }
-  if (plan.shown != kNoNode) schedule.places[plan.shown].is_whole = true;
+  if (plan.shown != kNoNode) schedule.places[plan.shown].is_kept = true;
 }
 
 // Puts each node just before its first reader, so that it is read while still in cache.
@@ -189,6 +198,27 @@ void assign_slots(const Plan& plan, int timeline, Schedule& schedule) {
   stage.mask_slots = masks.size();
 }
 
+// Candles are computed a tile at a time, just ahead of their readers, and dropped once the slowest has passed them.
+void size_kept_columns(const Plan& plan, Schedule& schedule) {
+  int readers_lead = 0;
+  for (std::size_t reader = 0; reader < schedule.stages.size(); ++reader) {
+    const Stage& stage = schedule.stages[reader];
+    if (reader > 0 && !stage.links.empty()) readers_lead += stage.tile;
+    for (const Link& link : stage.links) {
+      const std::span<const std::int32_t> candle = plan.maps[link.map].candle;
+      int widest = 0;
+      for (std::size_t bar = 0; bar < candle.size(); bar += stage.tile)
+        widest = std::max(widest, candle[std::min(bar + stage.tile, candle.size() - 1)] - candle[bar]);
+      schedule.stages[link.timeline].kept_length += link.back + widest + 2;
+    }
+  }
+  for (std::size_t timeline = 0; timeline < schedule.stages.size(); ++timeline) {
+    Stage& stage = schedule.stages[timeline];
+    const int length = plan.timelines[timeline];
+    stage.kept_length = timeline == 0 ? length : std::min(length, stage.kept_length + readers_lead + stage.tile);
+  }
+}
+
 }  // namespace
 
 // Kernels may run a vector past the tile. An odd number of cache lines keeps columns from sharing cache sets.
@@ -202,16 +232,17 @@ Schedule::Schedule(const Plan& plan) : stages(plan.timelines.size()), places(pla
   for (std::size_t timeline = 0; timeline < stages.size(); ++timeline) {
     Stage& stage = stages[timeline];
     // Long windows redo some of their history for each tile, so tiles grow with them.
-    const auto wanted = static_cast<int>(
-        std::bit_floor(static_cast<unsigned>(std::max(plan.loops.empty() ? kTileBars : kLoopTileBars, stage.history))));
+    const int least = timeline > 0 ? kTileCandles : plan.loops.empty() ? kTileBars : kLoopTileBars;
+    const auto wanted = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(least, stage.history))));
     stage.tile = std::min(wanted, round_up(plan.timelines[timeline], 64));
     assign_slots(plan, static_cast<int>(timeline), *this);
     bytes +=
         sizeof(double) * (stage.column_slots * stage.column_stride() + stage.mask_slots * 2 * stage.plane_stride());
   }
+  size_kept_columns(plan, *this);
   for (std::size_t id = 0; id < places.size(); ++id) {
     bytes +=
-        sizeof(double) * (places[id].history + (places[id].is_whole ? plan.timelines[plan.nodes[id].timeline] : 0));
+        sizeof(double) * (places[id].history + (places[id].is_kept ? stages[plan.nodes[id].timeline].kept_length : 0));
   }
 }
 

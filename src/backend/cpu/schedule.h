@@ -17,6 +17,13 @@ struct Task {
   int count = 1;
 };
 
+/// How a timeline reads the candles of a later one: those that its bars map to, and up to `back` before them.
+struct Link {
+  int timeline = 0;
+  int map = 0;
+  int back = 0;
+};
+
 /// The work on one timeline. It runs tile by tile, in slots that are reused as soon as their readers have run.
 struct Stage {
   std::vector<Task> tasks;
@@ -25,6 +32,8 @@ struct Stage {
   int history = 0;  ///< Room before the tile in each column.
   int column_slots = 0;
   int mask_slots = 0;
+  std::vector<Link> links;
+  int kept_length = 0;  ///< Room in each column that is kept beyond the tile.
 
   std::size_t column_stride() const;
   std::size_t plane_stride() const;
@@ -35,8 +44,8 @@ struct Place {
   int slot = -1;
   int second_slot = -1;  ///< For weighted partials, or a sketch.
   int comparisons = 0;
-  int history = 0;        ///< Bars before the tile that its readers need.
-  bool is_whole = false;  ///< Also kept at full length, for another timeline or the caller.
+  int history = 0;       ///< Bars before the tile that its readers need.
+  bool is_kept = false;  ///< Beyond the tile: until other timelines have read it, or whole for the caller.
 
   bool is_sketched() const { return comparisons >= 4; }
 };
@@ -46,7 +55,7 @@ struct Schedule {
 
   std::vector<Stage> stages;  ///< By timeline.
   std::vector<Place> places;  ///< By node.
-  std::size_t bytes = 0;      ///< Of all columns, whole and tiled.
+  std::size_t bytes = 0;      ///< Of all columns, kept and tiled.
 };
 
 }  // namespace backsweep::cpu

@@ -38,6 +38,8 @@ class Ledger {
   BACKSWEEP_INLINE Ledger(Books& books, const Tape& tape, const Span& span, const Records& records)
       : books_(books), tape_(tape), span_(span), records_(records) {}
 
+  BACKSWEEP_INLINE Ledger over(Books& other) const { return {other, tape_, span_, records_}; }
+
   /// A closed trade multiplied equity by `growth`.
   BACKSWEEP_INLINE void grow(double growth, int bar) {
     if (growth <= kTieBand) {
