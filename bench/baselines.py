@@ -2,35 +2,96 @@
 
 from dataclasses import dataclass, replace
 
+from peers import PROFIT_AND_TRADES
+
 
 @dataclass(frozen=True)
 class Baseline:
     label: str
     prepare: str = ""  # "module.function" in peers/, a peers.Prepare
     package: str = "numba"  # it is timed once for each version of this that is installed
-    target: float | None = None  # our least speed-up over the version in the targets' environment
+    target: int | None = None  # our least speed-up over the version in the targets' environment
     sample: int | None = None  # rows to run, where the whole grid would take too long
+    sample_each: bool = False  # the sample is for each thread
+    metrics: tuple[str, ...] = ()  # those it gives, if not all of the workload's
     one_thread: bool = False  # holds backsweep to one thread too
     on_gpu: bool = False
-    published: bool = False  # a rung of the published ladder
+    published_seconds: float | None = None  # as a rung of marketmaker.cc's ladder, on an Apple M2 Max
     note: str = ""
+    cannot: str = ""  # why it cannot express the workload
 
 
-VECTORBT_NOTE = "vectorbt runs on one thread, and its averages are computed before its clock starts."
-DROPPED_NOTE = "It drops a signal on a bar where a stop fires; rows where it did so are timed but not compared."
-VECTORBT = Baseline("vectorbt", "vectorbt_signals.crossing", "vectorbt", sample=24, note=VECTORBT_NOTE)
-VECTORBT_STOPS = replace(VECTORBT, prepare="vectorbt_signals.stops", note=f"{VECTORBT_NOTE} {DROPPED_NOTE}")
+FUSED = "numba prange, fused O(1)"
+BEFORE_THE_CLOCK = "Its averages are computed before its clock starts."
+VECTORBT = Baseline(
+    "vectorbt",
+    package="vectorbt",
+    sample=24,
+    note=f"It runs on one thread. {BEFORE_THE_CLOCK} It drops a signal on a bar where a stop fires, so rows where that "
+    "happened are timed but not compared.",
+)
+VECTORBT_RUST = replace(VECTORBT, label="vectorbt, Rust engine", package="vectorbt-rust")
+RAPTORBT = Baseline(
+    "raptorbt",
+    package="raptorbt",
+    sample=24,
+    sample_each=True,
+    metrics=PROFIT_AND_TRADES,
+    note=f"A batch item trades one side, so a row is two items, and only pnl_pct and trades add up. {BEFORE_THE_CLOCK}"
+    " A bar that opens past a target fills at the target, so rows where that happened are timed but not compared.",
+)
+BACKTESTING = Baseline(
+    "backtesting.py",
+    package="backtesting",
+    sample=1,
+    sample_each=True,
+    metrics=PROFIT_AND_TRADES,
+    note=f"It runs a process for each thread. Only pnl_pct and trades are defined as ours. {BEFORE_THE_CLOCK}",
+)
+MANIFOLDBT = Baseline("manifoldbt", package="manifoldbt")
+
+LADDER = [
+    Baseline(
+        "pandas rolling.apply", "array_hull.pandas_ladder", "pandas", sample=1, one_thread=True, published_seconds=69.9
+    ),
+    Baseline(
+        "NumPy, direct sums", "array_hull.numpy_ladder", "numpy", sample=20, one_thread=True, published_seconds=3.07
+    ),
+    Baseline("numba, direct sums", "numba_hull.ladder", sample=20, one_thread=True, published_seconds=1.98),
+    Baseline("numba prange, direct sums", "numba_hull.ladder", target=150, published_seconds=0.32),
+    Baseline("process pool, direct sums", "numba_hull.ladder_in_processes", published_seconds=0.23),
+    Baseline("PyTorch f32 convolution", "torch_hull.ladder", "torch", on_gpu=True, published_seconds=0.10),
+    Baseline("numba prange, direct sums, fastmath", "numba_hull.ladder_fastmath"),
+    Baseline("TA-Lib WMA, numba trades", "talib_hull.ladder", "TA-Lib", target=8, one_thread=True),
+    Baseline(FUSED, "fused_hull.ladder"),
+]
 
 BASELINES = {
-    "ladder": [
-        Baseline("numba prange, direct sums", "numba_hull.ladder", target=150, published=True),
-        Baseline("numba prange, direct sums, fastmath", "numba_hull.ladder_fastmath"),
-        Baseline("TA-Lib WMA, numba trades", "talib_hull.ladder", "TA-Lib", target=8, one_thread=True),
+    "ladder": LADDER,
+    "grid": [
+        Baseline("numba prange, averages once", "numba_grids.crossing", target=10),
+        Baseline(FUSED, "fused_grid.crossing"),
+        replace(RAPTORBT, prepare="raptorbt_batch.crossing"),
     ],
-    "grid": [Baseline("numba prange, averages once", "numba_grids.crossing", target=10)],
-    "metrics": [replace(VECTORBT, target=1000)],
-    "stops": [replace(VECTORBT_STOPS, target=500)],
-    "recursive": [Baseline("numba prange, indicators once", "numba_grids.recursive", target=5)],
+    "metrics": [
+        replace(VECTORBT, prepare="vectorbt_signals.crossing", target=1000),
+        replace(VECTORBT_RUST, prepare="vectorbt_signals.crossing_in_rust"),
+        replace(BACKTESTING, prepare="backtesting_loop.crossing"),
+        replace(RAPTORBT, cannot="a batch item trades one side, so no equity curve holds both"),
+        MANIFOLDBT,
+    ],
+    "stops": [
+        replace(VECTORBT, prepare="vectorbt_signals.stops", target=500),
+        replace(VECTORBT_RUST, prepare="vectorbt_signals.stops_in_rust"),
+        replace(BACKTESTING, prepare="backtesting_loop.stops"),
+        replace(RAPTORBT, prepare="raptorbt_batch.stops"),
+        Baseline(FUSED, "fused_stops.stops"),
+        MANIFOLDBT,
+    ],
+    "recursive": [
+        Baseline("numba prange, indicators once", "numba_grids.recursive", target=5),
+        replace(RAPTORBT, cannot="a batch item's trailing stop is a percentage, not a distance"),
+    ],
     "timeframes": [
         Baseline("numba, averages at each bar", "numba_hull.live_whole", target=100, sample=12, one_thread=True),
         Baseline("numba, newest values only", "numba_hull.live_newest", sample=61, one_thread=True),

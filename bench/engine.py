@@ -89,12 +89,17 @@ class Engine:
 
     def run_warm(self, sweep: Sweep, verify: int = 0) -> Run:
         """The first call reruns `verify` rows on the reference."""
-        repeats = ("--repeats", str(self.repeats or DEFAULT_REPEATS), "--seconds", str(LEAST_SECONDS))
-        return _run(*self.command(sweep), *repeats, "--verify", str(verify))
+        return _run(*self._warm_command(sweep), "--verify", str(verify))
 
     def time(self, sweep: Sweep) -> Run:
+        """Warm, unless a call is long. Parts that need the same time share it."""
         cold = self.run_cold(sweep)
-        return cold if self.repeats is None and cold.seconds > LONG_CALL_SECONDS else self.run_warm(sweep)
+        is_long = self.repeats is None and cold.seconds > LONG_CALL_SECONDS
+        return cold if is_long else _run_shared(*self._warm_command(sweep))
+
+    def _warm_command(self, sweep: Sweep) -> Sequence[str]:
+        repeats = self.repeats or DEFAULT_REPEATS
+        return [*self.command(sweep), "--repeats", str(repeats), "--seconds", str(LEAST_SECONDS)]
 
 
 def _run(*command: str) -> Run:

@@ -8,10 +8,11 @@ from pathlib import Path
 from options import ROOT
 
 TARGETS = "targets"
+NEWEST = ("TA-Lib", "vectorbt", "vectorbt-rust", "raptorbt", "backtesting", "manifoldbt")
 # Each entry is one `pip install`, so that a peer which fails leaves the others.
 REQUIREMENTS = {
     TARGETS: [["--requirement", str(ROOT / "checks" / "requirements.txt")]],
-    "newest": [["numba", "pandas", "pyarrow"], ["TA-Lib"], ["vectorbt[rust]"], ["raptorbt"], ["manifoldbt"]],
+    "newest": [["numba", "pandas", "pyarrow"], *([name] for name in NEWEST)],
     "torch": [["torch", "numba"]],
 }
 
@@ -39,5 +40,5 @@ def install(name: str, work: Path) -> Environment:
             sys.exit(f"{done.stderr}The targets' peers would not install. --no-install runs without them.")
         if done.returncode:
             errors = [line for line in done.stderr.splitlines() if line.lower().startswith("error: ")]
-            refusals[requirement[0].partition("[")[0]] = errors[-1][len("error: ") :] if errors else "pip failed"
+            refusals[requirement[0]] = errors[-1][len("error: ") :] if errors else "pip failed"
     return Environment(name, python, refusals)

@@ -6,7 +6,6 @@ from series import STANDARD_BARS, Table, row_count
 from suite import Workload
 
 ABSOLUTE, RELATIVE = 1e-6, 1e-9
-RULE = f"trade counts exactly, other metrics to {ABSOLUTE:g} or to {RELATIVE:g} of their size"
 
 
 class MismatchError(Exception):

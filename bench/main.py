@@ -12,7 +12,7 @@ from options import ON_REQUEST, PARTS, PUBLISH, parse_options
 from parts import Case
 from results import STORE, Results, describe_run
 from session import Session
-from show.pages import report
+from show.pages import publish, report
 
 
 class Chosen(NamedTuple):
@@ -46,16 +46,21 @@ def main() -> None:
     for part, name, measure in chosen_cases(session):
         started = time.perf_counter()
         try:
-            fresh.put(part, name, describe_run(session), measure())
+            records = measure()
+            faults = [record.pop("failure") for record in records if "failure" in record]
         except (EngineError, MismatchError) as error:
-            failures.append(f"FAILED {part} {name}: {error}")
-            fresh.put(part, name, describe_run(session), [])
-            print(failures[-1], file=sys.stderr)
-        print(f"{part} {name}: done in {time.perf_counter() - started:.0f} s", file=sys.stderr)
+            records, faults = [], [error]
+        failures += [f"FAILED {part} {name}: {fault}" for fault in faults]
+        fresh.put(part, name, describe_run(session), records)
+        print(
+            f"{part} {name}: {'FAILED' if faults else 'done'} in {time.perf_counter() - started:.0f} s", file=sys.stderr
+        )
         if stored:  # after each case, so that a run cut short loses only the last
             stored.cases.update(fresh.cases)
             stored.save(options.out or STORE)
     print(report(fresh))
+    if PUBLISH in options.parts or (options.name and not options.out):
+        publish([Results.load(path) for path in sorted(STORE.glob("*.json"))])
     sys.exit("\n".join(failures) or 0)
 
 

@@ -12,11 +12,17 @@ ROOT = BENCH.parent
 PARTS = {
     "cpu": "each workload, by threads and instruction set",
     "gpu": "each workload on the GPU, and grids from 80 combinations to a million",
+    "floors": "the distance from what arithmetic and memory allow",
+    "shares": "the algorithm's share of the speed, and the hardware's",
+    "startup": "the README's first sweep, as a whole process",
+    "reading": "a CSV file, against pandas",
     "rivals": "other tools, and backsweep beside each",
     "cliffs": "bundled strategies, awkward shapes and tenfold sizes, on the CPU",
     "gpu-cliffs": "the same on the GPU",
+    "auto": "whether --backend auto chooses well; it needs a GPU",
+    "research": "the cost of folds and the audit, the audit's power, and the searches",
 }
-ON_REQUEST = ("gpu-cliffs",)
+ON_REQUEST = ("gpu-cliffs", "auto", "research")
 PUBLISH = "publish"
 DESCRIPTION = f"""Checks results equal, then times backsweep and its peers.
 The exit status is 1 if a case fails, as when results differ; a missed target is only reported.

@@ -10,4 +10,4 @@ from options import BENCH, parse_options
 if __name__ == "__main__":
     options = parse_options()
     python = (CURRENT if options.no_install else install(TARGETS, options.work)).python
-    os.execv(python, [python, BENCH / "main.py", *sys.argv[1:]])
+    os.execv(python, [str(python), str(BENCH / "main.py"), *sys.argv[1:]])

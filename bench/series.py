@@ -1,5 +1,6 @@
 """The benchmark's bars, and the shape of a table of results."""
 
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,18 +33,21 @@ def walk(count: int) -> Bars:
     return Bars(opens, np.maximum(opens, close) * np.exp(abs(up)), np.minimum(opens, close) * np.exp(-abs(down)), close)
 
 
-def write_csv(bars: Bars, path: Path) -> None:
-    """Keeps every bit of every price."""
-    minutes = np.datetime64("2024-01-01T00:00:00") + np.arange(len(bars.close)) * np.timedelta64(1, "m")
-    rows = zip(np.datetime_as_string(minutes).tolist(), *(column.tolist() for column in bars), strict=True)
+def minutes(count: int) -> NDArray[np.datetime64]:
+    return np.datetime64("2024-01-01T00:00:00") + np.arange(count) * np.timedelta64(1, "m")
+
+
+def write_csv(columns: Table, path: Path) -> None:
+    """Keeps every bit of every value."""
+    times = np.datetime_as_string(minutes(row_count(columns)), timezone="UTC").tolist()
+    rows = zip(times, *(map(repr, column.tolist()) for column in columns.values()), strict=True)
     with path.open("w") as file:
-        file.write("time,open,high,low,close\n")
-        file.writelines(f"{time}Z,{o!r},{high!r},{low!r},{c!r}\n" for time, o, high, low, c in rows)
+        file.writelines(",".join(row) + "\n" for row in chain([("time", *columns)], rows))
 
 
-def write_raw(bars: Bars, path: Path) -> None:
+def write_raw(columns: Table, path: Path) -> None:
     """As the driver reads a file that ends in .f64."""
-    np.array(bars).tofile(path)
+    np.array(list(columns.values())).tofile(path)
 
 
 def row_count(table: Table) -> int:

@@ -1,10 +1,14 @@
 """What the parts of one run share."""
 
+import json
 import os
+import sys
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from engine import Engine, EngineError, Sweep
+from engine import Engine, EngineError, Sweep, call
 from options import Options
 from series import Bars, walk, write_csv, write_raw
 from suite import Workload
@@ -34,14 +38,28 @@ class Session:
     def bars(self) -> Bars:
         return walk(self.options.bars)
 
-    def walk_file(self, count: int, ending: str = "f64") -> Path:
-        """It is kept, so that a case can be repeated by hand."""
-        path = self.options.work / f"walk-{count}.{ending}"
+    def has_prices(self, case: str) -> bool:
+        if not self.options.prices:
+            print(f"'{case}' is left out: it needs real bars, from --prices", file=sys.stderr)
+        return bool(self.options.prices)
+
+    def bench(self, *arguments: str) -> Any:
+        """What `backsweep bench` finds."""
+        options = ("--threads", str(self.threads[-1]), "--format", "json")
+        return json.loads(call(self.options.program, "bench", *arguments, *options).output)
+
+    def kept(self, name: str, write: Callable[[Path], None]) -> Path:
+        """A file that later runs reuse, and with which a case can be repeated by hand."""
+        path = self.options.work / name
         if not path.exists():
             draft = path.with_suffix(f".{os.getpid()}")
-            (write_csv if ending == "csv" else write_raw)(walk(count), draft)
+            write(draft)
             draft.rename(path)
         return path
+
+    def walk_file(self, count: int, ending: str = "f64") -> Path:
+        write = write_csv if ending == "csv" else write_raw
+        return self.kept(f"walk-{count}.{ending}", lambda path: write(walk(count)._asdict(), path))
 
     def sweep(self, workload: Workload, *params: str, bars: int | None = None) -> Sweep:
         data = self.walk_file(bars) if bars else self.walk_file(self.options.bars, "csv")

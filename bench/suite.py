@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from options import BENCH
-from peers import Costs
+from peers import PROFIT_AND_TRADES, Costs
 
 MOST_GROWTH = 11  # of the time, for ten times the size
+MOST_STARTUP_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,6 @@ class Workload:
 ROUND_TRIP = Costs(fill="close", round_trip_fee_pct=0.09)
 AT_CLOSE = Costs(fill="close", fee_pct=0.045)
 AT_NEXT_OPEN = Costs(fee_pct=0.045)
-PROFIT_AND_TRADES = ("pnl_pct", "trades")
 A_FIFTIETH = ("fast=20,70",)
 
 WORKLOADS = {

@@ -1,4 +1,4 @@
-"""Checks and times peers inside one environment. It reads pickled jobs and writes pickled records."""
+"""Runs inside one environment. It reads pickled calls, as ("module.function", arguments), and writes their results."""
 
 import importlib
 import importlib.metadata
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baselines import Baseline
+from engine import LEAST_SECONDS, EngineError
 from equality import MismatchError, require_equal
 from peers import Peer, Prepare, Task
 from series import Table, row_count, take
@@ -30,40 +31,53 @@ def installed_version(package: str) -> str | None:
         return None
 
 
-def check(peer: Peer, job: Job) -> dict[str, Any]:
-    """Also warms the peer up."""
-    theirs = peer.sweep()
+def find(name: str) -> Any:
+    module, _, function = name.rpartition(".")
+    return getattr(importlib.import_module(module), function)
+
+
+def check(peer: Peer, theirs: Table, job: Job) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if peer.rounding:
+        exact, shifted = peer.rounding()
+        found |= {"trades": int(exact["trades"].sum()), "trades_shifted": shifted}
+        found["most_pnl_pct_shift"] = float(abs(theirs["pnl_pct"] - exact["pnl_pct"]).max())
+        theirs = exact
     alike = peer.comparable() if peer.comparable else np.arange(row_count(job.ours))
     require_equal(take(job.task.parameters, alike), take(job.ours, alike), take(theirs, alike), job.baseline.label)
-    return {"rows_compared": len(alike)}
+    return found | {"rows_compared": len(alike)}
 
 
 def measure(job: Job) -> dict[str, Any]:
-    module, function = job.baseline.prepare.split(".")
-    prepare: Prepare = getattr(importlib.import_module(f"peers.{module}"), function)
+    """The first call warms the peer up, and gives the rows to check."""
+    prepare: Prepare = find(f"peers.{job.baseline.prepare}")
     peer = prepare(job.task)
-    checked = check(peer, job)
-    return checked | {"seconds": min(timeit.repeat(peer.sweep, "gc.enable()", number=1, repeat=job.repeats))}
-
-
-def answer(request: str | tuple[Any, ...]) -> object:
-    """A package's name asks for its version."""
-    if isinstance(request, str):
-        return installed_version(request)
     try:
-        return measure(Job(*request))
+        found = check(peer, peer.sweep(), job)
+        timer, seconds = timeit.Timer(peer.sweep, "gc.enable()"), list[float]()
+        while len(seconds) < job.repeats or sum(seconds) < LEAST_SECONDS:
+            seconds.append(timer.timeit(1))
+        return found | {"seconds": min(seconds)}
+    finally:
+        if peer.close:
+            peer.close()
+
+
+def answer(name: str, arguments: tuple[Any, ...]) -> object:
+    try:
+        return find(name)(*arguments)
     except MismatchError as error:
         return error
     except Exception as error:  # Whatever a peer raises, the others still run.
         traceback.print_exc()
-        return {"absent": f"it failed with {type(error).__name__}"}
+        return EngineError(f"{type(error).__name__}: {error}".splitlines()[0])
 
 
 def main() -> None:
     with open(0, "rb") as requests, open(os.dup(1), "wb") as answers:
         os.dup2(2, 1)  # Peers print.
         while requests.peek():
-            pickle.dump(answer(pickle.load(requests)), answers)
+            pickle.dump(answer(*pickle.load(requests)), answers)
             answers.flush()
 
 

@@ -20,7 +20,7 @@ class Worker:
         sources = b"".join(path.read_bytes() for path in sorted((BENCH / "peers").glob("*.py")))
         compiled = session.options.work / "numba" / environment.name / hashlib.sha256(sources).hexdigest()[:12]
         threads = str(session.options.rival_threads)
-        variables = {"NUMBA_CACHE_DIR": str(compiled), "RAYON_NUM_THREADS": threads}
+        variables = {"NUMBA_CACHE_DIR": str(compiled), "RAYON_NUM_THREADS": threads, "RAPTORBT_NO_VERSION_CHECK": "1"}
         self._process = subprocess.Popen(
             [environment.python, BENCH / "worker.py"],
             stdin=subprocess.PIPE,
@@ -28,11 +28,11 @@ class Worker:
             env=os.environ | variables,
         )
 
-    def ask(self, request: object) -> Any:
+    def call(self, function: str, *arguments: object) -> Any:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         try:
-            pickle.dump(request, requests)
+            pickle.dump((function, arguments), requests)
             requests.flush()
             answer = pickle.load(answers)
         except (BrokenPipeError, EOFError) as error:
@@ -40,6 +40,10 @@ class Worker:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+    def version(self, package: str) -> str | None:
+        found: str | None = self.call("worker.installed_version", package)
+        return found
 
 
 @cache

@@ -107,7 +107,6 @@ def measure_scaling(engine: Engine, session: Session) -> list[Record]:
 
 def cases(session: Session, backend: str = "cpu") -> dict[str, Case]:
     measures = {"bundled": measure_bundled, "shapes": measure_shapes, "scaling": measure_scaling}
-    if not session.options.prices:
-        print("The bundled strategies are timed only on real bars: give --prices.", file=sys.stderr)
+    if not session.has_prices("bundled"):
         del measures["bundled"]
     return {name: partial(measure, session.engine(backend), session) for name, measure in measures.items()}

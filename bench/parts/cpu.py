@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from engine import Engine, EngineError, Rows, Sweep
+from engine import Engine, EngineError, Rows, Run, Sweep
 from equality import require_equal, require_known_totals
 from parts import Case
 from results import Record
@@ -20,12 +20,16 @@ def checked_rows(workload: Workload, session: Session) -> Rows:
     return cold.rows
 
 
-def time_against(expected: Rows, engine: Engine, sweep: Sweep) -> Record:
-    """`sweep` may be a slice of the grid that `expected` holds."""
-    cold = engine.run_cold(sweep)
-    inside = [np.isin(expected.parameters[name], values) for name, values in cold.rows.parameters.items()]
+def require_same_rows(expected: Rows, run: Run) -> None:
+    """The run may be of a slice of the grid that `expected` holds."""
+    inside = [np.isin(expected.parameters[name], values) for name, values in run.rows.parameters.items()]
     same_rows = take(expected.metrics, np.flatnonzero(np.all(inside, axis=0)))
-    require_equal(cold.rows.parameters, cold.rows.metrics, same_rows, f"the CPU's usual run, on {cold.backend},")
+    require_equal(run.rows.parameters, same_rows, run.rows.metrics, run.backend)
+
+
+def time_against(expected: Rows, engine: Engine, sweep: Sweep) -> Record:
+    cold = engine.run_cold(sweep)
+    require_same_rows(expected, cold)
     timing = engine.time(sweep)
     return {
         "backend": cold.backend,

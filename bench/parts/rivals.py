@@ -1,19 +1,19 @@
 """Other tools. Backsweep is timed anew beside them, so that both times of a ratio are from the same run."""
 
 import sys
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from baselines import BASELINES, Baseline
-from engine import DEFAULT_REPEATS, Engine, Rows
+from engine import DEFAULT_REPEATS, Engine, EngineError, Rows
 from environments import TARGETS
-from equality import require_known_totals
+from equality import MismatchError
 from parts import Case
-from parts.cpu import time_against
+from parts.cpu import checked_rows, require_same_rows
 from peers import Task
 from results import Record
-from series import STANDARD_BARS, Integers, take
+from series import STANDARD_BARS, Integers, row_count, take
 from session import Session
 from suite import WORKLOADS, Workload
 from worker import Job
@@ -31,16 +31,20 @@ def sample_rows(count: int, sample: int | None) -> Integers:
 
 
 def by_version(baseline: Baseline, session: Session) -> dict[str, Worker] | str:
-    """Where each version of the baseline's package is, or why there is none."""
+    """Where each version of the baseline's package is, or why it cannot run."""
+    if baseline.cannot:
+        return baseline.cannot
     if baseline.on_gpu and not session.has_gpu:
         return "it needs a GPU"
     candidates = workers(session, "torch") if baseline.on_gpu else workers(session, TARGETS, "newest")
     found: dict[str, Worker] = {}
     for worker in candidates:
-        if version := worker.ask(baseline.package):
+        if version := worker.version(baseline.package):
             found.setdefault(version, worker)
-    refusal = candidates[-1].environment.refusals.get(baseline.package)
-    return found or (f"it would not install: {refusal}" if refusal else "it is not installed")
+    if not found:
+        refusal = candidates[-1].environment.refusals.get(baseline.package)
+        return f'pip answered "{refusal}"' if refusal else "it is not installed"
+    return found if baseline.prepare else "it installs, but peers/ has no code for it"
 
 
 def engine_beside(baseline: Baseline, session: Session) -> Engine:
@@ -48,38 +52,50 @@ def engine_beside(baseline: Baseline, session: Session) -> Engine:
     return session.engine("cuda" if baseline.on_gpu else "cpu", threads)
 
 
-def time_baseline(baseline: Baseline, workload: Workload, ours: Rows, session: Session) -> list[Record]:
-    found = by_version(baseline, session)
-    if isinstance(found, str):
-        return [{"absent": found}]
-    threads, rows = engine_beside(baseline, session).threads, sample_rows(workload.combinations, baseline.sample)
+def job_for(baseline: Baseline, workload: Workload, ours: Rows, session: Session) -> Job:
+    threads = engine_beside(baseline, session).threads
+    sample = baseline.sample and min(baseline.sample * (threads if baseline.sample_each else 1), workload.combinations)
+    rows = sample_rows(workload.combinations, sample)
     task = Task(session.bars, take(ours.parameters, rows), workload.costs, threads)
-    job = Job(baseline, task, take(ours.metrics, rows), session.options.repeats or DEFAULT_REPEATS)
-    as_set = session.options.bars == STANDARD_BARS and (baseline.one_thread or threads == TARGET_THREADS)
-    records = []
-    for version, worker in found.items():
-        print(f"  {baseline.label}, {baseline.package} {version}", file=sys.stderr)
-        target = baseline.target if as_set and worker.environment.name == TARGETS else None
-        about = {"version": f"{baseline.package} {version}", "target": target, "rows_timed": len(rows)}
-        records.append(about | worker.ask(job))
-    return records
+    expected = {name: ours.metrics[name][rows] for name in baseline.metrics or ours.metrics}
+    return Job(baseline, task, expected, session.options.repeats or DEFAULT_REPEATS)
+
+
+def time_peer(job: Job, workload: Workload, worker: Worker) -> Record:
+    try:
+        record: Record = worker.call("worker.measure", job)
+    except (EngineError, MismatchError) as error:
+        return {"failure": f"{job.baseline.label}: {error}", "absent": f"it failed: {error}"}
+    rows = row_count(job.ours)
+    is_as_set = len(job.task.bars.close) == STANDARD_BARS and worker.environment.name == TARGETS
+    has_target = is_as_set and (job.baseline.one_thread or job.task.threads == TARGET_THREADS)
+    return record | {
+        "seconds": record["seconds"] * workload.combinations / rows,
+        "rows_timed": rows,
+        "target": job.baseline.target if has_target else None,
+    }
 
 
 def measure(workload: Workload, session: Session) -> list[Record]:
-    sweep = session.sweep(workload)
-    our_seconds: dict[Engine, float] = {}
-    cold = session.engine(threads=session.options.rival_threads).run_cold(sweep)
-    require_known_totals(workload, cold.bars, cold.rows.metrics)
+    ours, sweep = checked_rows(workload, session), session.sweep(workload)
+
+    @cache
+    def beside(engine: Engine) -> Record:
+        require_same_rows(ours, engine.run_cold(sweep))
+        return {"backend": engine.backend, "threads": engine.threads, "our_seconds": engine.run_warm(sweep).seconds}
+
     records = []
     for baseline in BASELINES[workload.name]:
-        engine = engine_beside(baseline, session)
-        for record in time_baseline(baseline, workload, cold.rows, session):
-            if "seconds" in record:
-                if engine not in our_seconds:
-                    our_seconds[engine] = time_against(cold.rows, engine, sweep)["seconds"]
-                record["seconds"] *= workload.combinations / record["rows_timed"]
-                record |= {"backend": engine.backend, "threads": engine.threads, "our_seconds": our_seconds[engine]}
-            records.append({"workload": workload.name, "baseline": baseline.label} | record)
+        about = {"workload": workload.name, "baseline": baseline.label}
+        found = by_version(baseline, session)
+        if isinstance(found, str):
+            records.append(about | {"absent": found})
+            continue
+        for version, worker in found.items():
+            print(f"  {baseline.label}, {baseline.package} {version}", file=sys.stderr)
+            record = time_peer(job_for(baseline, workload, ours, session), workload, worker)
+            about["version"] = f"{baseline.package} {version}"
+            records.append(about | record | beside(engine_beside(baseline, session)))
     return records
 
 

@@ -3,7 +3,19 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from series import Bars, Integers, Table
+from series import Bars, Floats, Integers, Table
+
+METRICS = (
+    "pnl_pct",
+    "trades",
+    "return_pct",
+    "sharpe",
+    "max_drawdown_pct",
+    "win_rate_pct",
+    "profit_factor",
+    "exposure_pct",
+)
+PROFIT_AND_TRADES = METRICS[:2]
 
 
 class Costs(NamedTuple):
@@ -25,9 +37,21 @@ class Task(NamedTuple):
     threads: int
 
 
+class Rounding(NamedTuple):
+    exact: Table  # from the same code in f64
+    trades_shifted: int  # of those, the trades that f32 does not begin on the same bar
+
+
 class Peer(NamedTuple):
     sweep: Callable[[], Table]  # what is timed
     comparable: Callable[[], Integers] | None = None  # the rows that no difference of rules touched
+    rounding: Callable[[], Rounding] | None = None  # for a peer in f32
+    close: Callable[[], None] | None = None
 
 
 Prepare = Callable[[Task], Peer]
+
+
+def as_table(rows: Floats) -> Table:
+    """Names the columns, which are the first of METRICS."""
+    return dict(zip(METRICS, rows.T, strict=False))

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from peers import Peer, Task
+from peers import METRICS, Peer, Task, as_table
 from peers import numba_indicators as indicators
 from peers.jit import jit, prange, use_threads
 from peers.numba_indicators import once_each
-from peers.numba_trades import EXIT, HOLD, LONG, METRICS, SHORT, Signals, as_table, reverse_at_close, trade_at_next_open
+from peers.numba_trades import EXIT, HOLD, LONG, SHORT, Signals, reverse_at_close, trade_at_next_open
 from series import Bars, Floats, Integers, Table
 
 Shared = tuple[Floats, Integers]  # as from once_each

@@ -1,21 +1,19 @@
 """The Hull workloads in numba, on direct window sums."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
-from peers import Peer, Task
+from peers import Peer, Task, as_table, hull, pools
 from peers.jit import jit, prange, use_threads
-from peers.numba_trades import as_table, reverse_at_close
+from peers.numba_trades import reverse_at_close
 from series import Floats, Table
 
 Lines = Callable[[Floats, int, int], tuple[Floats, Floats]]  # (close, length, frame) to (hma3, hma)
 
 
-@jit()
-def hull_windows(n: int) -> tuple[int, int, int, int]:
-    """A sixth, a quarter, a half and the root of n."""
-    return max(1, round(n / 6)), max(1, round(n / 4)), max(1, round(n / 2)), round(np.sqrt(n))
+hull_windows = jit()(hull.windows)
 
 
 @jit(inline=True)
@@ -29,8 +27,9 @@ def wma_at(x: Floats, at: int, n: int) -> float:
     return total / (n * (n + 1) / 2)
 
 
-def _plain_lines(fastmath: bool) -> Lines:
-    @jit(fastmath=fastmath)
+@cache
+def _plain_lines(*, fastmath: bool) -> Lines:
+    @jit(fastmath=fastmath, cache=False)
     def wma(x: Floats, n: int) -> Floats:
         out = np.empty_like(x)
         out[: n - 1] = np.nan
@@ -43,7 +42,7 @@ def _plain_lines(fastmath: bool) -> Lines:
             out[start + n - 1] = total
         return out
 
-    @jit()
+    @jit(cache=False)
     def lines(close: Floats, n: int, _frame: int) -> tuple[Floats, Floats]:
         sixth, quarter, half, root = hull_windows(n)
         by_half = wma(close, half)
@@ -56,7 +55,7 @@ def _plain_lines(fastmath: bool) -> Lines:
 def _live_lines(keep_closed: bool) -> Lines:
     """With `keep_closed`, the inner averages of closed candles are kept; otherwise each bar recomputes all it needs."""
 
-    @jit()
+    @jit(cache=False)
     def lines(close: Floats, n: int, frame: int) -> tuple[Floats, Floats]:
         sixth, quarter, half, root = hull_windows(n)
         hma3, hma = np.empty_like(close), np.empty_like(close)
@@ -76,8 +75,9 @@ def _live_lines(keep_closed: bool) -> Lines:
     return lines
 
 
-def _peer(task: Task, lines: Lines) -> Peer:
-    @jit(parallel=True)
+@cache
+def _rows(lines: Lines) -> Callable[[Floats, Floats, Floats, float, int], Floats]:
+    @jit(parallel=True, cache=False)
     def rows(close: Floats, lengths: Floats, frames: Floats, fee_pct: float, threads: int) -> Floats:
         out = np.empty((len(lengths), 2))
         # Long windows cost more, so rows are dealt out in turn: prange alone would give one thread all the longest.
@@ -87,10 +87,14 @@ def _peer(task: Task, lines: Lines) -> Peer:
                 out[row, 0], out[row, 1] = reverse_at_close(close, hma3, hma, fee_pct)
         return out
 
+    return rows
+
+
+def _peer(task: Task, lines: Lines) -> Peer:
     def sweep() -> Table:
         lengths = task.parameters["length"]
         frames = task.parameters.get("frame", np.ones_like(lengths))
-        return as_table(rows(task.bars.close, lengths, frames, task.costs.round_trip_fee_pct, task.threads))
+        return as_table(_rows(lines)(task.bars.close, lengths, frames, task.costs.round_trip_fee_pct, task.threads))
 
     use_threads(task.threads)
     return Peer(sweep)
@@ -102,6 +106,16 @@ def ladder(task: Task) -> Peer:
 
 def ladder_fastmath(task: Task) -> Peer:
     return _peer(task, _plain_lines(fastmath=True))
+
+
+def _pooled_row(task: Task, row: int) -> tuple[float, float]:
+    close = task.bars.close
+    hma3, hma = _plain_lines(fastmath=False)(close, int(task.parameters["length"][row]), 1)
+    return reverse_at_close(close, hma3, hma, task.costs.round_trip_fee_pct)
+
+
+def ladder_in_processes(task: Task) -> Peer:
+    return pools.peer(task, _pooled_row, warm_up=True)
 
 
 def live_whole(task: Task) -> Peer:

@@ -59,7 +59,7 @@ def true_ranges(bars: Bars) -> Floats:
     return ranges
 
 
-@jit(parallel=True)
+@jit(parallel=True, cache=False)
 def _fill(indicator: Indicator, x: Floats, windows: Integers, out: Floats) -> None:
     for row in prange(len(windows)):
         indicator(x, windows[row], out[row])

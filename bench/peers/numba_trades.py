@@ -4,26 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peers.jit import jit
-from series import DAYS_A_YEAR, MINUTES_A_DAY, Bars, Floats, Table
+from series import DAYS_A_YEAR, MINUTES_A_DAY, Bars, Floats
 
 Signals = NDArray[np.int8]
 
 LONG, SHORT, HOLD, EXIT = 1, -1, 0, 2
-METRICS = (
-    "pnl_pct",
-    "trades",
-    "return_pct",
-    "sharpe",
-    "max_drawdown_pct",
-    "win_rate_pct",
-    "profit_factor",
-    "exposure_pct",
-)
-
-
-def as_table(rows: Floats) -> Table:
-    """Names the columns, which are the first of METRICS."""
-    return dict(zip(METRICS, rows.T, strict=False))
 
 
 @jit()
@@ -45,6 +30,15 @@ def sharpe(day_ends: Floats) -> float:
     """`day_ends` starts with the starting equity."""
     returns = day_ends[1:] / day_ends[:-1] - 1
     return float(returns.mean() / returns.std() * np.sqrt(DAYS_A_YEAR * (len(returns) - 1) / len(returns)))
+
+
+@jit()
+def summarise(tally: tuple[int, int, float, float], day_ends: Floats, trough: float, held: float, out: Floats) -> None:
+    """Writes METRICS to `out`. `trough` is the least equity as a share of its peak, and `held` a share of the bars."""
+    trades, wins, won, lost = tally
+    out[0], out[1], out[2], out[3] = 100 * (won - lost), trades, 100 * (day_ends[-1] - 1), sharpe(day_ends)
+    out[4], out[5] = 100 * (1 - trough), 100 * wins / trades
+    out[6], out[7] = won / lost if lost else np.nan, 100 * held
 
 
 @jit()
@@ -85,6 +79,4 @@ def trade_at_next_open(bars: Bars, signals: Signals, fee: float, trail: Floats, 
             signal = signals[bar]
             wanted = side if signal == HOLD else 0 if signal == EXIT else signal
         day_ends[day + 1] = equity
-    out[0], out[1], out[2], out[3] = 100 * (won - lost), trades, 100 * (equity - 1), sharpe(day_ends)
-    out[4], out[5] = 100 * (1 - trough), 100 * wins / trades
-    out[6], out[7] = won / lost if lost else np.nan, 100 * held / count
+    summarise((trades, wins, won, lost), day_ends, trough, held / count, out)

@@ -3,9 +3,8 @@
 import numpy as np
 import talib
 
-from peers import Peer, Task
-from peers.numba_hull import hull_windows
-from peers.numba_trades import as_table, reverse_at_close
+from peers import Peer, Task, as_table, hull
+from peers.numba_trades import reverse_at_close
 from series import Floats, Table
 
 
@@ -16,18 +15,10 @@ def wma(x: Floats, n: int) -> Floats:
 
 
 def ladder(task: Task) -> Peer:
-    close = task.bars.close
-
-    def row(x: Floats, n: int) -> tuple[float, float]:
-        sixth, quarter, half, root = hull_windows(n)
-        by_half = wma(x, half)
-        hma = wma(2 * by_half - wma(x, n), root)
-        hma3 = wma(3 * wma(x, sixth) - wma(x, quarter) - by_half, half)
-        return reverse_at_close(close, hma3, hma, task.costs.round_trip_fee_pct)
-
     def sweep() -> Table:
-        # On raw prices, the drift of TA-Lib's running sums moves a few trades. A shift moves both averages alike.
-        centred = close - close.mean()
-        return as_table(np.array([row(centred, int(n)) for n in task.parameters["length"]]))
+        close, fee_pct = task.bars.close, task.costs.round_trip_fee_pct
+        centred = hull.centred(close)
+        lines = (hull.lines(wma, centred, int(n)) for n in task.parameters["length"])
+        return as_table(np.array([reverse_at_close(close, hma3, hma, fee_pct) for hma3, hma in lines]))
 
     return Peer(sweep)

@@ -1,28 +1,28 @@
 """Portfolio.from_signals, a column for each combination, all in one call."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import vectorbt as vbt
-from numpy.typing import NDArray
 
 from peers import Peer, Task
-from peers.numba_indicators import once_each, sma
+from peers.signals import Mask, averages, crossings
 from series import DAYS_A_YEAR, MINUTES_A_DAY, Floats, Integers, Table
 
-Mask = NDArray[np.bool_]
+
+def _averages(task: Task, engine: str) -> list[Floats]:
+    """By bar and combination, in the order in memory that the engine is faster with."""
+    return [np.asarray(lines.T, order="C" if engine == "rust" else "F") for lines in averages(task)]
 
 
-def _averages(task: Task) -> list[Floats]:
-    """Fast and slow, as bars by combinations. A whole grid shares them so widely that they cost it next to nothing."""
-    shared = (once_each(sma, task.bars.close, task.parameters[name]) for name in ("fast", "slow"))
-    return [series[which].T for series, which in shared]
-
-
-def _simulate(task: Task, long: Mask, short: Mask, **stops: object) -> Any:
+def _simulate(task: Task, engine: str, long: Mask, short: Mask, **options: object) -> Any:
+    if "engine" in vbt.settings:  # since 1.0
+        vbt.settings["engine"] = "auto" if engine == "rust" else engine
+        options["engine"] = engine
     close, fees = task.bars.close[:, None], task.costs.fee_pct / 100
     return vbt.Portfolio.from_signals(
-        close, entries=long, short_entries=short, fees=fees, init_cash=1e6, freq="1min", **stops
+        close, entries=long, short_entries=short, fees=fees, init_cash=1e6, freq="1min", **options
     )
 
 
@@ -52,27 +52,29 @@ def _metrics(portfolio: Any) -> Table:
     }
 
 
-def crossing(task: Task) -> Peer:
-    fast, slow = _averages(task)
-    return Peer(lambda: _metrics(_simulate(task, fast > slow, fast < slow)))
+def crossing(task: Task, engine: str = "numba") -> Peer:
+    fast, slow = _averages(task, engine)
+    return Peer(lambda: _metrics(_simulate(task, engine, fast > slow, fast < slow)))
 
 
-def stops(task: Task) -> Peer:
-    fast, slow = _averages(task)
+def stops(task: Task, engine: str = "numba") -> Peer:
+    fast, slow = _averages(task, engine)
     bars, grid = task.bars, task.parameters
 
-    def crossings(a: Floats, b: Floats) -> Mask:
-        crossed = a > b
-        crossed[1:] &= a[:-1] <= b[:-1]
-        return crossed
+    def signals() -> tuple[Mask, Mask]:
+        return crossings(fast.T, slow.T).T, crossings(slow.T, fast.T).T
 
     def simulate() -> Any:
         prices = {"open": bars.open[:, None], "high": bars.high[:, None], "low": bars.low[:, None]}
         levels = {"sl_stop": grid["stop"][None, :] / 100, "tp_stop": grid["target"][None, :] / 100}
-        return _simulate(task, crossings(fast, slow), crossings(slow, fast), **prices, **levels)
+        return _simulate(task, engine, *signals(), **prices, **levels)
 
     def rows_with_a_trade_for_each_signal() -> Integers:
-        signals = (crossings(fast, slow) | crossings(slow, fast)).sum(axis=0)
-        return np.flatnonzero(simulate().trades.count().to_numpy() == signals)
+        count = np.logical_or(*signals()).sum(axis=0)
+        return np.flatnonzero(simulate().trades.count().to_numpy() == count)
 
     return Peer(lambda: _metrics(simulate()), rows_with_a_trade_for_each_signal)
+
+
+crossing_in_rust = partial(crossing, engine="rust")
+stops_in_rust = partial(stops, engine="rust")

@@ -1,8 +1,8 @@
 """The tables of backsweep alone."""
 
 from results import Record, Results
-from show.text import Row, duration, megabytes, merged, threads, three_digits, times, verdict
-from suite import MOST_GROWTH, WORKLOADS
+from show.text import Row, duration, megabytes, merged, threads, times
+from suite import WORKLOADS
 
 GPU_WORKLOADS = tuple(f"gpu/{name}" for name in WORKLOADS)
 
@@ -63,46 +63,26 @@ def sizes(results: Results) -> list[Row]:
     return [row(**record) for record in results.records("gpu/sizes")]
 
 
-def device(record: Record) -> str:
-    return "GPU" if record["backend"].startswith("cuda") else "CPU"
-
-
-def bundled(results: Results) -> list[Row]:
-    rows = []
-    for each in results.records("cliffs/bundled", "gpu-cliffs/bundled"):
-        rows.append({"strategy": each["strategy"]})
-        if "seconds" in each:
-            rows[-1]["combinations"] = f"{each['combinations']:,}"
-            rows[-1][f"{device(each)}, {each['data']} ({each['bars']:,} bars), ns"] = three_digits(each["nanoseconds"])
-    return merged(rows, "strategy")
-
-
-def shapes(results: Results) -> list[Row]:
-    rows = [
-        {"shape": each["shape"]}
-        | {name: f"{each[name]:,}" for name in ("bars", "combinations", "trades")}
-        | {device(each): duration(each["seconds"]), f"{device(each)}, ns": three_digits(each["nanoseconds"])}
-        for each in results.records("cliffs/shapes", "gpu-cliffs/shapes")
-    ]
-    return merged(rows, "shape")
-
-
-def growth(record: Record) -> float:
-    return float(record["after"]["seconds"] / record["before"]["seconds"])
-
-
-def scaling(results: Results) -> list[Row]:
+def startup(results: Results) -> list[Row]:
     return [
         {
-            "workload": each["workload"],
-            "on": device(each["before"]),
-            "from": f"{each['before']['combinations']:,} on {each['before']['bars']:,} bars",
-            "ten times the": each["grown"],
-            "before": duration(each["before"]["seconds"]),
-            "after": duration(each["after"]["seconds"]),
-            "time": times(growth(each)),
-            "trades": times(each["after"]["trades"] / each["before"]["trades"]),
-            f"at most {MOST_GROWTH}x the time": verdict(growth(each) <= MOST_GROWTH),
+            "command": f"`{each['command']}`",
+            "best": duration(each["seconds"]),
+            "median": duration(each["median_seconds"]),
         }
-        for each in results.records("cliffs/scaling", "gpu-cliffs/scaling")
+        for each in results.records("startup")
     ]
+
+
+def shares(results: Results) -> list[Row]:
+    rows = []
+    for run in results.runs("shares"):
+        steps = run["records"]
+        for index, step in enumerate(steps):
+            rows.append({key: step[key] for key in ("workload", "step")})
+            rows[-1] |= {"runs on": step["backend"], "time": duration(step["seconds"])}
+            if index:
+                rows[-1]["gain"] = times(steps[index - 1]["seconds"] / step["seconds"])
+                rows[-1]["owed to"] = "the algorithm" if index == 1 else "the hardware"
+                rows[-1]["in all"] = times(steps[0]["seconds"] / step["seconds"])
+    return rows

@@ -1,31 +1,64 @@
-"""Puts the tables on the terminal and between the docs' markers."""
+"""Puts the tables on the terminal, and the tables and plots between the docs' markers."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import os
+import re
+import sys
+from functools import partial
+from pathlib import Path
 
+from options import ROOT
 from results import Results
-from show import engine, rivals
-from show.text import Row, as_markdown
+from show.catalog import PLOTS, TABLES
+from show.floors import counts
+from show.plots import draw
+from show.text import as_markdown
 
-
-class Table(NamedTuple):
-    rows: Callable[[Results], list[Row]]
-    title: str
-
-
-TABLES = {
-    "workloads": Table(engine.workloads, "A warm call"),
-    "processes": Table(engine.processes, "A whole process"),
-    "memory": Table(engine.memory, "Peak memory"),
-    "sizes": Table(engine.sizes, "The GPU by size"),
-    "rivals": Table(rivals.rivals, "Other tools"),
-    "absent": Table(rivals.absent, "Not timed"),
-    "bundled": Table(engine.bundled, "Bundled strategies, in nanoseconds a bar and combination"),
-    "shapes": Table(engine.shapes, "Awkward shapes"),
-    "scaling": Table(engine.scaling, "Scaling"),
-}
+BLOCK = re.compile(r"^(<!-- bench:(\S+)(?: (\S+))? -->\n).*?^(<!-- /bench -->)", re.MULTILINE | re.DOTALL)
+NOTHING = "None in the stored runs."
+OPERATIONS = "operations"  # the one table that no machine measures
 
 
 def report(results: Results) -> str:
     filled = [(table.title, rows) for table in TABLES.values() if (rows := table.rows(results))]
     return "\n\n".join(f"{title}\n\n{as_markdown(rows, is_padded=True)}" for title, rows in filled)
+
+
+def by_hardware(results: Results) -> list[tuple[str, Results]]:
+    """A name may have been given to different machines over time, and a table must not mix them."""
+    apart: dict[str, Results] = {}
+    for path, run in results.cases.items():
+        apart.setdefault(run["hardware"], Results(f"{results.name}-{len(apart) + 1}" if apart else results.name))
+        apart[run["hardware"]].cases[path] = run
+    return list(apart.items())
+
+
+def shown(name: str, hardware: str, results: Results, page: Path) -> str:
+    if name in TABLES:
+        rows = TABLES[name].rows(results)
+        return f"On {hardware}:\n\n{as_markdown(rows, is_padded=False)}" if rows else ""
+    plot = PLOTS[name]
+    chart, path = plot.chart(results), ROOT / "docs" / "plots" / f"{results.name}-{name.removesuffix('-plot')}.svg"
+    if not chart.bars:
+        return ""
+    draw(chart, f"{plot.title}\n{hardware}", path)
+    return f"![{plot.title}]({os.path.relpath(path, page.parent)})"
+
+
+def filled(machines: list[Results], page: Path, block: re.Match[str]) -> str:
+    opening, name, machine, closing = block.groups()
+    if name == OPERATIONS:
+        return f"{opening}\n{as_markdown(counts(), is_padded=False)}\n\n{closing}"
+    if name not in TABLES and name not in PLOTS:
+        sys.exit(f"{page.name} asks for '{name}'; there are {', '.join([*TABLES, OPERATIONS, *PLOTS])}")
+    chosen = [pair for results in machines if machine in (None, results.name) for pair in by_hardware(results)]
+    parts = [text for hardware, results in chosen if (text := shown(name, hardware, results, page))]
+    return opening + "\n" + "\n\n".join(parts or [NOTHING]) + "\n\n" + closing
+
+
+def publish(machines: list[Results]) -> None:
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        before = page.read_text()
+        after = BLOCK.sub(partial(filled, machines, page), before)
+        if after != before:
+            page.write_text(after)
+            print(f"wrote {page.relative_to(ROOT)}", file=sys.stderr)

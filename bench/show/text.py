@@ -4,7 +4,7 @@ Row = dict[str, str]  # by column
 
 
 def three_digits(value: float) -> str:
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}" if value >= 0.001 else f"{value:.5f}"
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
 
 
 def duration(seconds: float) -> str:
@@ -25,6 +25,10 @@ def threads(count: int) -> str:
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "**missed**"
+
+
+def plain(cell: object) -> str:
+    return three_digits(cell) if isinstance(cell, float) else f"{cell:,}" if isinstance(cell, int) else str(cell)
 
 
 def merged(rows: list[Row], key: str) -> list[Row]:

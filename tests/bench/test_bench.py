@@ -1,9 +1,15 @@
 """The benchmarks, f32 and auto, as a user calls them."""
 
+import importlib.util
 import json
+import shutil
+import subprocess
+import sys
+import unittest
+from pathlib import Path
 from xml.etree import ElementTree
 
-from support import CROSS, SWEEP, ProgramTest
+from support import CROSS, PROGRAM, ROOT, SWEEP, ProgramTest
 
 
 class Bench(ProgramTest):
@@ -62,3 +68,51 @@ class Bench(ProgramTest):
         done = self.call(*SWEEP, "--precision", "f32")
         self.assertRegex(done.stdout, " run .* --precision f32")
         self.assertRegex(done.stderr, "parity: f32 against f64 on 16 rows")
+
+
+DRIVER = Path(PROGRAM).with_name("backsweep-bench")
+
+
+@unittest.skipUnless(DRIVER.exists() and importlib.util.find_spec("numpy"), "needs backsweep-bench and NumPy")
+class Script(ProgramTest):
+    """Runs a copy of bench/, which writes to the pages beside it."""
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(ROOT / "bench", self.folder / "bench", ignore=shutil.ignore_patterns("results"))
+
+    def script(self, line, status=0, driver=DRIVER):
+        fixed = ["--no-install", "--repeats", "1", "--program", PROGRAM, "--driver", driver]
+        command = [sys.executable, self.folder / "bench" / "run.py", *line.split(), *fixed]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def test_a_rerun_replaces_only_its_case_and_the_page_follows(self):
+        other = {"command": "backsweep --version", "seconds": 0.004, "median_seconds": 0.005}
+        stored = {"startup/readme": {"hardware": "an abacus", "records": [other]}, "cpu/ladder": "stale"}
+        (self.folder / "bench" / "results").mkdir()
+        self.write("bench/results/box.json", json.dumps(stored))
+        blocks = (f"<!-- bench:{name} -->\nstale\n<!-- /bench -->\n" for name in ("workloads box", "startup"))
+        self.write("README.md", "Prose.\n".join(blocks))
+        self.script("cpu --only ladder --threads 2 --name box")
+
+        found = self.read("bench/results/box.json")
+        self.assertEqual(json.loads(found)["startup/readme"], stored["startup/readme"])
+        self.assertEqual(json.loads(found)["cpu/ladder"]["records"][0]["trades"], 479_016)
+        self.assertNotIn("backsweep-bench", found)
+        page = self.read("README.md")
+        self.assertRegex(page, r"(?s)\| ladder \| 80 \|.*Prose.*On an abacus.*\| 4.00 ms \| 5.00 ms \|")
+        self.assertNotIn("stale", page)
+
+    def test_rows_that_differ_get_no_figure(self):
+        adds_a_fee = 'case "$*" in *"--threads 1"*) set -- "$@" --round-trip-fee-pct 0.1;; esac'
+        driver = self.folder / self.write("driver", f'#!/bin/sh\n{adds_a_fee}\nexec "{DRIVER}" "$@"\n')
+        driver.chmod(0o755)
+        done = self.script("cpu --only ladder --threads 1 2 --bars 1000", status=1, driver=driver)
+        self.assertIn("FAILED cpu ladder: pnl_pct differs", done.stderr)
+        self.assertNotIn("| ladder", done.stdout)
+
+    def test_unknown_names_are_refused(self):
+        self.assertIn("no part 'cpus'", self.script("cpus", status=2).stderr)
+        self.assertIn("no case 'lader'", self.script("cpu --only lader", status=1).stderr)

@@ -1,0 +1,65 @@
+"""Every target in one table."""
+
+from collections.abc import Iterator
+
+from results import Results
+from show import cliffs, engine, rivals
+from show.text import Row, duration, megabytes, threads, times, verdict
+from suite import MOST_GROWTH, MOST_STARTUP_SECONDS, WORKLOADS
+
+
+def row(what: str, measured: str, target: str, is_met: bool) -> Row:
+    return {"what": what, "measured": measured, "target": target, "verdict": verdict(is_met)}
+
+
+def speed_up(what: str, ratio: float, least: float) -> Row:
+    return row(what, times(ratio), f"{least:,}x", ratio >= least)
+
+
+def time_limit(what: str, seconds: float, most: float) -> Row:
+    return row(what, duration(seconds), duration(most), seconds <= most)
+
+
+def against_peers(results: Results) -> Iterator[Row]:
+    for each in rivals.timed(results):
+        if each["target"]:
+            what = f"{each['workload']}, {threads(each['threads'])}, against {each['baseline']}"
+            yield speed_up(what, rivals.ratio(each), each["target"])
+    for each in results.records("reading"):
+        if "peer" in each:
+            yield speed_up("reading CSV, against pandas", rivals.ratio(each), 1)
+
+
+def of_hardware(results: Results) -> Iterator[Row]:
+    for name, workload in WORKLOADS.items():
+        seconds = {each["threads"]: each["seconds"] for each in results.records(f"cpu/{name}") if each["is_widest"]}
+        for count, least in workload.speed_ups.items():
+            if {1, count} <= seconds.keys():
+                yield speed_up(f"{name}, {threads(count)} against 1", seconds[1] / seconds[count], least)
+        for each in results.records(f"gpu/{name}"):
+            if workload.h100_seconds and "H100" in each["backend"]:
+                yield time_limit(f"{name}, H100", each["seconds"], workload.h100_seconds)
+
+
+def of_size(results: Results) -> Iterator[Row]:
+    on_cpu = [each for each in engine.whole_processes(results) if "vectors" in each and each["peak_megabytes"]]
+    for most in sorted({WORKLOADS[each["workload"]].most_megabytes for each in on_cpu}):
+        alike = [each for each in on_cpu if WORKLOADS[each["workload"]].most_megabytes == most]
+        worst = max(alike, key=lambda each: each["peak_megabytes"])
+        what, peak = (
+            f"peak memory, at worst ({worst['workload']}, {threads(worst['threads'])})",
+            worst["peak_megabytes"],
+        )
+        yield row(what, megabytes(peak), megabytes(most), peak <= most)
+    if grown := results.records("cliffs/scaling", "gpu-cliffs/scaling"):
+        worst = max(grown, key=cliffs.growth)
+        what = f"ten times the size, at worst ({worst['workload']}, {worst['grown']})"
+        yield row(what, times(cliffs.growth(worst)), f"{MOST_GROWTH}x", cliffs.growth(worst) <= MOST_GROWTH)
+
+
+def targets(results: Results) -> list[Row]:
+    startup = [
+        time_limit("the README's first sweep, whole process", each["seconds"], MOST_STARTUP_SECONDS)
+        for each in results.records("startup")[:1]
+    ]
+    return [*against_peers(results), *of_hardware(results), *of_size(results), *startup]
