@@ -54,11 +54,11 @@ def _rounded(figures: object) -> object:
     return json.loads(json.dumps(figures), parse_float=lambda text: float(f"{float(text):.5g}"))
 
 
-def _hardware(cores: int) -> str:
+def _hardware(session: Session) -> str:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    hardware = f"{model[1] if model else platform.machine()}, {cores} cores, {platform.system()}"
-    if shutil.which("nvidia-smi"):
+    hardware = f"{model[1] if model else platform.machine()}, {session.cores} cores, {platform.system()}"
+    if session.has_gpu and shutil.which("nvidia-smi"):
         name, driver = call("nvidia-smi", "-i", "0", "--query-gpu=name,driver_version", "--format=csv,noheader")[
             1
         ].split(",")
@@ -80,7 +80,7 @@ def _command() -> str:
 @cache
 def describe_run(session: Session) -> Record:
     return {
-        "hardware": _hardware(session.cores),
+        "hardware": _hardware(session),
         "version": call(session.options.program, "--version").output.splitlines()[0],
         "python": platform.python_version(),
         "date": date.today().isoformat(),

@@ -67,7 +67,8 @@ def stops(task: Task, engine: str = "numba") -> Peer:
     def simulate() -> Any:
         prices = {"open": bars.open[:, None], "high": bars.high[:, None], "low": bars.low[:, None]}
         levels = {"sl_stop": grid["stop"][None, :] / 100, "tp_stop": grid["target"][None, :] / 100}
-        return _simulate(task, engine, *signals(), **prices, **levels)
+        long, short = signals()
+        return _simulate(task, engine, long, short, **prices, **levels)
 
     def rows_with_a_trade_for_each_signal() -> Integers:
         count = np.logical_or(*signals()).sum(axis=0)
