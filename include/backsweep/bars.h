@@ -57,6 +57,7 @@ struct Funding {
   std::string source = "funding";
   std::vector<Time> time;  ///< Rising.
   std::vector<double> rate;
+  std::vector<std::string> warnings;  ///< From reading it. A result that uses it repeats them.
 };
 
 }  // namespace backsweep

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +54,17 @@ struct Shard {
   bool in_order = true;
 };
 
+/// Some of a sweep's rows, as in SweepResult. They last only as long as the call that is handed them.
+struct RowBatch {
+  std::span<const Column> parameters;
+  std::span<const Column> metrics;
+  std::span<const std::uint64_t> index;
+  std::string_view symbol;  ///< Under `sweep_symbols`.
+};
+
+/// Called in the rows' order, on the caller's thread, and at least once. An exception of its own passes through.
+using RowSink = std::function<void(const RowBatch&)>;
+
 /// Which rows and columns a sweep returns, how many it checks, and where it keeps its progress.
 struct Selection {
   std::vector<std::string> metrics;  ///< Empty: the default eight.
@@ -62,6 +74,7 @@ struct Selection {
   std::uint64_t verify = 0;          ///< Rows to rerun on the reference back end, or kVerifyAll.
   std::optional<Shard> shard;        ///< Runs only this part.
   std::string checkpoint;            ///< A file that records progress, from which the same call goes on.
+  RowSink sink;                      ///< Takes unsorted rows as they come, in place of the result.
 };
 
 /// The part of a Selection that means something for one row.
@@ -81,6 +94,7 @@ struct Status {
   Stage stage = Stage::kSweeping;
   double done = 0;  ///< Combinations, fractions included.
   double total = 0;
+  double resumed = 0;  ///< The part of `done` that came from a checkpoint, and so took no time.
 };
 
 /// Hears of progress as a stage starts and then about 20 times a second, from any thread but one call at a time.

@@ -59,6 +59,7 @@ struct WalkForwardResult {
 
   std::uint64_t combinations = 0;  ///< That each fold chose among.
   std::uint64_t verified = 0;      ///< Rows, of all the windows, that were rerun on the reference.
+  std::uint64_t resumed = 0;       ///< Rows, of all the windows, that came from a checkpoint.
   std::optional<ParityReport> parity;
   std::string backend;
   std::string backend_reason;

@@ -55,6 +55,7 @@ struct SweepResult {
   std::uint64_t combinations = 0;  ///< That were run.
   std::uint64_t matched = 0;       ///< That passed `where`.
   std::uint64_t verified = 0;      ///< That were rerun on the reference.
+  std::uint64_t resumed = 0;       ///< Backtests that came from a checkpoint.
   Period period;
   std::optional<Time> common_start;    ///< The `from` that `common_start` stood for.
   std::string backend;                 ///< Such as "cpu (AVX2, 16 threads)".

@@ -18,7 +18,7 @@ namespace backsweep {
 
 /// The most points, before `require`, of a grid that is swept whole.
 inline constexpr std::uint64_t kMaxSweepPoints = 10'000'000'000;
-/// The most rows that a result holds.
+/// The most rows that a result holds. A `Selection::sink` takes any number.
 inline constexpr std::uint64_t kMaxResultRows = 100'000'000;
 
 /// A checked strategy with its data and options, to be called any number of times. It keeps its back end, with any GPU

@@ -18,8 +18,8 @@ auto fields_of(Column& column) {
 }
 
 auto fields_of(Funding& funding) {
-  auto& [source, time, rate] = funding;
-  return std::tie(source, time, rate);
+  auto& [source, time, rate, warnings] = funding;
+  return std::tie(source, time, rate, warnings);
 }
 
 auto fields_of(BarColumns& bars) {
@@ -33,9 +33,9 @@ auto fields_of(ShardPart& part) {
 }
 
 auto fields_of(SweepResult& result) {
-  auto& [parameters, metrics, index, combinations, matched, verified, period, common_start, backend, backend_reason,
-         parity, notices, warnings, part] = result;
-  return std::tie(parameters, metrics, index, combinations, matched, verified, period, common_start, backend,
+  auto& [parameters, metrics, index, combinations, matched, verified, resumed, period, common_start, backend,
+         backend_reason, parity, notices, warnings, part] = result;
+  return std::tie(parameters, metrics, index, combinations, matched, verified, resumed, period, common_start, backend,
                   backend_reason, parity, notices, warnings, part);
 }
 

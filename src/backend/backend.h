@@ -34,6 +34,11 @@ struct Batch {
     const std::size_t width = parameters.size() / rows;
     return parameters.subspan(index * width, width);
   }
+
+  Batch slice(std::size_t first, std::size_t count) const {
+    const std::size_t width = parameters.size() / rows;
+    return {count, parameters.subspan(first * width, count * width), windows, needs_curve, day_blocks};
+  }
 };
 
 struct BatchResult {

@@ -24,7 +24,7 @@ double start_up_seconds(const Workload& workload, const Hardware& hardware) {
   const Picks one = workload.middle(1);
   workload.run({*hardware.cpu}, one);  // Cuts any candles, which is no cost of the GPU's.
   const Runner gpu{*hardware.gpu, workload.setup().options().precision};
-  const double first = seconds_once([&] { workload.run(gpu, one); });
+  const double first = seconds_of([&] { workload.run(gpu, one); });
   return hardware.gpu_opening_seconds + std::max(0.0, first - workload.seconds(gpu, one));
 }
 

@@ -1,25 +1,19 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <thread>
 #include <vector>
 
-namespace backsweep::bench {
+#include "core/stopwatch.h"
 
-template <class Work>
-double seconds_once(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+namespace backsweep::bench {
 
 /// The best of three timings, or of as many more as fit in a tenth of a second. A quick one is a single timing.
 template <class Work>
 double best_seconds(bool is_quick, const Work& work) {
-  double best = seconds_once(work), spent = best;
+  double best = seconds_of(work), spent = best;
   for (int count = 1; !is_quick && (count < 3 || spent < 0.1); ++count) {
-    const double seconds = seconds_once(work);
+    const double seconds = seconds_of(work);
     best = std::min(best, seconds);
     spent += seconds;
   }

@@ -150,7 +150,7 @@ Hardware::Hardware(const Settings& settings)
     : threads(std::clamp<int>(std::thread::hardware_concurrency(), 1, settings.threads > 0 ? settings.threads : 4096)),
       cpu(make_cpu_backend(threads)) {
   try {
-    gpu_opening_seconds = seconds_once([&] { gpu = settings.open_gpu(); });
+    gpu_opening_seconds = seconds_of([&] { gpu = settings.open_gpu(); });
   } catch (const BackendError& error) {
     const std::string_view problem = error.what();
     why_no_gpu = problem.substr(0, problem.find(';'));

@@ -25,7 +25,7 @@ void refuse_sweep_options(const Arguments& arguments) {
 
 bench::SweepInput own_sweep(const Arguments& arguments, Options options) {
   if (!arguments.has("DATA")) throw InputError("DATA is missing: give a price file, or demo, after the strategy");
-  Strategy strategy = Strategy::find(arguments.text("STRATEGY"));
+  Strategy strategy = strategy_from(arguments);
   Bars bars = read_data(arguments, options.market);
   return {std::move(strategy), std::move(bars), std::move(options), selection_from(arguments).metrics};
 }

@@ -31,13 +31,18 @@ std::string describe_costs(const Options& options) {
 void sign_off(const SweepResult& result, const Options& options, double seconds) {
   warn(result.warnings);
   if (result.common_start) say("note: --common-start starts every row at " + format_time(*result.common_start));
+  if (result.resumed > 0) say("note: the checkpoint held " + count_of(result.resumed, "backtest"));
   if (result.parity) say("parity: " + to_string(*result.parity));
   if (result.verified > 0) {
     say("verified: the reference agrees on " + count_of(result.verified, "row") + (result.parity ? " in f64" : ""));
   }
   const std::string backend = result.backend + (result.parity ? " in f32" : "") +
                               (result.backend_reason.empty() ? "" : ", by auto: " + result.backend_reason);
-  say(fmt::format("{} on {}; {}; {}; {:.3f} s", count_of(result.combinations, "combination"),
+  const auto& part = result.part;
+  const std::string shard = part ? fmt::format(" (shard {}/{} of {})", part->shard.number, part->shard.count,
+                                               with_commas(part->whole_combinations))
+                                 : "";
+  say(fmt::format("{}{} on {}; {}; {}; {:.3f} s", count_of(result.combinations, "combination"), shard,
                   count_of(result.period.bars, "bar"), describe_costs(options), backend, seconds));
 }
 
@@ -49,7 +54,7 @@ void run_command(const Arguments& arguments) {
   const Sink out = outputs.open("--output");
   const Sink trades = outputs.open_if_given("--trades"), equity = outputs.open_if_given("--equity");
   const Sink report = outputs.open_if_given("--report");
-  const Strategy strategy = Strategy::find(arguments.text("STRATEGY"));
+  const Strategy strategy = strategy_from(arguments);
   const Bars bars = read_data(arguments, options.market);
 
   const Stopwatch stopwatch;

@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -73,12 +74,32 @@ Options options_from(const Arguments& arguments) {
   return options;
 }
 
+Strategy strategy_from(const Arguments& arguments) {
+  const std::string strategy = arguments.text("STRATEGY"), data = arguments.text("DATA");
+  const auto is_absent = [](const std::string& path) { return access(path.c_str(), F_OK) != 0; };
+  const bool strategy_is_data =
+      strategy.ends_with(".csv") || ((strategy == "demo" || strategy == "-") && is_absent(strategy));
+  const bool data_is_strategy =
+      data.ends_with(".strategy") || (find_bundled_strategy(data) != nullptr && is_absent(data));
+  if (strategy_is_data || data_is_strategy) {
+    throw InputError(
+        fmt::format("'{}' looks like {}; name the strategy first, then the data, as in: sma-cross prices.csv",
+                    data_is_strategy ? data : strategy,
+                    data_is_strategy ? "a strategy, but stands where the data belongs"
+                                     : "data, but stands where the strategy belongs"));
+  }
+  return Strategy::find(strategy);
+}
+
 Selection selection_from(const Arguments& arguments) {
+  if (arguments.text("--checkpoint") == "-") throw InputError("--checkpoint: it is read back, so give a file's path");
   return {.metrics = arguments.has("--metrics") ? split_list(arguments.text("--metrics")) : std::vector<std::string>(),
           .where = arguments.text("--where"),
           .sort = arguments.text("--sort"),
           .top = arguments.count("--top", 1, kMaxSweepPoints),
-          .verify = arguments.text("--verify") == "all" ? kVerifyAll : arguments.count("--verify", 1, kMaxSweepPoints)};
+          .verify = arguments.text("--verify") == "all" ? kVerifyAll : arguments.count("--verify", 1, kMaxSweepPoints),
+          .shard = arguments.has("--shard") ? std::optional(parse_shard(arguments.text("--shard"))) : std::nullopt,
+          .checkpoint = arguments.text("--checkpoint")};
 }
 
 Search search_from(const Arguments& arguments) {

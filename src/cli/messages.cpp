@@ -51,10 +51,11 @@ void ProgressBar::draw(const Status& status) {
 
   constexpr auto kLabels = std::to_array<std::string_view>({"checking the grid", "sweeping", "verifying", "auditing"});
   const auto stage = static_cast<std::size_t>(status.stage);
-  const double share = status.done / status.total;
-  const std::string line = fmt::format(
-      "{} [{:{}}] {:3}%  {}", kLabels[stage], std::string(static_cast<std::size_t>(share * kBarWidth), '#'), kBarWidth,
-      std::floor(share * 100), share > 0 ? time_left(stage_seconds_[stage] * (1 - share) / share) : "");
+  const double share = status.done / status.total, fresh = status.done - status.resumed;
+  const std::string line =
+      fmt::format("{} [{:{}}] {:3}%  {}", kLabels[stage], std::string(static_cast<std::size_t>(share * kBarWidth), '#'),
+                  kBarWidth, std::floor(share * 100),
+                  fresh > 0 ? time_left(stage_seconds_[stage] * (status.total - status.done) / fresh) : "");
   say_text(fmt::format("\r{:{}}", line, kLineWidth));
   is_drawn_ = true;
 }

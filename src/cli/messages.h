@@ -1,12 +1,12 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "backsweep/options.h"
+#include "core/stopwatch.h"
 
 // What the program says on standard error.
 
@@ -16,14 +16,6 @@ void say(std::string_view line);
 /// Adds no line break.
 void say_text(std::string_view text);
 void warn(const std::vector<std::string>& warnings);
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// Appears on a terminal once work has taken a moment, and is wiped when it goes out of scope.
 class ProgressBar {

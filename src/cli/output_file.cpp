@@ -1,5 +1,6 @@
 #include "cli/output_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,6 +53,20 @@ std::string resolve(const std::string& path) {
   return error ? path : resolved.string();
 }
 
+std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+// A file that vanishes with the process unless it is given a name. Negative where the system or disk has none.
+int open_nameless([[maybe_unused]] const std::string& folder) {
+#ifdef O_TMPFILE
+  const int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY, 0600);
+  if (descriptor < 0 || access(link_to(descriptor).c_str(), F_OK) == 0) return descriptor;
+  close(descriptor);
+#endif
+  return -1;
+}
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
 // Those of the file being replaced, or of any new file.
 mode_t permissions_for(const std::string& target) {
   struct stat file{};
@@ -84,17 +99,36 @@ OutputFile::OutputFile(std::string_view option, const std::string& path)
     throw InputError(fmt::format("{}: cannot write '{}': {}; choose another path", option, path, std::strerror(errno)));
   }
   // Made again when there is something to write, so that even a killed sweep leaves nothing behind.
-  if (!draft_.empty()) discard_draft();
+  if (!target_.empty()) discard_draft();
 }
 
 OutputFile::~OutputFile() { discard_draft(); }
 
-bool OutputFile::open_draft() {
-  std::string draft = target_.substr(0, target_.rfind('/') + 1) + ".backsweep-XXXXXX";
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) return false;
-  draft_ = std::move(draft);
+void OutputFile::set_draft(std::string path) {
+  draft_ = std::move(path);
   replace_live_draft(nullptr, draft_.c_str());
+}
+
+bool OutputFile::name_draft() {
+  for (int attempt = 0;; ++attempt) {
+    std::string draft = fmt::format("{}.backsweep-{}-{}", folder_of(target_), getpid(), attempt);
+    if (linkat(AT_FDCWD, link_to(fileno(stream_)).c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+      set_draft(std::move(draft));
+      return true;
+    }
+    if (errno != EEXIST) return false;
+  }
+}
+
+bool OutputFile::open_draft() {
+  int descriptor = open_nameless(folder_of(target_));
+  is_nameless_ = descriptor >= 0;
+  if (!is_nameless_) {
+    std::string draft = folder_of(target_) + ".backsweep-XXXXXX";
+    descriptor = mkstemp(draft.data());
+    if (descriptor < 0) return false;
+    set_draft(std::move(draft));
+  }
   fchmod(descriptor, permissions_for(target_));
   stream_ = fdopen(descriptor, "w");
   return stream_ != nullptr;
@@ -118,6 +152,7 @@ void OutputFile::write(std::string_view text) {
 
 void OutputFile::close() {
   write("");
+  if (is_nameless_ && (std::fflush(stream_) != 0 || !name_draft())) fail();
   std::FILE* stream = std::exchange(stream_, nullptr);
   if ((stream == stdout || stream == stderr ? std::fflush(stream) : std::fclose(stream)) != 0) fail();
 }
@@ -138,7 +173,8 @@ Sink Outputs::open(std::string_view option) {
   };
   for (const OutputFile& other : files_)
     refuse_if(&other != &file && other.target() == file.target(), "another output");
-  for (const std::string_view input : {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with"}) {
+  for (const std::string_view input :
+       {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with", "--checkpoint"}) {
     for (const std::string& value : arguments_.all(input)) {
       refuse_if(resolve(input == "--with" ? value.substr(value.find('=') + 1) : value) == file.target(), "an input");
     }

@@ -31,12 +31,15 @@ class OutputFile {
 
  private:
   bool open_draft();
+  bool name_draft();
+  void set_draft(std::string path);
   void discard_draft();
   [[noreturn]] void fail() const;
 
   std::string name_;
   std::string target_;
   std::string draft_;
+  bool is_nameless_ = false;  ///< The draft is in no folder yet, so that not even a kill leaves it behind.
   std::FILE* stream_ = nullptr;
 };
 

@@ -77,16 +77,22 @@ class SweepCommand {
     if (format_ == Format::kTable) select_for_table(selection_, arguments.has("--pool"));
     if (report_) selection_ = page_.emplace(selection_, arguments.has("--pool")).selection();
     if (summary_ && !plan_.audit) throw InputError("--summary writes the audit's figures; add --audit");
+    const bool is_sorted = !selection_.sort.empty() || selection_.top > 0 || arguments.has("--pool");
+    if (!is_sorted && !page_) {
+      selection_.sink = [this](const RowBatch& rows) {
+        writing_seconds_ += seconds_of([&] { writer_.write(rows_table(rows)); });
+      };
+    }
   }
 
   void sweep_one() {
     const Bars bars = read_data(arguments_, options_.market);
     const Stopwatch stopwatch;
     Study result = study(strategy_, bars, options_, selection_, plan_, ProgressBar().monitor());
-    const double seconds = stopwatch.seconds();
+    const double seconds = stopwatch.seconds() - writing_seconds_;
 
     if (page_) report_(page_->write(subject({bars}), result.rows, result.audit ? &*result.audit : nullptr));
-    write_table(rows_table(result.rows), format_, out_);
+    write_rest(rows_table(result.rows));
     if (format_ == Format::kTable) {
       write_table_footer(result.rows, selection_.sort, result.best ? run_line(arguments_, result.rows) : "", out_);
       if (result.audit) write_audit(*result.audit, out_);
@@ -114,7 +120,7 @@ class SweepCommand {
     const Stopwatch stopwatch;
     SymbolsResult result =
         sweep_symbols(strategy_, symbols, options_, selection_, {plan_.search, is_pooled}, ProgressBar().monitor());
-    const double seconds = stopwatch.seconds();
+    const double seconds = stopwatch.seconds() - writing_seconds_;
 
     if (page_) {
       std::vector<Bars> data;
@@ -122,7 +128,7 @@ class SweepCommand {
       for (const Symbol& symbol : symbols) data.push_back(symbol.bars);
       report_(page_->write(subject(data), result.rows, nullptr, result.symbol, names));
     }
-    write_table(is_pooled ? rows_table(result.rows) : symbols_table(result), format_, out_);
+    write_rest(is_pooled ? rows_table(result.rows) : symbols_table(result));
     if (format_ == Format::kTable) {
       Arguments first = arguments_;
       if (!result.symbol.empty()) {
@@ -137,6 +143,11 @@ class SweepCommand {
   }
 
  private:
+  // Rows that went to the sink are written already.
+  void write_rest(const Table& rows) {
+    selection_.sink ? writer_.finish() : write_table(rows, format_, out_, options_.threads);
+  }
+
   ReportSubject subject(const std::vector<Bars>& data) const {
     return {strategy_, options_, data, shell_command(arguments_)};
   }
@@ -151,8 +162,10 @@ class SweepCommand {
   const Sink out_ = outputs_.open("--output");
   const Sink summary_ = outputs_.open_if_given("--summary");
   const Sink report_ = outputs_.open_if_given("--report");
+  RowWriter writer_{format_, out_, options_.threads};
+  double writing_seconds_ = 0;
   std::optional<SweepPage> page_;
-  const Strategy strategy_ = Strategy::find(arguments_.text("STRATEGY"));
+  const Strategy strategy_ = strategy_from(arguments_);
 };
 
 }  // namespace

@@ -32,6 +32,7 @@ inline constexpr std::array kCommands = std::to_array<CommandInfo>({
      "  backsweep sweep sma-cross demo --fee-pct 0.045\n"
      "  backsweep sweep sma-cross demo --param fast=5..20 --param slow=50,100 --where 'trades >= 30' --sort calmar\n"
      "  backsweep sweep hma-cross demo --fee-pct 0.045 --verify 3 --output rows.csv\n"
+     "  backsweep sweep sma-cross demo --shard 2/8 --checkpoint 2.checkpoint --output 2.csv\n"
      "  backsweep sweep sma-cross demo --param fast=2..500 --param slow=3..2000 --search descent --budget 200"},
     {kRun, "run", "Explain one combination, trade by trade",
      "  backsweep run sma-cross demo --param fast=20 --param slow=100 --fee-pct 0.045 --trades trades.csv"},
@@ -125,6 +126,9 @@ inline constexpr std::array kOptions = std::to_array<OptionInfo>({
     {"--precision", "f64|f32", kCompute, "Computing", "Inside long windows; f32 is checked against f64 (default f64)"},
     {"--quick", "", kBench, "Computing", "Use few bars and short timings: a trial, not a measurement"},
     {"--threads", "N", kCompute, "Computing", "CPU threads (default: one for each core)"},
+
+    {"--shard", "I/N", kSweep, "Large sweeps", "Run only part I of N, counted from 1, as on one of N machines"},
+    {"--checkpoint", "FILE", kChoose, "Large sweeps", "Record progress here; the same command goes on after a crash"},
 
     {"--metrics", "A,B", kSimulate, kOutputGroup, "The metrics to show"},
     {"--where", "CONDITION", kChoose, kOutputGroup, "Keep matching rows: 'trades >= 30 and sharpe > 1'"},

@@ -26,7 +26,7 @@ void walk_forward_command(const Arguments& arguments) {
   const Sink out = outputs.open("--output");
   const Sink trades = outputs.open_if_given("--trades"), equity = outputs.open_if_given("--equity");
   const Sink summary = outputs.open_if_given("--summary"), report = outputs.open_if_given("--report");
-  const Strategy strategy = Strategy::find(arguments.text("STRATEGY"));
+  const Strategy strategy = strategy_from(arguments);
   const Bars bars = read_data(arguments, options.market);
 
   const Stopwatch stopwatch;
@@ -48,6 +48,7 @@ void walk_forward_command(const Arguments& arguments) {
   if (format != Format::kTable) write_stitched(result, say_text);
   sign_off({.combinations = result.combinations,
             .verified = result.verified,
+            .resumed = result.resumed,
             .period = {result.time.size()},
             .backend = result.backend,
             .backend_reason = result.backend_reason,

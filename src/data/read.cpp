@@ -66,7 +66,7 @@ class Reader {
       throw InputError(fmt::format("{}: the rate {} is 100% or more; write rates as fractions, or check the column",
                                    account_.where(rows.place[row]), rows.values[kRate][row]));
     }
-    return {source_, std::move(rows.time), std::move(rows.values[kRate])};
+    return {source_, std::move(rows.time), std::move(rows.values[kRate]), std::move(account_.warnings)};
   }
 
  private:

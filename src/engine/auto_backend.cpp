@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <thread>
 
 #include "backsweep/error.h"
+#include "core/stopwatch.h"
 #include "plan/planner.h"
 
 namespace backsweep {
@@ -25,20 +25,22 @@ constexpr double kSliceSeconds = 0.01;
 constexpr double kMostSliceRowsPerThread = 512;
 constexpr double kLeastSliceBars = 2048;
 
-template <class Work>
-double seconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+// Where nothing may be timed: the usual share of those worst times, and the planning of a row for a GPU.
+constexpr double kUsualShare = 0.2;
+constexpr double kUsualPlanningSeconds = 3e-7;
+
+int machine_threads() { return static_cast<int>(std::max(1U, std::thread::hardware_concurrency())); }
+
+// The advice after the semicolon is for those who asked for the GPU by name.
+std::string but(const BackendError& error) {
+  const std::string_view problem = error.what();
+  return fmt::format(", but {}", problem.substr(0, problem.find(';')));
 }
 
 Batch middle_rows(Batch batch, std::size_t rows) {
-  const std::size_t width = batch.parameters.size() / batch.rows;
   rows = std::min(rows, batch.rows);
-  batch.parameters = batch.parameters.subspan((batch.rows - rows) / 2 * width, rows * width);
-  batch.rows = rows;
   batch.day_blocks = 0;
-  return batch;
+  return batch.slice((batch.rows - rows) / 2, rows);
 }
 
 plan::Plan plan_of(const Job& job, const Batch& batch) {
@@ -69,6 +71,18 @@ double bars_per_row(const Batch& batch) {
   return std::max(last, traded);
 }
 
+// `host_seconds` is for planning a row, and `thread_seconds` what one CPU thread would take to compute them all.
+double gpu_seconds_for(const GpuModel& gpu, const plan::Plan& one_row, double rows, double bars, double host_seconds,
+                       double thread_seconds) {
+  return gpu.start_up_seconds + rows * (host_seconds + gpu.seconds_per_row) +
+         bars * (gpu.seconds_per_bar + (one_row.loops.empty() ? 0 : gpu.seconds_per_loop_bar)) +
+         thread_seconds / gpu.worth_in_threads;
+}
+
+std::string expectations(double cpu_seconds, double gpu_seconds) {
+  return fmt::format("expected {:.2f} s on the CPU and {:.2f} s on a GPU", cpu_seconds, gpu_seconds);
+}
+
 double seconds_until(Backend& cpu, const Job& job, Batch slice, int end) {
   const Window window{0, end};
   slice.windows = {&window, 1};
@@ -78,7 +92,7 @@ double seconds_until(Backend& cpu, const Job& job, Batch slice, int end) {
 }  // namespace
 
 AutoBackend::AutoBackend(int threads, OpenGpu open_gpu, const GpuModel& gpu)
-    : threads_(std::clamp<int>(std::thread::hardware_concurrency(), 1, threads > 0 ? threads : 4096)),
+    : threads_(threads > 0 ? std::min(threads, machine_threads()) : machine_threads()),
       open_gpu_(std::move(open_gpu)),
       model_(gpu),
       cpu_(make_cpu_backend(threads)),
@@ -111,16 +125,40 @@ bool AutoBackend::gpu_pays(const Job& job, const Batch& batch) {
   // A GPU's rows are planned on one thread, which on short data can outweigh all that it gains.
   const Batch planned = middle_rows(batch, static_cast<std::size_t>(thread_rows));
   const double planning = seconds_of([&] { plan_of(job, planned); }) / planned.rows;
-  const double gpu_seconds =
-      model_.start_up_seconds + rows * (planning + model_.seconds_per_row) +
-      bars * (model_.seconds_per_bar + (one_row.loops.empty() ? 0 : model_.seconds_per_loop_bar)) +
-      slices * computing * threads / model_.worth_in_threads;
-  reason_ = fmt::format("expected {:.2f} s on the CPU and {:.2f} s on a GPU", cpu_seconds, gpu_seconds);
+  const double gpu_seconds = gpu_seconds_for(model_, one_row, rows, bars, planning, slices * computing * threads);
+  reason_ = expectations(cpu_seconds, gpu_seconds);
   return gpu_seconds < cpu_seconds;
 }
 
+BackendKind AutoBackend::pin_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads) {
+  const plan::Plan one_row = plan_of(job, example);
+  const double bars = bars_per_row(example), computing = kUsualShare * rows * bars * most_seconds_per_bar(one_row);
+  const double threads = std::min<double>(any_threads ? machine_threads() : threads_, rows);
+  const double cpu_seconds = (kUsualShare * rows * kSecondsPerRow + computing) / threads;
+  const double gpu_seconds = gpu_seconds_for(model_, one_row, rows, bars, kUsualPlanningSeconds, computing);
+  const std::string reason = expectations(cpu_seconds, gpu_seconds) + (any_threads ? " for the whole grid" : "");
+  try {
+    pin(gpu_seconds < cpu_seconds ? BackendKind::kCuda : BackendKind::kCpu, reason);
+  } catch (const BackendError& error) {
+    pin(BackendKind::kCpu, reason + but(error));
+  }
+  return pinned_;
+}
+
+void AutoBackend::pin(BackendKind kind, std::string reason) {
+  if (kind == BackendKind::kCuda && !gpu_) {
+    gpu_ = open_gpu_();
+    reason_ = "the GPU was already started";
+    is_settled_ = true;
+  }
+  pinned_ = kind;
+  pinned_reason_ = std::move(reason);
+}
+
+void AutoBackend::unpin() { pinned_ = BackendKind::kAuto; }
+
 BatchResult AutoBackend::run(const Job& job, const Batch& batch, const Progress& progress) {
-  if (is_settled_ || batch.rows == 0) return chosen().run(job, batch, progress);
+  if (is_settled_ || pinned_ != BackendKind::kAuto || batch.rows == 0) return chosen().run(job, batch, progress);
   const bool pays = gpu_pays(job, batch);
   is_settled_ = true;
   if (!pays) return cpu_->run(job, batch, progress);
@@ -133,9 +171,7 @@ BatchResult AutoBackend::run(const Job& job, const Batch& batch, const Progress&
       if (progress) progress(rows);
     });
   } catch (const BackendError& error) {
-    // The advice after the semicolon is for those who asked for the GPU by name.
-    const std::string_view problem = error.what();
-    reason_ += fmt::format(", but {}", problem.substr(0, problem.find(';')));
+    reason_ += but(error);
     gpu_.reset();
   }
   if (progress) progress(-reported);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "backend/backend.h"
+#include "backsweep/options.h"
 
 namespace backsweep {
 
@@ -27,8 +28,14 @@ class AutoBackend final : public Backend {
 
   /// Announces a sweep. One that is larger than any before it is chosen for anew, but a GPU, once started, is kept.
   void expect(std::uint64_t rows);
+  /// Chooses with no timing, so that every process on a like machine chooses alike, for `rows` rows like the one of
+  /// `example`. With `any_threads`, the choice is also the same whatever number of threads was asked for.
+  BackendKind pin_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads);
+  /// Until `unpin`, it neither chooses again nor falls back to the CPU. Throws BackendError for a missing GPU.
+  void pin(BackendKind kind, std::string reason);
+  void unpin();
   /// Why the back end in use was chosen.
-  const std::string& reason() const { return reason_; }
+  const std::string& reason() const { return pinned_ == BackendKind::kAuto ? reason_ : pinned_reason_; }
 
   std::string description() const override { return chosen().description(); }
   BatchResult run(const Job& job, const Batch& batch, const Progress& progress) override;
@@ -36,7 +43,7 @@ class AutoBackend final : public Backend {
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters) override;
 
  private:
-  Backend& chosen() const { return gpu_ ? *gpu_ : *cpu_; }
+  Backend& chosen() const { return gpu_ && pinned_ != BackendKind::kCpu ? *gpu_ : *cpu_; }
   bool gpu_pays(const Job& job, const Batch& batch);
 
   int threads_;
@@ -46,6 +53,8 @@ class AutoBackend final : public Backend {
   std::unique_ptr<Backend> gpu_;
   std::uint64_t expected_rows_ = 0;
   bool is_settled_ = false;
+  BackendKind pinned_ = BackendKind::kAuto;
+  std::string pinned_reason_;
   std::string reason_;
 };
 

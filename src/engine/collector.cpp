@@ -11,6 +11,7 @@
 #include "engine/large_vector.h"
 #include "engine/names.h"
 #include "engine/rows.h"
+#include "engine/verifier.h"
 
 namespace backsweep {
 namespace {
@@ -32,19 +33,6 @@ std::vector<Metric> shown_metrics(const std::vector<std::string>& names) {
   return metrics;
 }
 
-struct Ranked {
-  std::uint64_t rank;
-  std::size_t row;
-  bool operator<(const Ranked& other) const { return rank != other.rank ? rank < other.rank : row < other.row; }
-};
-
-template <typename Value>
-void gather(std::vector<Value>& values, std::span<const Ranked> order, std::vector<Value>& spare) {
-  spare.resize(order.size());
-  for (std::size_t i = 0; i < order.size(); ++i) spare[i] = values[order[i].row];
-  values.swap(spare);
-}
-
 }  // namespace
 
 std::uint64_t rank(Metric metric, const Outcome& outcome) {
@@ -58,7 +46,9 @@ std::uint64_t rank(Metric metric, const Outcome& outcome) {
 Collector::Collector(const Selection& selection, std::span<const std::string> parameters)
     : metrics_(shown_metrics(selection.metrics)),
       filter_(selection.where, parameters),
-      top_(selection.top <= kMaxResultRows ? selection.top : 0) {
+      top_(selection.top <= kMaxResultRows ? selection.top : 0),
+      sink_(selection.sink) {
+  if (!selection.sort.empty() || selection.top > 0) refuse_sink(selection);
   if (selection.shard) kept_.part = {*selection.shard};
   if (selection.top > 0) sort_ = Metric::kSharpe;
   if (!selection.sort.empty()) sort_ = parse_metric(selection.sort, "--sort");
@@ -74,7 +64,7 @@ bool Collector::needs_curve() const {
 Metric Collector::ranking() const { return sort_.value_or(needs_curve() ? Metric::kSharpe : metrics_.front()); }
 
 void Collector::expect(std::uint64_t combinations) {
-  if (top_ > 0 || !filter_.is_empty()) return;
+  if (top_ > 0 || sink_ || !filter_.is_empty()) return;
   if (combinations > kMaxResultRows) refuse_rows();
   reserve_large(kept_.index, combinations);
   if (sort_) reserve_large(ranks_, combinations);
@@ -85,7 +75,8 @@ void Collector::expect(std::uint64_t combinations) {
 
 bool Collector::add(std::uint64_t index, std::span<const double> parameters, const Outcome& outcome) {
   if (!filter_.passes(parameters, outcome)) return false;
-  if (++kept_.matched > kMaxResultRows && top_ == 0) refuse_rows();
+  ++kept_.matched;
+  if (kept_.rows() >= kMaxResultRows && top_ == 0) refuse_rows();
   if (sort_) {
     const std::uint64_t own = rank(*sort_, outcome);
     if (worst_top_ && own >= *worst_top_) return true;
@@ -94,32 +85,74 @@ bool Collector::add(std::uint64_t index, std::span<const double> parameters, con
   kept_.index.push_back(index);
   for (std::size_t i = 0; i < parameters.size(); ++i) kept_.parameters[i].values.push_back(parameters[i]);
   for (std::size_t i = 0; i < metrics_.size(); ++i) kept_.metrics[i].values.push_back(outcome[metrics_[i]]);
-  if (top_ > 0 && kept_.rows() == 2 * top_ + kSpareRows) {
-    keep_best();
-    worst_top_ = ranks_.back();
-  }
+  if (top_ > 0 && kept_.rows() >= 2 * top_ + kSpareRows) drop_worst();
   return true;
 }
 
-void Collector::keep_best() {
+std::vector<Collector::Ranked> Collector::ranked() const {
   std::vector<Ranked> order;
   reserve_large(order, ranks_.size());
   for (std::size_t row = 0; row < ranks_.size(); ++row) order.push_back({ranks_[row], row});
-  std::sort(order.begin(), order.end());
-  if (top_ > 0 && order.size() > top_) order.resize(top_);
+  return order;
+}
 
-  gather(kept_.index, order, ranks_);  // The ranks are safe in `order`, so their memory can serve as the spare.
+void Collector::keep(std::span<const Ranked> order) {
+  const auto gather = [&](auto& values, auto& spare) {
+    spare.resize(order.size());
+    for (std::size_t i = 0; i < order.size(); ++i) spare[i] = values[order[i].row];
+    values.swap(spare);
+  };
+  gather(kept_.index, ranks_);  // The ranks are safe in `order`, so their memory can serve as the spare.
   ranks_.resize(order.size());
   for (std::size_t row = 0; row < order.size(); ++row) ranks_[row] = order[row].rank;
   std::vector<double> spare;
   reserve_large(spare, order.size());
   for (std::vector<Column>* columns : {&kept_.parameters, &kept_.metrics}) {
-    for (Column& column : *columns) gather(column.values, order, spare);
+    for (Column& column : *columns) gather(column.values, spare);
   }
 }
 
+void Collector::drop_worst() {
+  if (top_ == 0 || kept_.rows() <= top_) return;
+  std::vector<Ranked> order = ranked();
+  std::nth_element(order.begin(), order.begin() + (top_ - 1), order.end());
+  const Ranked worst = order[top_ - 1];
+  order.clear();
+  for (std::size_t row = 0; row < ranks_.size(); ++row) {
+    if (const Ranked own{ranks_[row], row}; !(worst < own)) order.push_back(own);
+  }
+  worst_top_ = worst.rank;
+  carried_ = std::count_if(order.begin(), order.end(), [&](const Ranked& kept) { return kept.row < carried_; });
+  keep(order);
+}
+
+void Collector::pass_on_if_full() {
+  if (!sink_ || kept_.rows() < kBatchRows) return;
+  pass_on(kept_, sink_);
+  carried_ = 0;
+}
+
+void Collector::carry(Record& record) {
+  if (!record.is_reading() || kept_.rows() >= 2 * top_) drop_worst();
+  record.carry(kept_.matched);
+  record.carry_from(carried_, kept_.index);
+  const auto carry_column = [&](auto& values) {
+    record.carry_from(carried_, values);
+    if (values.size() != kept_.rows()) refuse_contents();
+  };
+  if (sort_) carry_column(ranks_);
+  for (std::vector<Column>* columns : {&kept_.parameters, &kept_.metrics}) {
+    for (Column& column : *columns) carry_column(column.values);
+  }
+  carried_ = kept_.rows();
+}
+
 SweepResult Collector::finish() && {
-  if (sort_) keep_best();
+  if (sort_) {
+    std::vector<Ranked> order = ranked();
+    std::sort(order.begin(), order.end());
+    keep(std::span(order).first(top_ > 0 ? std::min<std::size_t>(top_, order.size()) : order.size()));
+  }
   if (kept_.part) kept_.part->ranks = std::move(ranks_);
   return std::move(kept_);
 }

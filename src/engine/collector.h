@@ -10,6 +10,7 @@
 #include "backsweep/options.h"
 #include "backsweep/results.h"
 #include "engine/filter.h"
+#include "engine/record.h"
 
 namespace backsweep {
 
@@ -31,17 +32,31 @@ class Collector {
   void expect(std::uint64_t combinations);
   /// Returns whether the row passes `where`.
   bool add(std::uint64_t index, std::span<const double> parameters, const Outcome& outcome);
-  /// The columns, `index` and `matched`.
+  /// Hands the rows to the selection's sink once they are many. Those of a small sweep thus wait for its checks.
+  void pass_on_if_full();
+  /// Writes the rows that it has kept since the last call, or reads such rows.
+  void carry(Record& record);
+  /// The columns, `index` and `matched`. With a sink, the rows are those still to be passed on.
   SweepResult finish() &&;
 
  private:
-  void keep_best();
+  struct Ranked {
+    std::uint64_t rank;
+    std::size_t row;
+    bool operator<(const Ranked& other) const { return rank != other.rank ? rank < other.rank : row < other.row; }
+  };
+
+  void drop_worst();
+  void keep(std::span<const Ranked> order);
+  std::vector<Ranked> ranked() const;
 
   std::vector<Metric> metrics_;
   Filter filter_;
   std::optional<Metric> sort_;
   std::uint64_t top_;
-  SweepResult kept_;
+  RowSink sink_;
+  SweepResult kept_;                        ///< In the order they came.
+  std::size_t carried_ = 0;                 ///< The first so many of them are in a record.
   std::vector<std::uint64_t> ranks_;        ///< Of the kept rows, when sorting.
   std::optional<std::uint64_t> worst_top_;  ///< The rank that a row must beat, once `top_` rows are held.
 };

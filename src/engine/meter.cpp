@@ -16,7 +16,7 @@ void Meter::add(double work) {
     const std::unique_lock lock(reporting_, std::try_to_lock);
     if (lock && !is_cancelled_) {
       next_report_ = now + kPace;
-      is_cancelled_ = !monitor_({stage_, std::min(done_.load(), total_), total_});
+      is_cancelled_ = !monitor_({stage_, std::min(done_.load(), total_), total_, resumed_});
     }
   }
   if (is_cancelled_) throw Cancelled();

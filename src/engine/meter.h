@@ -15,8 +15,14 @@ class Meter {
 
   /// Counts more work as done; 0 only gives the monitor its turn. Any thread may call. Throws Cancelled.
   void add(double work);
+  /// Likewise, for work that a checkpoint held.
+  void skip(double work) {
+    resumed_ += work;
+    add(work);
+  }
   /// Likewise, for a single thread that knows its position.
   void reach(double done) { add(done - done_); }
+  double done() const { return done_; }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -24,6 +30,7 @@ class Meter {
   const Monitor& monitor_;
   Stage stage_;
   double total_;
+  double resumed_ = 0;
   std::atomic<double> done_ = 0;
   std::atomic<Clock::time_point> next_report_{Clock::time_point::min()};
   std::atomic<bool> is_cancelled_ = false;

@@ -64,6 +64,11 @@ void Parity::add(std::span<const double> parameters, const Outcome& f32, const O
                            f32[Metric::kTrades], f32[Metric::kPnlPct], f64[Metric::kTrades], f64[Metric::kPnlPct]);
 }
 
+void Parity::carry(Record& record) {
+  record.carry(report_.rows, report_.trades, report_.shifted_by_count, report_.shifted_by_bars,
+               report_.largest_count_change_pct, report_.largest_pnl_change, worst_share_, worst_row_);
+}
+
 void Parity::require_pass() const {
   if (report_.passes()) return;
   throw VerifyError(

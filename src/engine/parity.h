@@ -5,6 +5,7 @@
 
 #include "backend/backend.h"
 #include "backsweep/parity.h"
+#include "engine/record.h"
 
 namespace backsweep {
 
@@ -21,6 +22,7 @@ class Parity {
   const ParityReport& report() const { return report_; }
   /// Throws VerifyError, with the report and its worst row, unless the report passes.
   void require_pass() const;
+  void carry(Record& record);
 
  private:
   Backend& backend_;

@@ -31,8 +31,22 @@ void append_columns(std::vector<Column>& columns, const std::vector<Column>& mor
 }  // namespace
 
 void refuse_rows() {
-  throw InputError(fmt::format("the result would have more than {} rows; keep fewer with --top or --where",
-                               with_commas(kMaxResultRows)));
+  throw InputError(
+      fmt::format("the result would hold more than {} rows; keep fewer with --top or --where, or have the command "
+                  "write them unsorted to CSV",
+                  with_commas(kMaxResultRows)));
+}
+
+void refuse_sink(const Selection& selection) {
+  if (selection.sink) throw InputError("a sink takes only unsorted rows of a sweep; read these from the result");
+}
+
+void pass_on(SweepResult& result, const RowSink& sink) {
+  if (!sink) return;
+  sink({result.parameters, result.metrics, result.index});
+  result.index.clear();
+  for (Column& column : result.parameters) column.values.clear();
+  for (Column& column : result.metrics) column.values.clear();
 }
 
 void append_rows(SweepResult& result, const SweepResult& more) {
@@ -71,6 +85,7 @@ void add_checks(SweepResult& total, const SweepResult& part) {
 void add_counts(SweepResult& total, const SweepResult& part) {
   add_checks(total, part);
   total.combinations += part.combinations;
+  total.resumed += part.resumed;
   total.matched += part.matched;
   total.notices += part.notices;
   const Period& before = total.period.bars > 0 ? total.period : part.period;

@@ -19,6 +19,12 @@ std::vector<std::size_t> best_first(std::span<const std::uint64_t> ranks, std::u
 /// Throws the InputError for a result past kMaxResultRows.
 [[noreturn]] void refuse_rows();
 
+/// Throws InputError if the selection has a sink, for a call whose rows are known only at its end.
+void refuse_sink(const Selection& selection);
+
+/// Moves the result's rows to the sink, if there is one.
+void pass_on(SweepResult& result, const RowSink& sink);
+
 /// Puts the rows of `more` after those of `result`, which takes the names of its columns.
 void append_rows(SweepResult& result, const SweepResult& more);
 

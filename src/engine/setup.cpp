@@ -94,7 +94,7 @@ Window find_window(std::span<const Time> time, const Options& options, const std
 }  // namespace
 
 Setup::Setup(const Strategy& strategy, const Bars& bars, const Options& options)
-    : strategy_name_(strategy.name),
+    : strategy_(strategy),
       bars_(bars),
       options_(checked(options)),
       market_(bars_, options_.market),
@@ -103,18 +103,17 @@ Setup::Setup(const Strategy& strategy, const Bars& bars, const Options& options)
 }
 
 Setup::Setup(std::string_view expression, const Bars& bars, const EvaluateOptions& options)
-    : strategy_name_(options.strategy ? options.strategy->name : ""),
+    : strategy_(options.strategy.value_or(Strategy{"", ""})),
       bars_(bars),
       options_(checked(options)),
       market_(bars_, options_.market),
-      compiled_(compile_expression({"expression", std::string(expression)},
-                                   {strategy_name_, options.strategy ? options.strategy->text : ""},
+      compiled_(compile_expression({"expression", std::string(expression)}, {strategy_.name, strategy_.text},
                                    {extra_series(market_)})) {
   bind();
 }
 
 void Setup::bind() {
-  refuse_metric_names(compiled_.program, strategy_name_);
+  refuse_metric_names(compiled_.program, strategy_.name);
   require_usable_series(compiled_.program, market_);
   replace_values(compiled_, options_.params);
   window_ = find_window(market_.bars().time(), options_, data_name());

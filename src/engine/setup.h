@@ -18,7 +18,10 @@ class Setup {
   Setup(const Strategy& strategy, const Bars& bars, const Options& options);
   Setup(std::string_view expression, const Bars& bars, const EvaluateOptions& options);
 
-  const std::string& strategy_name() const { return strategy_name_; }
+  const Strategy& strategy() const { return strategy_; }
+  const std::string& strategy_name() const { return strategy_.name; }
+  /// As given, before sessions and merging.
+  const Bars& data() const { return bars_; }
   const std::string& data_name() const { return bars_.columns().source; }
   const Options& options() const { return options_; }
   const Market& market() const { return market_; }
@@ -31,7 +34,7 @@ class Setup {
  private:
   void bind();
 
-  std::string strategy_name_;
+  Strategy strategy_;
   Bars bars_;
   Options options_;
   Market market_;

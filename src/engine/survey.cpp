@@ -43,6 +43,7 @@ Survey survey(const Setup& setup, const Combinations& combinations, const Monito
   const auto visit = [&](std::uint64_t /*index*/, std::span<const double> values) {
     if (found.count++ % stride != 0 && can_trade) return;
     const int first = warm_up.first_decision(values);
+    if (found.count == 1) found.example.assign(values.begin(), values.end());
     can_trade |= first < setup.window().end;
     found.longest_warm_up = std::max(found.longest_warm_up, first);
   };

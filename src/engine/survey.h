@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "engine/combinations.h"
 #include "engine/setup.h"
@@ -9,8 +10,9 @@ namespace backsweep {
 
 /// What is known of some combinations before any is run.
 struct Survey {
-  std::uint64_t count = 0;  ///< That meet the requirements.
-  int longest_warm_up = 0;  ///< The latest first decision; of a sample, unless the options ask for a common start.
+  std::uint64_t count = 0;      ///< That meet the requirements.
+  int longest_warm_up = 0;      ///< The latest first decision; of a sample, unless the options ask for a common start.
+  std::vector<double> example;  ///< One of them.
 };
 
 /// These throw InputError when no combination could trade, and for an invalid window, lag or timeframe in the sample.

@@ -49,14 +49,25 @@ std::uint64_t PreparedSweep::combinations(const Monitor& monitor) {
 
 SweepResult PreparedSweep::sweep(const Selection& selection, const Monitor& monitor) {
   const std::lock_guard lock(state_->turn);
-  return state_->sweeper.sweep_grid(selection, monitor);
+  const Setup& setup = state_->setup;
+  const auto checkpoint =
+      Checkpoint::open(setup, selection, [&](Fingerprint& call) { call.add("the data", setup.data()); });
+  SweepResult result = state_->sweeper.sweep_grid(selection, monitor, checkpoint.get());
+  if (checkpoint) checkpoint->report(result);
+  return result;
 }
 
 SweepResult PreparedSweep::sweep_chosen(const std::vector<Column>& table, const Selection& selection,
                                         const Monitor& monitor) {
   const std::lock_guard lock(state_->turn);
-  const Combinations chosen = table_combinations(state_->setup.program(), state_->setup.axes(), table);
-  SweepResult result = state_->sweeper.sweep(chosen, selection, monitor);
+  const Setup& setup = state_->setup;
+  const Combinations chosen = table_combinations(setup.program(), setup.axes(), table);
+  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
+    call.add("the data", setup.data());
+    call.add("the table of combinations", table);
+  });
+  SweepResult result = state_->sweeper.sweep(chosen, selection, monitor, checkpoint.get());
+  if (checkpoint) checkpoint->report(result);
   const std::uint64_t met = result.part ? result.part->whole_combinations : result.combinations;
   if (met < chosen.points) {
     result.warnings.insert(result.warnings.begin(),

@@ -7,6 +7,7 @@
 #include "backend/backend.h"
 #include "backsweep/results.h"
 #include "engine/auto_backend.h"
+#include "engine/checkpoint.h"
 #include "engine/collector.h"
 #include "engine/combinations.h"
 #include "engine/setup.h"
@@ -22,8 +23,10 @@ class Sweeper {
   explicit Sweeper(const Setup& setup, std::unique_ptr<Backend> backend = nullptr)
       : setup_(setup), backend_(std::move(backend)) {}
 
-  SweepResult sweep_grid(const Selection& selection, const Monitor& monitor);
-  SweepResult sweep(const Combinations& combinations, const Selection& selection, const Monitor& monitor);
+  /// `checkpoint` is the selection's, once opened.
+  SweepResult sweep_grid(const Selection& selection, const Monitor& monitor, Checkpoint* checkpoint = nullptr);
+  SweepResult sweep(const Combinations& combinations, const Selection& selection, const Monitor& monitor,
+                    Checkpoint* checkpoint = nullptr);
   /// At most one of the combinations may meet the requirements.
   RunResult run(const Combinations& combinations, const RunSelection& selection, const Monitor& monitor);
 
@@ -31,14 +34,18 @@ class Sweeper {
 
   /// For a call with this many rows in all.
   Backend& backend(std::uint64_t rows = 1);
+  /// For shards and checkpoints, has `auto` choose in a way that another process repeats, or as the checkpoint records.
+  /// The call has `rows` rows in all, like this example.
+  void settle_backend(std::span<const double> example, std::span<const Window> windows, std::uint64_t rows,
+                      bool is_shard, Checkpoint* checkpoint);
   /// Adds why the back end was chosen.
   SweepResult with_reason(SweepResult result) const;
   Trace buy_and_hold(const Window& window);
 
  private:
   Window window(const Monitor& monitor);
-  SweepResult sweep_portion(const Portion& portion, Collector collector, const Selection& selection,
-                            const Monitor& monitor);
+  SweepResult sweep_portion(const Portion& portion, const Survey& whole, Collector collector,
+                            const Selection& selection, const Monitor& monitor, Checkpoint* checkpoint);
 
   const Setup& setup_;
   std::unique_ptr<Backend> backend_;

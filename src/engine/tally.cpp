@@ -9,6 +9,11 @@ Tally::Tally(const Setup& setup, Backend& backend, const Verifier::Scope& scope,
   }
 }
 
+void Tally::carry(Record& record) {
+  record.carry(count_, notices_, findings_.never_ready, findings_.has_late_start, findings_.has_trades);
+  if (verifier_) verifier_->carry(record);
+}
+
 SweepResult Tally::finish(SweepResult result) {
   const std::span<const Time> time = setup_.market().bars().time();
   result.combinations = count_;

@@ -19,6 +19,8 @@ class Tally {
   /// If not, `add` has no use for a rank.
   bool verifies() const { return verifier_.has_value(); }
 
+  std::uint64_t count() const { return count_; }
+
   /// `rank` is that of a row which could be the best.
   void add(std::span<const double> parameters, const Outcome& outcome, std::optional<std::uint64_t> rank) {
     ++count_;
@@ -29,6 +31,7 @@ class Tally {
     if (verifier_) verifier_->add(parameters, outcome, rank);
   }
 
+  void carry(Record& record);
   /// Completes a result that has its columns and `matched`. Throws VerifyError.
   SweepResult finish(SweepResult result);
 

@@ -82,7 +82,7 @@ std::uint64_t Verifier::draw(std::uint64_t stretch) const {
 void Verifier::add(std::span<const double> parameters, const Outcome& outcome, std::optional<std::uint64_t> rank) {
   const bool is_drawn = seen_++ == next_draw_;
   if (is_drawn) {
-    if (held_outcomes_.size() == kBatchRows) rerun_held();
+    if (held_outcomes_.size() == kBatchRows) rerun_held(kBatchRows);
     hold(parameters, outcome);
     next_draw_ = draw(++drawn_);
   }
@@ -102,11 +102,28 @@ void Verifier::finish(SweepResult& result) {
     }
     hold(best_->parameters, best_->outcome);
   }
-  if (!held_outcomes_.empty()) rerun_held();
+  rerun_held(held_outcomes_.size());
   result.verified = reference_ ? drawn_ : 0;
   if (!parity_) return;
   parity_->require_pass();
   result.parity = parity_->report();
+}
+
+void Verifier::carry(Record& record) {
+  // The last draw waits, since the best row may yet take its place.
+  if (!record.is_reading()) rerun_held(held_outcomes_.size() - (drawn_ == scope_.wanted ? 1 : 0));
+  bool has_best = best_.has_value();
+  Best best = best_.value_or(Best());
+  record.carry(seen_, drawn_, next_draw_, held_parameters_, held_outcomes_);
+  record.carry(has_best, best.rank, best.is_drawn, best.parameters, best.outcome);
+  const std::size_t width = setup_.axes().size(), held = held_outcomes_.size();
+  if (held != (drawn_ == scope_.wanted ? 1 : 0) || held_parameters_.size() != held * width ||
+      (has_best && best.parameters.size() != width)) {
+    refuse_contents();
+  }
+  if (has_best) best_ = std::move(best);
+  if (parity_) parity_->carry(record);
+  if (record.is_reading()) meter_.skip(drawn_ - held - meter_.done());
 }
 
 void Verifier::hold(std::span<const double> parameters, const Outcome& outcome) {
@@ -114,28 +131,30 @@ void Verifier::hold(std::span<const double> parameters, const Outcome& outcome) 
   held_outcomes_.push_back(outcome);
 }
 
-void Verifier::rerun_held() {
-  const Batch batch{held_outcomes_.size(), held_parameters_, {&scope_.window, 1}, scope_.has_curve};
+void Verifier::rerun_held(std::size_t rows) {
+  if (rows == 0) return;
+  const Batch batch =
+      Batch{held_outcomes_.size(), held_parameters_, {&scope_.window, 1}, scope_.has_curve}.slice(0, rows);
   meter_.add(0);
   if (parity_) replace_held_by_f64(batch);
   if (reference_) {
-    const BatchResult rerun = reference_->run(f64_job_, batch, [&](double rows) { meter_.add(rows); });
+    const BatchResult rerun = reference_->run(f64_job_, batch, [&](double more) { meter_.add(more); });
     for (std::size_t row = 0; row < batch.rows; ++row) {
       const std::string found = outcome_difference(held_outcomes_[row], rerun.outcomes[row], scope_.has_curve);
       if (!found.empty()) fail(batch.row(row), found);
     }
   }
-  held_parameters_.clear();
-  held_outcomes_.clear();
+  held_parameters_.erase(held_parameters_.begin(), held_parameters_.begin() + batch.parameters.size());
+  held_outcomes_.erase(held_outcomes_.begin(), held_outcomes_.begin() + rows);
 }
 
 void Verifier::replace_held_by_f64(const Batch& batch) {
-  BatchResult rerun = tested_.run(f64_job_, batch, [&](double rows) { meter_.add(reference_ ? 0 : rows); });
+  const BatchResult rerun = tested_.run(f64_job_, batch, [&](double rows) { meter_.add(reference_ ? 0 : rows); });
   for (std::size_t row = 0; row < batch.rows; ++row) {
     parity_->add(batch.row(row), held_outcomes_[row], rerun.outcomes[row]);
+    held_outcomes_[row] = rerun.outcomes[row];
     meter_.add(0);
   }
-  held_outcomes_ = std::move(rerun.outcomes);
 }
 
 void Verifier::fail(std::span<const double> parameters, const std::string& difference) {

@@ -43,18 +43,21 @@ class Verifier {
   void add(std::span<const double> parameters, const Outcome& outcome, std::optional<std::uint64_t> rank);
   /// Fills in `verified` and `parity`.
   void finish(SweepResult& result);
+  /// Before it writes its state, it checks the rows that it can, so that they need not be stored.
+  void carry(Record& record);
 
  private:
   struct Best {
-    std::uint64_t rank;
-    bool is_drawn;
+    std::uint64_t rank = 0;
+    bool is_drawn = false;
     std::vector<double> parameters;
     Outcome outcome;
   };
 
   std::uint64_t draw(std::uint64_t stretch) const;
   void hold(std::span<const double> parameters, const Outcome& outcome);
-  void rerun_held();
+  /// The first so many.
+  void rerun_held(std::size_t rows);
   void replace_held_by_f64(const Batch& batch);
   [[noreturn]] void fail(std::span<const double> parameters, const std::string& difference);
 

@@ -73,6 +73,9 @@ void warn_of_notices(const SweepResult& result, Warnings& warnings) {
 Warnings input_warnings(const Setup& setup) {
   Warnings warnings = setup.program().warnings;
   warnings.insert(warnings.end(), setup.market().warnings().begin(), setup.market().warnings().end());
+  if (const auto& funding = setup.options().market.funding) {
+    warnings.insert(warnings.end(), funding->warnings.begin(), funding->warnings.end());
+  }
   for (const OtherSymbol& other : setup.options().market.others) {
     if (reads_symbol(setup, other.name)) continue;
     warnings.push_back(fmt::format("--with {0} changes nothing: no series such as {0}.close is used", other.name));

@@ -72,6 +72,13 @@ Table rows_table(const SweepResult& result) {
   return table;
 }
 
+Table rows_table(const RowBatch& rows) {
+  Table table{rows.index.size()};
+  if (!rows.symbol.empty()) table.fields.push_back({"symbol", [&](std::size_t) { return std::string(rows.symbol); }});
+  add_columns(rows.parameters, rows.metrics, table);
+  return table;
+}
+
 Table trades_table(const RunResult& result) {
   Table table = trade_outlines(result);
   table.fields.insert(

@@ -13,6 +13,8 @@ void add_columns(std::span<const Column> parameters, std::span<const Column> met
 
 /// Each refers to its argument, which must outlive it.
 Table rows_table(const SweepResult& result);
+/// It starts with the symbol, if there is one.
+Table rows_table(const RowBatch& rows);
 Table trades_table(const RunResult& result);
 Table equity_table(const RunResult& result);
 Table values_table(const Evaluation& evaluation);

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
+#include <future>
+#include <thread>
+#include <utility>
 
 #include "core/count.h"
 #include "report/json.h"
@@ -12,7 +16,8 @@
 namespace backsweep {
 namespace {
 
-constexpr std::size_t kChunkBytes = 1 << 16;
+constexpr std::size_t kChunkRows = 4096;
+constexpr int kMostThreads = 32;
 constexpr std::size_t kExcerptRows = 30;
 
 void append_number(std::string& out, double value) {
@@ -53,20 +58,19 @@ void append_json(std::string& out, const Cell& cell) {
   }
 }
 
-void pass_on_chunk(std::string& out, const Sink& sink) {
-  if (out.size() < kChunkBytes) return;
-  sink(out);
-  out.clear();
-}
-
-void write_csv(const Table& table, const Sink& sink) {
+std::string csv_header(const Table& table) {
   std::string out;
   for (const Field& field : table.fields) {
     append_csv_text(out, field.name);
     out += ',';
   }
   out.back() = '\n';
-  for (std::size_t row = 0; row < table.rows; ++row) {
+  return out;
+}
+
+std::string csv_rows(const Table& table, std::size_t begin, std::size_t end) {
+  std::string out;
+  for (std::size_t row = begin; row < end; ++row) {
     const std::size_t start = out.size();
     for (const Field& field : table.fields) {
       append_csv(out, field.cell(row));
@@ -75,23 +79,23 @@ void write_csv(const Table& table, const Sink& sink) {
     // Readers skip a blank line, so a lone empty cell is quoted.
     if (out.size() == start + 1) out.insert(start, "\"\"");
     out.back() = '\n';
-    pass_on_chunk(out, sink);
+    if (row == begin) out.reserve(out.size() * (end - begin) * 3 / 2);
   }
-  sink(out);
+  return out;
 }
 
-void write_json(const Table& table, const Sink& sink) {
+// Each row starts with a comma.
+std::string json_rows(const Table& table, std::size_t begin, std::size_t end) {
   std::vector<std::string> keys;
   keys.reserve(table.fields.size());
-  for (const Field& field : table.fields) keys.push_back((keys.empty() ? "{" : ",") + json_string(field.name) + ":");
-  std::string out = "[";
-  for (std::size_t row = 0; row < table.rows; ++row) {
-    out += row > 0 ? ",\n" : "\n";
+  for (const Field& field : table.fields) keys.push_back((keys.empty() ? ",\n{" : ",") + json_string(field.name) + ":");
+  std::string out;
+  for (std::size_t row = begin; row < end; ++row) {
     for (std::size_t i = 0; i < keys.size(); ++i) append_json(out += keys[i], table.fields[i].cell(row));
     out += '}';
-    pass_on_chunk(out, sink);
+    if (row == begin) out.reserve(out.size() * (end - begin) * 3 / 2);
   }
-  sink(out + "\n]\n");
+  return out;
 }
 
 std::string readable(const Cell& cell, Digits digits) {
@@ -142,12 +146,37 @@ void write_text(const Table& table, std::size_t head, std::size_t skipped, const
 
 }  // namespace
 
-void write_table(const Table& table, Format format, const Sink& sink) {
-  switch (format) {
-    case Format::kTable: return write_text(table, table.rows, 0, sink);
-    case Format::kCsv: return write_csv(table, sink);
-    case Format::kJson: return write_json(table, sink);
+RowWriter::RowWriter(Format format, Sink sink, int threads)
+    : format_(format),
+      sink_(std::move(sink)),
+      threads_(std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, threads > 0 ? threads : kMostThreads)) {}
+
+void RowWriter::write(const Table& table) {
+  const bool is_json = format_ == Format::kJson;
+  if (!std::exchange(is_begun_, true)) sink_(is_json ? "[" : csv_header(table));
+  // Turning numbers into text can take longer than computing them did.
+  const auto launch = threads_ > 1 && table.rows > kChunkRows ? std::launch::async : std::launch::deferred;
+  std::deque<std::future<std::string>> chunks;
+  for (std::size_t row = 0; row < table.rows || !chunks.empty();) {
+    for (; row < table.rows && chunks.size() <= threads_; row += kChunkRows) {
+      chunks.push_back(std::async(launch, is_json ? json_rows : csv_rows, std::cref(table), row,
+                                  std::min(row + kChunkRows, table.rows)));
+    }
+    const std::string text = chunks.front().get();
+    chunks.pop_front();
+    sink_(std::string_view(text).substr(is_json && !std::exchange(has_rows_, true) ? 1 : 0));
   }
+}
+
+void RowWriter::finish() {
+  if (format_ == Format::kJson) sink_("\n]\n");
+}
+
+void write_table(const Table& table, Format format, const Sink& sink, int threads) {
+  if (format == Format::kTable) return write_text(table, table.rows, 0, sink);
+  RowWriter writer(format, sink, threads);
+  writer.write(table);
+  writer.finish();
 }
 
 void write_excerpt(const Table& table, std::string_view advice, const Sink& sink) {

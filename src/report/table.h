@@ -40,8 +40,26 @@ struct Table {
   std::vector<Field> fields;
 };
 
+/// Writes CSV or JSON whose rows come in several tables with the same fields.
+class RowWriter {
+ public:
+  /// With more than one thread, a table's cells are read from several at once; 0 is one for each core.
+  RowWriter(Format format, Sink sink, int threads = 1);
+
+  void write(const Table& table);
+  /// After at least one table.
+  void finish();
+
+ private:
+  Format format_;
+  Sink sink_;
+  std::size_t threads_;
+  bool is_begun_ = false;
+  bool has_rows_ = false;
+};
+
 /// JSON is an array with an object for each row.
-void write_table(const Table& table, Format format, const Sink& sink);
+void write_table(const Table& table, Format format, const Sink& sink, int threads = 1);
 
 /// Aligned text. Of a long table it shows both ends, then how many rows it left out and `advice`.
 void write_excerpt(const Table& table, std::string_view advice, const Sink& sink);

@@ -1,7 +1,7 @@
 # Boost is needed for its headers alone.
 find_package(Boost CONFIG REQUIRED)
 
-backsweep_module(research audit.cpp chooser.cpp folds.cpp overfitting.cpp pool.cpp sampling.cpp search.cpp
+backsweep_module(research audit.cpp chooser.cpp folds.cpp journal.cpp overfitting.cpp pool.cpp sampling.cpp search.cpp
                  stitch.cpp study.cpp symbols.cpp verdict.cpp walk_forward.cpp)
 target_link_libraries(backsweep_research PUBLIC backsweep_engine PRIVATE Boost::headers)
 add_library(backsweep::research ALIAS backsweep_research)

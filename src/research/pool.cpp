@@ -7,6 +7,7 @@
 #include "engine/sweeper.h"
 #include "engine/tally.h"
 #include "research/chooser.h"
+#include "research/journal.h"
 #include "research/search.h"
 
 namespace backsweep::research {
@@ -132,7 +133,7 @@ class PoolCollector {
 
 std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options,
                               const Selection& selection, const Search& search, const Monitor& monitor,
-                              SweepResult& pooled) {
+                              Checkpoint* checkpoint, SweepResult& pooled) {
   if (selection.sort == kPlateau) {
     throw InputError("--sort plateau does not work with --pool; sort by a median or a worst, such as worst_sharpe");
   }
@@ -145,7 +146,9 @@ std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol
   PoolCollector collector(setups.front().program().parameters, selection);
   const std::uint64_t runs = outlooks.front().count * symbols.size();
   Sweeper sweeper(setups.front());
-  Backend& backend = sweeper.backend(runs);
+  sweeper.settle_backend(outlooks.front().example, {&outlooks.front().window, 1}, runs, false, checkpoint);
+  Backend& backend = sweeper.backend();
+  Journal journal(checkpoint, options.threads);
   std::deque<Tally> tallies;
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     const Verifier::Scope scope{outlooks[i].window, true, outlooks[i].count, selection.verify};
@@ -158,7 +161,7 @@ std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol
     std::vector<BatchResult> done;
     for (std::size_t i = 0; i < symbols.size(); ++i) {
       batch.windows = {&outlooks[i].window, 1};
-      done.push_back(backend.run(setups[i].job(), batch, [&](double rows) { meter.add(rows); }));
+      done.push_back(journal.run(backend, setups[i].job(), batch, meter, i));
     }
     std::vector<const Outcome*> outcomes(symbols.size());
     for (std::size_t row = 0; row < batch.rows; ++row) {

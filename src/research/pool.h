@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backsweep/study.h"
+#include "engine/checkpoint.h"
 
 namespace backsweep::research {
 
@@ -11,6 +12,6 @@ namespace backsweep::research {
 /// puts the pooled rows, `combinations`, `matched` and the back end in `pooled`.
 std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options,
                               const Selection& selection, const Search& search, const Monitor& monitor,
-                              SweepResult& pooled);
+                              Checkpoint* checkpoint, SweepResult& pooled);
 
 }  // namespace backsweep::research

@@ -138,7 +138,7 @@ class Explorer {
 };
 
 // Finds, on a few random points, what a survey of the whole grid would refuse.
-void survey_sample(const Setup& setup, const Search& search, const Monitor& monitor) {
+Survey survey_sample(const Setup& setup, const Search& search, const Monitor& monitor) {
   constexpr std::uint64_t kSample = 256;
   const Search sample{SearchKind::kRandom, std::min(kSample, Grid(setup.axes()).size()), search.seed};
   const auto walk = [&](const Visitor& visitor) {
@@ -151,7 +151,7 @@ void survey_sample(const Setup& setup, const Search& search, const Monitor& moni
         "{}: none of {} random points of the grid meets every 'require'; narrow the parameters to where they do",
         setup.strategy_name(), with_commas(kShufflePatience)));
   };
-  survey(setup, {sample.budget, walk}, monitor);
+  return survey(setup, {sample.budget, walk}, monitor);
 }
 
 }  // namespace
@@ -172,8 +172,7 @@ Outlook look_ahead(const Setup& setup, const Search& search, const Monitor& moni
   if (covers_grid(setup, search)) {
     grid_combinations(setup.program(), setup.axes());  // Refuses a grid past the limit.
   } else if (!is_common) {
-    survey_sample(setup, search, monitor);
-    return {search.budget, setup.window()};
+    return {search.budget, setup.window(), survey_sample(setup, search, monitor).example};
   } else if (Grid(setup.axes()).size() > kMostSurveyed) {
     throw InputError(fmt::format(
         "--common-start needs the warm-up of every combination, too much for a search of more than {} points; give "
@@ -182,7 +181,7 @@ Outlook look_ahead(const Setup& setup, const Search& search, const Monitor& moni
   }
   const Survey grid = survey_grid(setup, monitor);
   return {search.budget > 0 ? std::min(search.budget, grid.count) : grid.count,
-          is_common ? common_window(setup, grid) : setup.window()};
+          is_common ? common_window(setup, grid) : setup.window(), grid.example};
 }
 
 std::uint64_t explore(const Setup& setup, const Search& search, std::size_t batch_rows, Meter& meter,

@@ -25,6 +25,7 @@ struct Trials {
 struct Outlook {
   std::uint64_t count = 0;  ///< A search runs fewer if `require` lets fewer through.
   Window window;
+  std::vector<double> example;  ///< One of the combinations.
 };
 
 /// Throws InputError for a search with no budget, and the reverse.

@@ -1,12 +1,16 @@
-#include "backsweep/study.h"
+#include "research/study.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 #include "engine/rows.h"
 #include "engine/sweeper.h"
 #include "engine/tally.h"
+#include "plan/row_order.h"
 #include "research/audit.h"
 #include "research/chooser.h"
+#include "research/journal.h"
 #include "research/overfitting.h"
 #include "research/search.h"
 
@@ -16,21 +20,36 @@ namespace {
 
 using Values = std::vector<double>;
 
-// The first row of a sorted result, or else the one with the best Sharpe if that is shown.
-std::optional<Values> best_shown(const SweepResult& rows, const Selection& selection) {
-  if (rows.rows() == 0) return std::nullopt;
-  std::size_t best = 0;
-  if (selection.sort.empty() && selection.top == 0) {
-    const auto sharpe = std::find_if(rows.metrics.begin(), rows.metrics.end(),
-                                     [](const Column& column) { return column.name == "sharpe"; });
-    if (sharpe == rows.metrics.end()) return std::nullopt;
-    const auto is_better = [](double a, double b) { return rank_of_score(a) < rank_of_score(b); };
-    best = std::min_element(sharpe->values.begin(), sharpe->values.end(), is_better) - sharpe->values.begin();
+// Finds the first row of a sorted result, or else the one with the best Sharpe if that is shown.
+class BestShown {
+ public:
+  explicit BestShown(const Selection& selection) : is_sorted_(!selection.sort.empty() || selection.top > 0) {}
+
+  void see(const RowBatch& rows) {
+    if (rows.index.empty()) return;
+    if (is_sorted_) return take(rows, 0);
+    for (const Column& column : rows.metrics) {
+      for (std::size_t row = 0; row < rows.index.size() && column.name == "sharpe"; ++row) {
+        const std::uint64_t own = rank_of_score(column.values[row]);
+        if (values_ && own >= rank_) continue;
+        rank_ = own;
+        take(rows, row);
+      }
+    }
   }
-  Values values;
-  for (const Column& column : rows.parameters) values.push_back(column.values[best]);
-  return values;
-}
+
+  const std::optional<Values>& values() const { return values_; }
+
+ private:
+  void take(const RowBatch& rows, std::size_t row) {
+    Values& values = values_.emplace();
+    for (const Column& column : rows.parameters) values.push_back(column.values[row]);
+  }
+
+  bool is_sorted_;
+  std::optional<Values> values_;
+  std::uint64_t rank_ = kWorstRank;
+};
 
 void sort_by_plateau(SweepResult& rows, const Values& plateau, std::uint64_t top) {
   Column scores{std::string(kPlateau)};
@@ -43,37 +62,68 @@ void sort_by_plateau(SweepResult& rows, const Values& plateau, std::uint64_t top
   reorder(rows, best_first(ranks, top));
 }
 
+// Shards in the grid's order part rows that share their indicators, if a parameter such as a stop comes first.
+std::string shard_note(const Setup& setup, const Shard& shard) {
+  const std::uint64_t shared = plan::shared_parameters(setup.program());
+  const Axis* cheap = nullptr;
+  for (std::size_t i = 0; i < setup.axes().size() && shard.in_order && shard.count > 1; ++i) {
+    const Axis& axis = setup.axes()[i];
+    if (axis.values.size() == 1) continue;
+    if ((shared >> i & 1) == 0) {
+      cheap = &axis;
+    } else if (cheap != nullptr) {
+      return fmt::format("{0} is declared before {1}, so shards repeat each other's indicators; declare {0} last",
+                         cheap->name, axis.name);
+    }
+  }
+  return "";
+}
+
 class Studier {
  public:
-  Studier(const Setup& setup, const Selection& selection, const StudyOptions& plan, const Monitor& monitor)
-      : setup_(setup), selection_(selection), plan_(plan), monitor_(monitor) {}
+  Studier(const Setup& setup, const Selection& selection, const StudyOptions& plan, const Monitor& monitor,
+          Checkpoint* checkpoint)
+      : setup_(setup), selection_(selection), plan_(plan), monitor_(monitor), checkpoint_(checkpoint) {}
 
-  Study run(const Strategy& strategy, const Bars& bars) {
+  Study run() {
     const bool is_plain = plan_.search.kind != SearchKind::kDescent && !chooser_.is_plateau() && !plan_.audit;
     Study result;
     result.rows = is_plain ? run_plain() : run_trials();
-    if (is_plain) best_ = best_shown(result.rows, selection_);
     if (!best_) {
       if (plan_.audit) result.rows.warnings.emplace_back("--audit has no row to judge; loosen --where");
       return result;
     }
     result.best.emplace();
     for (std::size_t i = 0; i < best_->size(); ++i) result.best->emplace(setup_.axes()[i].name, (*best_)[i]);
-    const std::string note = edge_note(setup_.axes(), *best_);
-    if (!note.empty() && !selection_.shard) result.notes.push_back(note);
+    // A shard's best row says nothing of the grid's edge.
+    const std::string note =
+        selection_.shard ? shard_note(setup_, *selection_.shard) : edge_note(setup_.axes(), *best_);
+    if (!note.empty()) result.notes.push_back(note);
     if (auditor_) {
       Options delayed = setup_.options();
       ++delayed.delay;
-      result.audit = auditor_->judge(*best_, Setup(strategy, bars, delayed), sweeper_, monitor_);
+      result.audit = auditor_->judge(*best_, Setup(setup_.strategy(), setup_.data(), delayed), sweeper_, monitor_);
     }
     return result;
   }
 
  private:
   SweepResult run_plain() {
-    if (plan_.search.kind == SearchKind::kGrid) return sweeper_.sweep_grid(selection_, monitor_);
-    look_ahead(setup_, plan_.search, monitor_);
-    SweepResult rows = sweeper_.sweep(sampled_combinations(setup_, plan_.search), selection_, monitor_);
+    BestShown best(selection_);
+    Selection watched = selection_;
+    if (selection_.sink) {
+      watched.sink = [&](const RowBatch& rows) {
+        best.see(rows);
+        selection_.sink(rows);
+      };
+    }
+    const bool is_search = plan_.search.kind != SearchKind::kGrid;
+    if (is_search) look_ahead(setup_, plan_.search, monitor_);
+    SweepResult rows = is_search
+                           ? sweeper_.sweep(sampled_combinations(setup_, plan_.search), watched, monitor_, checkpoint_)
+                           : sweeper_.sweep_grid(watched, monitor_, checkpoint_);
+    best.see({rows.parameters, rows.metrics, rows.index});
+    best_ = best.values();
     warn_of_budget(plan_.search, rows.part ? rows.part->whole_combinations : rows.combinations, rows.warnings);
     return rows;
   }
@@ -83,6 +133,7 @@ class Studier {
                              : chooser_.is_plateau()
                                  ? "--sort plateau needs every row's neighbours; leave out one of them"
                                  : "a descent steers by every row so far; use --search sobol, or run it whole");
+    if (chooser_.is_plateau()) refuse_sink(selection_);
     // No row's plateau is known before all are in.
     Collector collector(chooser_.is_plateau() ? Selection{selection_.metrics, selection_.where} : selection_,
                         setup_.program().parameters);
@@ -90,14 +141,17 @@ class Studier {
     if (plan_.audit) auditor_.emplace(setup_, outlook, plan_.prior_trials);
     collector.expect(outlook.count);
     const bool needs_curve = plan_.audit || collector.needs_curve() || chooser_.needs_curve();
-    Backend& backend = sweeper_.backend(outlook.count);
+    sweeper_.settle_backend(outlook.example, {&outlook.window, 1}, outlook.count, false, checkpoint_);
+    Backend& backend = sweeper_.backend();
+    Journal journal(checkpoint_, setup_.options().threads);
     Tally tally(setup_, backend, {outlook.window, needs_curve, outlook.count, selection_.verify}, monitor_);
     Meter meter(monitor_, Stage::kSweeping, outlook.count);
 
     const std::uint64_t tried = explore(setup_, plan_.search, kBatchRows, meter, [&](Trials& trials) {
       const Batch batch{
           trials.indices.size(), trials.parameters, {&outlook.window, 1}, needs_curve, plan_.audit ? kDayBlocks : 0};
-      const BatchResult done = backend.run(setup_.job(), batch, [&](double rows) { meter.add(rows); });
+      collector.pass_on_if_full();
+      const BatchResult done = journal.run(backend, setup_.job(), batch, meter);
       for (std::size_t row = 0; row < batch.rows; ++row) {
         const auto own = chooser_.add(trials.indices[row], batch.row(row), done.outcomes[row]);
         trials.ranks[row] = own.value_or(kWorstRank);
@@ -109,6 +163,7 @@ class Studier {
     SweepResult rows = sweeper_.with_reason(tally.finish(std::move(collector).finish()));
     warn_of_budget(plan_.search, tried, rows.warnings);
     best_ = chooser_.finish();
+    pass_on(rows, selection_.sink);
     if (!chooser_.is_plateau()) return rows;
     sort_by_plateau(rows, chooser_.plateau(), selection_.top);
     if (best_ && selection_.verify < tried) {
@@ -121,6 +176,7 @@ class Studier {
   const Selection& selection_;
   const StudyOptions& plan_;
   const Monitor& monitor_;
+  Checkpoint* checkpoint_;
   Sweeper sweeper_{setup_};
   Chooser chooser_{setup_, selection_, plan_.search};
   std::optional<Auditor> auditor_;
@@ -128,6 +184,12 @@ class Studier {
 };
 
 }  // namespace
+
+Study study_of(const Setup& setup, const Selection& selection, const StudyOptions& plan, const Monitor& monitor,
+               Checkpoint* checkpoint) {
+  return Studier(setup, selection, plan, monitor, checkpoint).run();
+}
+
 }  // namespace research
 
 Study study(const Strategy& strategy, const Bars& bars, const Options& options, const Selection& selection,
@@ -136,7 +198,14 @@ Study study(const Strategy& strategy, const Bars& bars, const Options& options, 
   if (plan.prior_trials > Grid::kMaxPoints) throw InputError("--prior-trials: give a count of at most 10^18");
   research::check_search(plan.search);
   const Setup setup(strategy, bars, options);
-  return research::Studier(setup, selection, plan, monitor).run(strategy, bars);
+  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
+    call.add("the data", bars);
+    call.add("--audit", plan.audit ? "on" : "");
+    research::add_plan(plan.search, call);
+  });
+  Study result = research::study_of(setup, selection, plan, monitor, checkpoint.get());
+  if (checkpoint) checkpoint->report(result.rows);
+  return result;
 }
 
 }  // namespace backsweep

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "backsweep/study.h"
-#include "core/count.h"
 #include "engine/collector.h"
 #include "engine/names.h"
 #include "engine/rows.h"
 #include "engine/shards.h"
 #include "research/chooser.h"
+#include "research/journal.h"
 #include "research/pool.h"
+#include "research/study.h"
 
 namespace backsweep {
 namespace research {
@@ -56,7 +57,8 @@ void sort_across(SymbolsResult& result, const std::string& sort, std::uint64_t t
 }
 
 SymbolsResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options,
-                         Selection selection, const Search& search, const Monitor& monitor) {
+                         const Selection& asked, const Search& search, const Monitor& monitor, Checkpoint* checkpoint) {
+  Selection selection = asked;
   if (selection.sort.empty() && selection.top > 0) selection.sort = "sharpe";
   // Sorting across symbols needs the sort's column, shown or not.
   std::vector<std::string>& shown = selection.metrics;
@@ -70,11 +72,13 @@ SymbolsResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& sy
   SymbolsResult result;
   std::vector<SweepResult> parts;
   for (const Symbol& symbol : symbols) {
-    SweepResult& part = parts.emplace_back(study(strategy, symbol.bars, options, selection, {search}, monitor).rows);
-    if (result.rows.rows() + part.rows() > kMaxResultRows) {
-      throw InputError(fmt::format("the symbols together have more than {} rows; keep fewer with --top or --where",
-                                   with_commas(kMaxResultRows)));
-    }
+    if (asked.sink)
+      selection.sink = [&](const RowBatch& rows) {
+        asked.sink({rows.parameters, rows.metrics, rows.index, symbol.name});
+      };
+    const Setup setup(strategy, symbol.bars, options);
+    SweepResult& part = parts.emplace_back(study_of(setup, selection, {search}, monitor, checkpoint).rows);
+    if (result.rows.rows() + part.rows() > kMaxResultRows) refuse_rows();
     append_rows(result.rows, part);
     reorder(part, {});
     result.symbol.resize(result.rows.rows(), symbol.name);
@@ -85,6 +89,31 @@ SymbolsResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& sy
   return result;
 }
 
+SymbolsResult sweep_pooled(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options,
+                           const Selection& selection, const Search& search, const Monitor& monitor,
+                           Checkpoint* checkpoint) {
+  refuse_sink(selection);
+  SweepResult rows;
+  const std::vector<SweepResult> parts = pool(strategy, symbols, options, selection, search, monitor, checkpoint, rows);
+  // A pooled row counts once, not once for each symbol.
+  const std::uint64_t combinations = rows.combinations, matched = rows.matched;
+  add_parts(rows, parts, symbols);
+  rows.combinations = combinations;
+  rows.matched = matched;
+  return {std::move(rows)};
+}
+
+std::unique_ptr<Checkpoint> open_checkpoint(const Strategy& strategy, const std::vector<Symbol>& symbols,
+                                            const Options& options, const Selection& selection,
+                                            const SymbolsOptions& plan) {
+  if (selection.checkpoint.empty()) return nullptr;
+  return Checkpoint::open(Setup(strategy, symbols.front().bars, options), selection, [&](Fingerprint& call) {
+    for (std::size_t i = 0; i < symbols.size(); ++i) call.add(fmt::format("symbol {}", i + 1), symbols[i].bars);
+    call.add("--pool", plan.pool ? "on" : "");
+    add_plan(plan.search, call);
+  });
+}
+
 }  // namespace
 }  // namespace research
 
@@ -92,16 +121,12 @@ SymbolsResult sweep_symbols(const Strategy& strategy, const std::vector<Symbol>&
                             const Selection& selection, const SymbolsOptions& plan, const Monitor& monitor) {
   refuse_shard(selection, "several symbols are not cut into shards; give each machine its own symbols instead");
   research::check(symbols, options, plan.pool);
-  if (!plan.pool) return research::sweep_each(strategy, symbols, options, selection, plan.search, monitor);
-  SweepResult rows;
-  const std::vector<SweepResult> parts =
-      research::pool(strategy, symbols, options, selection, plan.search, monitor, rows);
-  // A pooled row counts once, not once for each symbol.
-  const std::uint64_t combinations = rows.combinations, matched = rows.matched;
-  research::add_parts(rows, parts, symbols);
-  rows.combinations = combinations;
-  rows.matched = matched;
-  return {std::move(rows)};
+  research::check_search(plan.search);
+  const auto checkpoint = research::open_checkpoint(strategy, symbols, options, selection, plan);
+  const auto sweep = plan.pool ? research::sweep_pooled : research::sweep_each;
+  SymbolsResult result = sweep(strategy, symbols, options, selection, plan.search, monitor, checkpoint.get());
+  if (checkpoint) checkpoint->report(result.rows);
+  return result;
 }
 
 }  // namespace backsweep

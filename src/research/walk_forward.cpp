@@ -11,6 +11,7 @@
 #include "engine/tally.h"
 #include "research/chooser.h"
 #include "research/folds.h"
+#include "research/journal.h"
 #include "research/search.h"
 #include "research/stitch.h"
 
@@ -50,8 +51,9 @@ std::string name_folds(const std::vector<FoldRun>& folds, const std::function<bo
 
 class Walker {
  public:
-  Walker(const Setup& setup, const WalkForwardOptions& plan, const Selection& selection, const Monitor& monitor)
-      : setup_(setup), plan_(plan), selection_(selection), monitor_(monitor) {
+  Walker(const Setup& setup, const WalkForwardOptions& plan, const Selection& selection, const Monitor& monitor,
+         Checkpoint* checkpoint)
+      : setup_(setup), plan_(plan), selection_(selection), monitor_(monitor), checkpoint_(checkpoint) {
     for (const FoldWindows& windows : cut_folds(setup, outlook_.window, plan)) folds_.push_back({windows});
   }
 
@@ -59,6 +61,12 @@ class Walker {
     std::vector<FoldRun*> trained;
     for (FoldRun& fold : folds_) {
       if (fold.windows.train.begin < fold.windows.train.end) trained.push_back(&fold);
+    }
+    if (checkpoint_ != nullptr) {
+      std::vector<Window> windows;
+      windows.reserve(trained.size());
+      for (const FoldRun* fold : trained) windows.push_back(fold->windows.train);
+      sweeper_.settle_backend(outlook_.example, windows, outlook_.count, false, checkpoint_);
     }
     Meter meter(monitor_, Stage::kSweeping, 1.0 * outlook_.count * trained.size());
     for (std::span<FoldRun*> rest = trained; !rest.empty();) {
@@ -98,7 +106,7 @@ class Walker {
     }
     const std::uint64_t tried = explore(setup_, plan_.search, kBatchRows / folds.size(), meter, [&](Trials& trials) {
       const Batch batch{trials.indices.size(), trials.parameters, windows, rule_.needs_curve()};
-      const BatchResult done = backend.run(setup_.job(), batch, [&](double rows) { meter.add(rows * folds.size()); });
+      const BatchResult done = journal_.run(backend, setup_.job(), batch, meter);
       for (std::size_t run = 0; run < done.outcomes.size(); ++run) {
         const std::size_t row = run / folds.size(), fold = run % folds.size();
         const auto own = choosers[fold].add(trials.indices[row], batch.row(row), done.outcomes[run]);
@@ -204,6 +212,8 @@ class Walker {
   const WalkForwardOptions& plan_;
   const Selection& selection_;
   const Monitor& monitor_;
+  Checkpoint* checkpoint_;
+  Journal journal_{checkpoint_, setup_.options().threads};
   const Chooser rule_{setup_, selection_, plan_.search};  ///< Each fold takes a copy, as each table does of `shown_`.
   const Collector shown_{{.metrics = selection_.metrics}, setup_.program().parameters};
   const Outlook outlook_ = look_ahead(setup_, plan_.search, monitor_);
@@ -221,8 +231,15 @@ WalkForwardResult walk_forward(const Strategy& strategy, const Bars& bars, const
                                const Options& options, const Selection& selection, const Monitor& monitor) {
   if (selection.top > 0) throw InputError("--top does not apply to walk-forward, where each fold takes one row");
   refuse_shard(selection, "each fold of a walk-forward chooses among every row; leave it out");
+  refuse_sink(selection);
   const Setup setup(strategy, bars, options);
-  return research::Walker(setup, plan, selection, monitor).run();
+  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
+    call.add("the data", bars);
+    research::add_plan(plan, call);
+  });
+  WalkForwardResult result = research::Walker(setup, plan, selection, monitor, checkpoint.get()).run();
+  if (checkpoint) checkpoint->report(result);
+  return result;
 }
 
 }  // namespace backsweep

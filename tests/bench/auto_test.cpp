@@ -50,6 +50,21 @@ TEST(Auto, LeavesAGpuAsleepThatWouldBeSlower) {
   EXPECT_THAT(chooser.backend.reason(), testing::HasSubstr("s on a GPU"));
 }
 
+TEST(Auto, PinnedByTheModelForgetsEarlierSweepsAndNeverFallsBack) {
+  Chooser chooser(kFastGpu), slow({.seconds_per_row = 1000});
+  const std::vector<double> example{4, 20};
+  const auto pin = [&](Chooser& which) {
+    return which.backend.pin_by_model(which.setup.job(), {1, example, {&which.setup.window(), 1}}, kHugeSweep, true);
+  };
+  EXPECT_EQ(pin(slow), BackendKind::kCpu);
+  EXPECT_EQ(slow.openings, 0);
+  chooser.prepare = [](RiggedBackend& gpu) { gpu.on_batch = [](const Batch&) { throw BackendError("no room"); }; };
+  EXPECT_EQ(pin(chooser), BackendKind::kCuda);
+  EXPECT_THROW(chooser.first_rows_trades(2), BackendError);
+  chooser.backend.pin(BackendKind::kCpu, "");
+  EXPECT_THAT(chooser.backend.description(), testing::StartsWith("cpu"));
+}
+
 TEST(Auto, TakesTheCpuWithANoteWhenTheGpuIsMissingOrFull) {
   const double trades = Chooser({}).first_rows_trades(2);
   const auto fail = [](const auto& /*any*/) { throw BackendError("no room; use the cpu back end"); };

@@ -9,6 +9,10 @@ DEFAULT_METRICS = "pnl_pct,trades,return_pct,sharpe,max_drawdown_pct,win_rate_pc
 
 
 class Sweep(ProgramTest):
+    def test_a_funding_files_warnings_are_shown(self):
+        self.write("funding.csv", "time,rate\n2024-01-02T00:00:00Z,0.0001\n2024-01-03T00:00:00Z,oops\n")
+        self.assertRegex(self.call(*SWEEP, "--funding", "funding.csv", "--repair").stderr, "warning: funding.csv.*oops")
+
     def test_csv_holds_every_row_in_grid_order(self):
         done = self.call(*SWEEP, "--fee-pct", "0.1", "--format", "csv")
         self.assertEqual(done.stdout.splitlines()[0], f"fast,slow,{DEFAULT_METRICS}")

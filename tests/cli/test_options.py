@@ -50,7 +50,7 @@ READINGS = [
 ]
 CHECKED_ELSEWHERE = (
     "--help --with --fill --sort --backend --precision --threads --verify --format --output "
-    "--search --budget --seed --audit --prior-trials --pool --report --summary"
+    "--search --budget --seed --audit --prior-trials --pool --report --summary --shard --checkpoint"
 )
 
 

@@ -1,0 +1,83 @@
+#include "research/journal.h"
+
+#include <array>
+#include <utility>
+
+namespace backsweep::research {
+namespace {
+
+// Tells a record's rows from any others, without storing their parameters.
+std::uint64_t key_of(const Batch& batch, std::uint64_t symbol) {
+  Record asked;
+  std::vector<double> parameters(batch.parameters.begin(), batch.parameters.end());
+  asked.carry(symbol, parameters);
+  for (Window window : batch.windows) asked.carry(window.begin, window.end);
+  return checksum(asked.bytes());
+}
+
+void append(BatchResult& result, const BatchResult& more) {
+  result.outcomes.insert(result.outcomes.end(), more.outcomes.begin(), more.outcomes.end());
+  result.blocks.insert(result.blocks.end(), more.blocks.begin(), more.blocks.end());
+}
+
+}  // namespace
+
+void add_plan(const Search& search, Fingerprint& fingerprint) {
+  fingerprint.add("--search", std::to_array({"", "random", "sobol", "descent"})[static_cast<std::size_t>(search.kind)]);
+  fingerprint.add("--budget", static_cast<double>(search.budget));
+  fingerprint.add("--seed", search.seed > 0 ? std::to_string(search.seed) : "");
+}
+
+void add_plan(const WalkForwardOptions& plan, Fingerprint& fingerprint) {
+  for (const auto& [name, length] : {std::pair{"--train", plan.train}, {"--test", plan.test}, {"--gap", plan.gap}}) {
+    fingerprint.add(name, static_cast<double>(length.bars));
+    fingerprint.add_duration(name, length.duration);
+  }
+  fingerprint.add("--anchored", plan.anchored ? "on" : "");
+  add_plan(plan.search, fingerprint);
+}
+
+std::size_t Journal::replay(const Batch& batch, std::uint64_t symbol, BatchResult& result) {
+  std::optional<Record> record = checkpoint_->next();
+  if (!record) return 0;
+  std::uint64_t key = 0;
+  BatchResult stored;
+  record->carry(key, stored.outcomes, stored.blocks);
+  const std::size_t rows = stored.outcomes.size() / batch.windows.size();
+  if (rows == 0 || rows > batch.rows || key != key_of(batch.slice(0, rows), symbol) ||
+      stored.outcomes.size() != rows * batch.windows.size() ||
+      stored.blocks.size() != stored.outcomes.size() * batch.day_blocks) {
+    checkpoint_->drop_rest();
+    return 0;
+  }
+  append(result, stored);
+  checkpoint_->count_resumed(stored.outcomes.size());
+  return rows;
+}
+
+BatchResult Journal::run(Backend& backend, const Job& job, const Batch& batch, Meter& meter, std::uint64_t symbol) {
+  const double windows = batch.windows.size();
+  const Progress progress = [&](double rows) { meter.add(rows * windows); };
+  if (checkpoint_ == nullptr) return backend.run(job, batch, progress);
+
+  BatchResult result;
+  for (std::size_t done = 0; done < batch.rows;) {
+    Batch step = batch.slice(done, batch.rows - done);
+    if (const std::size_t stored = replay(step, symbol, result); stored > 0) {
+      meter.skip(stored * windows);
+      done += stored;
+      continue;
+    }
+    BatchResult fresh = pacer_.run(backend, job, step, progress);
+    std::uint64_t key = key_of(step, symbol);
+    Record record;
+    record.carry(key, fresh.outcomes, fresh.blocks);
+    checkpoint_->append(record);
+    pacer_.end_step(step.rows);
+    append(result, fresh);
+    done += step.rows;
+  }
+  return result;
+}
+
+}  // namespace backsweep::research

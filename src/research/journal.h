@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "backsweep/study.h"
+#include "engine/checkpoint.h"
+#include "engine/meter.h"
+#include "engine/pacer.h"
+
+namespace backsweep::research {
+
+/// These add what decides the rows beyond a sweep's options.
+void add_plan(const Search& search, Fingerprint& fingerprint);
+void add_plan(const WalkForwardOptions& plan, Fingerprint& fingerprint);
+
+/// Runs the batches of a study that needs every row again when it resumes. A checkpoint keeps all their outcomes, and
+/// the study is replayed from those.
+class Journal {
+ public:
+  /// With no checkpoint it only passes batches on.
+  Journal(Checkpoint* checkpoint, int threads) : checkpoint_(checkpoint), pacer_(threads) {}
+
+  /// `symbol` tells apart the jobs of one study. The meter counts a row once for each window.
+  BatchResult run(Backend& backend, const Job& job, const Batch& batch, Meter& meter, std::uint64_t symbol = 0);
+
+ private:
+  /// Returns how many of the batch's first rows the next record held, which may be none.
+  std::size_t replay(const Batch& batch, std::uint64_t symbol, BatchResult& result);
+
+  Checkpoint* checkpoint_;
+  Pacer pacer_;
+};
+
+}  // namespace backsweep::research

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backsweep/study.h"
+#include "engine/checkpoint.h"
+
+namespace backsweep::research {
+
+/// `study`, with a checkpoint that is null or already open, and may serve other symbols too.
+Study study_of(const Setup& setup, const Selection& selection, const StudyOptions& plan, const Monitor& monitor,
+               Checkpoint* checkpoint);
+
+}  // namespace backsweep::research
