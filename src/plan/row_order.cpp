@@ -27,20 +27,41 @@ std::vector<Weight> weights_of(const Program& program) {
   return weights;
 }
 
-// Rows with one value of the outermost key stay together. Neighbouring values cost about the same, and part ways.
-std::vector<std::uint32_t> dealt(const std::vector<std::uint32_t>& order, std::size_t parts, const auto& value_of) {
-  std::vector<std::size_t> starts{0};
-  for (std::size_t i = 1; i < order.size(); ++i) {
-    if (value_of(order[i]) != value_of(order[i - 1])) starts.push_back(i);
+/// Each row's rank among one parameter's values.
+struct Axis {
+  std::vector<std::uint32_t> ranks;
+  std::size_t values = 1;
+};
+
+Axis axis_of(std::span<const double> parameters, std::size_t width, std::size_t key) {
+  std::vector<double> values;
+  for (std::size_t i = key; i < parameters.size(); i += width) {
+    if (values.empty() || values.back() != parameters[i]) values.push_back(parameters[i]);
   }
-  starts.push_back(order.size());
-  std::vector<std::uint32_t> hands;
-  hands.reserve(order.size());
-  for (std::size_t part = 0; part < parts; ++part) {
-    for (std::size_t group = part; group + 1 < starts.size(); group += parts)
-      hands.insert(hands.end(), order.data() + starts[group], order.data() + starts[group + 1]);
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  Axis axis{.values = values.size()};
+  for (std::size_t i = key; i < parameters.size(); i += width)
+    axis.ranks.push_back(std::lower_bound(values.begin(), values.end(), parameters[i]) - values.begin());
+  return axis;
+}
+
+// A part takes every few values of each axis. That makes it about as much work as the others, and near a square, which
+// has the most rows for the indicators along its sides.
+void deal(std::vector<std::uint32_t>& order, std::size_t parts, const Axis& outer, const Axis& inner) {
+  const auto sides = [&](std::size_t across) {
+    return static_cast<double>(outer.values * across) / static_cast<double>(parts) +
+           static_cast<double>(inner.values) / static_cast<double>(across);
+  };
+  std::size_t across = 1;
+  for (std::size_t other = 2; other <= std::min(parts, inner.values); ++other) {
+    if (parts % other == 0 && sides(other) < sides(across)) across = other;
   }
-  return hands;
+  std::vector<std::vector<std::uint32_t>> hands(parts);
+  for (const std::uint32_t row : order)
+    hands[outer.ranks[row] % (parts / across) * across + (across > 1 ? inner.ranks[row] % across : 0)].push_back(row);
+  order.clear();
+  for (const std::vector<std::uint32_t>& hand : hands) order.insert(order.end(), hand.begin(), hand.end());
 }
 
 }  // namespace
@@ -71,10 +92,11 @@ std::vector<std::uint32_t> sharing_order(const Program& program, std::span<const
     return false;
   };
   if (!std::is_sorted(order.begin(), order.end(), before)) std::stable_sort(order.begin(), order.end(), before);
-  for (const std::size_t key : keys) {
-    const auto value_of = [&](std::size_t row) { return parameters[row * weights.size() + key]; };
-    if (parts > 1 && value_of(order.front()) != value_of(order.back())) return dealt(order, parts, value_of);
+  std::vector<Axis> axes;
+  for (std::size_t i = 0; i < keys.size() && axes.size() < 2 && parts > 1; ++i) {
+    if (Axis axis = axis_of(parameters, weights.size(), keys[i]); axis.values > 1) axes.push_back(std::move(axis));
   }
+  if (!axes.empty()) deal(order, parts, axes[0], axes.size() > 1 ? axes[1] : Axis());
   return order;
 }
 
