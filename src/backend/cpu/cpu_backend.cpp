@@ -22,7 +22,7 @@ using trading::Detail;
 
 // A thread's share of rows is run in parts, each planned alone. More rows share more, but their states must stay in
 // cache, and their columns within a fixed amount of memory.
-constexpr std::size_t kMostRuns = 5120;
+constexpr std::size_t kMostRuns = 2560;
 std::size_t most_bytes(int threads) { return std::size_t{1} * std::clamp(96 / threads, 6, 24) << 20; }
 
 /// What is asked of a batch's rows, and where the answers go.

@@ -68,6 +68,35 @@ HWY_INLINE int first_past_trail(const double* favourable, const double* adverse,
   }
 }
 
+/// As Ledger::end_day for each of `count` bars in a row, with the same bits: only the terms are found side by side.
+inline void end_daily_bars(const double* close, int count, double base, double slope, trading::Curve& curve) {
+  const QuadTag tag;
+  const auto equity_at = [&](const double* prices) HWY_ATTR {
+    return hn::Add(hn::Set(tag, base), hn::Mul(hn::Set(tag, slope), load_quad(prices)));
+  };
+  trading::Returns sums = curve.returns;
+  for (std::ptrdiff_t first = 0; first < count; first += kQuadLanes) {
+    const Quad equity = equity_at(close + first), start = equity_at(close + first - 1);
+    const auto counts = hn::AndNot(hn::Eq(equity, start), hn::FirstN(tag, count - first));
+    const Quad value = hn::Sub(hn::Div(equity, start), hn::Set(tag, 1));
+    const Quad offset = hn::IfThenElseZero(counts, hn::Sub(value, hn::Set(tag, sums.centre)));
+    const Quad fall = hn::IfThenElseZero(counts, hn::Min(value, hn::Zero(tag)));
+    std::array<std::array<double, kQuadLanes>, 3> terms;
+    hn::StoreU(offset, tag, terms[0].data());
+    hn::StoreU(hn::Mul(offset, offset), tag, terms[1].data());
+    hn::StoreU(hn::Mul(fall, fall), tag, terms[2].data());
+#pragma GCC unroll 4
+    for (int lane = 0; lane < kQuadLanes; ++lane) {
+      sums.sum += terms[0][lane];
+      sums.squares += terms[1][lane];
+      sums.downside_squares += terms[2][lane];
+    }
+    sums.count += static_cast<int>(hn::CountTrue(tag, counts));
+  }
+  curve.returns = sums;
+  curve.day_start = base + slope * close[count - 1];
+}
+
 inline int follow_trail(const double* highs, const double* lows, int count, Trail& trail) {
   return trail.is_long ? first_past_trail<true>(highs, lows, count, trail)
                        : first_past_trail<false>(lows, highs, count, trail);

@@ -13,8 +13,8 @@ BACKSWEEP_INLINE Conditions conditions_from(const trading::Signals& signals, int
   return conditions;
 }
 
-/// Takes a run over bars on which no decision is due, at a cost that hardly grows with their number. They lie within
-/// one section, and each call's follow those of the call before.
+/// Takes a run over scannable bars on which no decision is due, at a cost that hardly grows with their number. They lie
+/// within one section, and each call's follow those of the call before.
 template <bool kManaged, trading::Detail kDetail>
 class Holds {
  public:
@@ -25,7 +25,7 @@ class Holds {
     if constexpr (kHasCurve) day_ = host.day_with(first_bar);
   }
 
-  /// Of scannable bars: the first from `begin` that may touch one of the position's levels, or else `end`. Moves the
+  /// The first bar from `begin` that may touch one of the position's levels, or else `end`. Moves the
   /// trailing stop up to there.
   BACKSWEEP_INLINE int first_touch(int begin, int end) {
     using trading::kWordBars;
@@ -147,19 +147,17 @@ class Holds {
   BACKSWEEP_INLINE void end_days(int begin, int end) {
     while (day_->last_bar < begin) ++day_;
     if (day_->last_bar >= end) return;
-    const Day* const last = host_.day_with(end - 1);
-    const Day* const beyond = last->last_bar < end ? last + 1 : last;
-    if (broker_.is_held()) {
-      const double sign = trading::sign_of(position_.side), *close = host_.tape().close;
-      // Copies, which stay in registers: on daily bars this loop is most of the work.
-      const trading::Position position = position_;
-      trading::Books books{.curve = state_.books.curve};
-      auto ledger = broker_.ledger().over(books);
-      for (const Day* day = day_; day != beyond; ++day)
-        ledger.end_day(position.equity_at(sign * close[day->last_bar]), day->last_bar);
-      state_.books.curve = books.curve;
-    } else {
-      broker_.ledger().end_day(1, day_->last_bar);  // Only the first flat day can have a return.
+    auto& ledger = broker_.ledger();
+    ledger.end_day(broker_.equity_at_close(day_->last_bar), day_->last_bar);
+    const int next_bar = day_->last_bar + 1;
+    if ((++day_)->last_bar >= end) return;
+    const Day* const beyond = host_.day_with(end);
+    // Only the first flat day can have a return.
+    if (broker_.is_held() && beyond - day_ == end - next_bar && ledger.keeps_only_sums()) {
+      host_.kernels().end_daily_bars(host_.tape().close + next_bar, end - next_bar, position_.equity_base,
+                                     trading::sign_of(position_.side) * position_.equity_slope, state_.books.curve);
+    } else if (broker_.is_held()) {
+      for (; day_ != beyond; ++day_) ledger.end_day(broker_.equity_at_close(day_->last_bar), day_->last_bar);
     }
     day_ = beyond;
   }

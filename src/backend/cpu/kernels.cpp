@@ -50,8 +50,8 @@ void compute(const Step& step, const Tile& tile) {
 }
 
 Kernels kernels() {
-  return {compute,    run_loops,   sketch,   find_totals,   screen,
-          find_edges, find_events, extremes, first_outside, follow_trail};
+  return {compute,     run_loops, sketch,        find_totals,  screen,        find_edges,
+          find_events, extremes,  first_outside, follow_trail, end_daily_bars};
 }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/cpu/filters.h"
+#include "backend/trading/account.h"
 #include "backend/trading/mask_words.h"
 #include "plan/plan.h"
 
@@ -103,7 +104,7 @@ struct Trail {
 inline constexpr int kScanMargin = 8;
 
 /// A column's running totals over one tile; see filters.h. Each lane of a vector has its own stretch of the tile, and
-/// totals that start `history` bars before it, around a centre of its own.
+/// totals that reach `history` bars before it, around a centre of its own.
 struct Totals {
   using ByLane = std::array<double, kMaxLanes>;
 
@@ -151,6 +152,9 @@ struct Kernels {
   int (*first_outside)(const double* highs, const double* lows, int count, double ceiling, double floor);
   /// The first bar that touches a level, or `count`. Leaves the best price before it in `trail`.
   int (*follow_trail)(const double* highs, const double* lows, int count, Trail& trail);
+  /// Of a trade whose equity is `base + slope * close`. The bar before must have ended a day, and a return be on
+  /// record.
+  void (*end_daily_bars)(const double* close, int count, double base, double slope, trading::Curve& curve);
 };
 
 struct Target {

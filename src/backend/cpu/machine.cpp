@@ -168,7 +168,7 @@ class Machine::StageRun {
     } else if (step.node->kind == Kind::kSeries) {
       const int count = std::min(tile.count, tile.length - tile.begin);
       const double* values = plan_.series[step.node->index].data() + (tile.begin - first_bar_);
-      std::fill(std::copy_n(values, count, step.out), step.out + tile.count, values[count - 1]);
+      std::fill(std::copy_n(values, count, step.out), step.out + tile.count, 0);
     } else if (step.node->kind == Kind::kScreened) {
       machine_.screener_(step, tile);
     } else {

@@ -20,31 +20,47 @@ HWY_INLINE int stretch_start(int lane, int count) {
   return std::min(lane * stretch_length(count), count - stretch_length(count));
 }
 
+/// Bars before the first and after the last decide nothing. They get the others' values in mirror image, which keeps
+/// the totals small and, unlike a constant, makes no ties.
+inline void spread_over_lanes(const double* source, const Tile& tile, int history, double* out) {
+  const int oldest = -std::min(tile.begin, history), newest = std::min(tile.count, tile.length - tile.begin) - 1;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const int start = stretch_start(lane, tile.count), end = start + stretch_length(tile.count);
+    double* to = out + lane;
+    std::ptrdiff_t bar = start - history;
+    for (; bar < oldest; ++bar, to += kLanes) *to = source[std::min<int>(2 * oldest - bar, newest)];
+#pragma GCC unroll 4
+    for (; bar < std::min(end, newest + 1); ++bar, to += kLanes) *to = source[bar];
+    for (; bar < end; ++bar, to += kLanes) *to = source[std::max<int>(2 * newest - bar, oldest)];
+  }
+}
+
 inline void find_totals(const Step& step, const Tile& tile, Totals& totals) {
   const int length = totals.history + stretch_length(tile.count);
-  for (int lane = 0; lane < kLanes; ++lane) {
-    const int first = stretch_start(lane, tile.count) - totals.history;
-    const double* source = step.in[0] + first;
-    // Nothing is defined before the first bar. Its own value there keeps the totals small.
-    const int missing = std::max(0, -tile.begin - first);
-    for (int i = 0; i < missing; ++i) totals.memory[i * kLanes + lane] = source[missing];
-#pragma GCC unroll 4
-    for (std::ptrdiff_t i = missing; i < length; ++i) totals.memory[i * kLanes + lane] = source[i];
-  }
-  const Vec centre = load(totals.memory + length / 4 * kLanes);
+  spread_over_lanes(step.in[0], tile, totals.history, totals.memory);
+  // Totals grow with a power of the distance from where they are 0, so that is the middle.
+  const std::ptrdiff_t size = length * kLanes, middle = length / 2 * kLanes;
+  const Vec centre = load(totals.memory + middle);
   store(centre, totals.centre.data());
   for (int level = 0; level < totals.levels; ++level) {
     double* out = totals.memory + level * totals.level_size;
-    const double* below = level == 0 ? out : out - totals.level_size;
-    Vec total = splat(0), largest = splat(0);
-#pragma GCC unroll 4
-    for (std::ptrdiff_t i = 0; i < length * kLanes; i += kLanes) {
-      total = level == 0 ? hn::Sub(load(below + i), centre) : hn::Add(total, load(below + i));
+    Vec largest = splat(0), later = splat(0), earlier = splat(0);
+    const auto write = [&](Vec total, std::ptrdiff_t i) HWY_ATTR {
       largest = hn::Max(largest, hn::Abs(total));
       store(total, out + i);
+    };
+    if (level == 0) {
+      for (std::ptrdiff_t i = 0; i < size; i += kLanes) write(hn::Sub(load(out + i), centre), i);
+    } else {
+      const double* below = out - totals.level_size;
+      for (std::ptrdiff_t i = middle + kLanes; i < size; i += kLanes) write(later = hn::Add(later, load(below + i)), i);
+      for (std::ptrdiff_t i = middle; i >= 0; i -= kLanes) {
+        write(earlier, i);
+        earlier = hn::Sub(earlier, load(below + i));
+      }
     }
     // A total that is not finite stays so, and then makes this NaN.
-    store(hn::MulAdd(total, splat(0), largest), totals.largest[level].data());
+    store(hn::MulAdd(hn::Add(earlier, later), splat(0), largest), totals.largest[level].data());
   }
   totals.largest_anchor = largest_magnitude(step.in[1] - step.node->n, step.node->n + tile.count);
 }

@@ -38,7 +38,8 @@ class Ledger {
   BACKSWEEP_INLINE Ledger(Books& books, const Tape& tape, const Span& span, const Records& records)
       : books_(books), tape_(tape), span_(span), records_(records) {}
 
-  BACKSWEEP_INLINE Ledger over(Books& other) const { return {other, tape_, span_, records_}; }
+  /// Whether a day's return would do no more than add to sums whose centre is already set.
+  BACKSWEEP_INLINE bool keeps_only_sums() const { return records_.blocks == nullptr && books_.curve.returns.count > 0; }
 
   /// A closed trade multiplied equity by `growth`.
   BACKSWEEP_INLINE void grow(double growth, int bar) {
