@@ -97,14 +97,16 @@ inline Doubts screen(const Screen& screen, const Totals& totals, const Step& ste
   for (int first = 0; first < stretch_length(count); first += 64) {
     auto below = hn::Zero(word_tag);
     Vec nearest = splat(HUGE_VAL);
-    for (std::ptrdiff_t bar = first; bar < first + 64; bar += kBars) {
+    for (int bit = 0; bit < 64; bit += kBars) {
       Vec sums[kBars];
 #pragma GCC unroll 8
       for (Vec& sum : sums) sum = offset;
-      for (const Read* read = reads.data(); read != last; ++read) {
-        const double* from = read->totals + bar * kLanes;
+      for (Read* read = reads.data(); read != last; ++read) {
+        // Moving the pointer spares the loads an index, which Intel's processors take an extra step for.
+        const double* from = std::exchange(read->totals, read->totals + kBars * kLanes);
+        const Vec weight = splat(read->weight);
 #pragma GCC unroll 8
-        for (int i = 0; i < kBars; ++i) sums[i] = hn::MulAdd(load(from + i * kLanes), splat(read->weight), sums[i]);
+        for (int i = 0; i < kBars; ++i) sums[i] = hn::MulAdd(load(from + i * kLanes), weight, sums[i]);
       }
 #pragma GCC unroll 8
       for (const Vec sum : sums) {
