@@ -54,6 +54,25 @@ TEST_P(EveryBackend, ComparesLoneAveragesExactly) {
   }
 }
 
+// Ties that such totals cannot see: long flat steps far apart, and a creep that is too slow to count as a move.
+TEST_P(EveryBackend, FindsTiesThatRunningTotalsBlur) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  for (const bool creeps : {false, true}) {
+    Random random(12);
+    Recipe recipe{.strategy = creeps ? "param n = 40..45\nlong = close > sma(close, n)\nexit_long = not long\n"
+                                     : "param n = 21, 22, 500\nlong = hma(close, n) > hma3(close, n)\n"
+                                       "exit_long = not long\n"};
+    const BarColumns walk = random_bars(random, random_times(random, {.bars = 6500}));
+    recipe.bars = {.time = walk.time, .close = walk.close};
+    for (std::size_t bar = 1500; bar < walk.close.size(); ++bar) {
+      double& close = recipe.bars.close[bar];
+      close = creeps ? recipe.bars.close[bar - 1] * (1 + 0.8e-12) : close * (bar / 700 % 2 == 0 ? 1 : 30);
+      if (!creeps && bar % 1024 > 900 && bar % 1024 < 960) close = recipe.bars.close[bar - 1];
+    }
+    expect_reference_rows(*backend_named(GetParam(), 1), recipe);
+  }
+}
+
 // Trades that last for many words and cross sections, which the CPU passes by ranges and scans.
 TEST_P(EveryBackend, EndsLongTradesAtTheirLevels) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
