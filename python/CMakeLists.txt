@@ -14,8 +14,7 @@ endif()
 nanobind_add_module(backsweep_python STABLE_ABI NB_SUPPRESS_WARNINGS src/answers.cpp src/data.cpp src/module.cpp
                     src/packing.cpp src/settings.cpp src/values.cpp src/work.cpp)
 # nanobind's headers are most of the cost of each file.
-set_target_properties(backsweep_python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
-                      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+backsweep_unity(backsweep_python)
 # nanobind's own sources are not ours to lint.
 foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library})

@@ -1,7 +1,6 @@
 """Makes a plain wheel self-contained, on Debian or Ubuntu. Usage: bundle_wheel.py WHEEL OUTPUT_FOLDER"""
 
 import importlib.metadata
-import json
 import re
 import shutil
 import subprocess
@@ -45,19 +44,23 @@ def restore_command(tree: Path) -> None:
     run("patchelf", "--force-rpath", "--set-rpath", search_path, command)
 
 
-def debian_packages(metadata: Path) -> set[str]:
+def debian_packages(tree: Path) -> list[str]:
     """Those whose code is in the wheel, as a shared library or from headers."""
-    components = json.loads(only(metadata, "sboms/*.json").read_text())["components"]
-    bundled = {component["name"] for component in components} - {"backsweep"}
-    compiled_in = set(run(Path(__file__).with_name("install-packages"), "--libraries").split()) - {"libgmock-dev"}
-    return bundled | compiled_in
+    packages = set(run(Path(__file__).with_name("install-packages"), "--libraries").split()) - {"libgmock-dev"}
+    architecture = run("dpkg", "--print-architecture").strip()
+    for library in (tree / LIBRARIES).iterdir():
+        name = re.sub(r"-[0-9a-f]{8}(?=\.so)", "", library.name)  # Without auditwheel's hash.
+        (owner,) = re.findall(rf"([\w.+-]+):{architecture}\b", run("dpkg-query", "--search", f"*/{name}"))
+        packages.add(f"{owner}:{architecture}")
+    return sorted(packages)
 
 
 def add_licences(tree: Path) -> None:
-    metadata = only(tree, "*.dist-info")
-    folder = metadata / "licenses/bundled"
+    folder = only(tree, "*.dist-info") / "licenses/bundled"
     folder.mkdir()
-    for package in debian_packages(metadata):
+    versions = run("dpkg-query", "--show", "--showformat=${Package} ${Version}\n", *debian_packages(tree))
+    (folder / "VERSIONS").write_text(versions)
+    for package in versions.split()[::2]:
         notice = Path("/usr/share/doc", package, "copyright").read_text()
         (folder / package).write_text(notice)
         for cited in re.findall(r"/usr/share/common-licenses/[\w.-]*\w", notice):

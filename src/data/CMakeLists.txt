@@ -14,8 +14,7 @@ set(sources
     demo.cpp prices.cpp read.cpp)
 backsweep_module(data ${sources} json.cpp zone.cpp)
 # As one file they compile faster, and the loop over cells inlines its parsers.
-set_target_properties(backsweep_data PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-                      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+set_target_properties(backsweep_data PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP tables)
 # GCC warns wrongly inside date's parser.
 set_source_files_properties(zone.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -54,4 +54,4 @@ class Pip(OutsideTest):
                 folders = {path.parent.name for path in loaded if path.name.startswith(f"lib{name}")}
                 self.assertEqual(folders, {"backsweep.libs"}, name)
         licences = {path.name for path in self.venv.glob("lib/*/*/backsweep-*.dist-info/licenses/*/*")}
-        self.assertLessEqual({"plotly", "libhwy1", "libzstd1", "nanobind", "Apache-2.0"}, licences)
+        self.assertLessEqual({"plotly", "libhwy1", "liblzma5", "nanobind", "Apache-2.0"}, licences)
