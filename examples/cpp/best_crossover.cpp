@@ -16,8 +16,8 @@ short = not long
 
 void print_best(const char* path) {
   const backsweep::Reading data = backsweep::read_bars(path);
-  const backsweep::SweepResult best = backsweep::sweep(
-      backsweep::Strategy{kCrossover}, data.bars, {.trading = {.fee_pct = 0.045}}, {.sort = "sharpe", .top = 3});
+  const backsweep::SweepResult best = backsweep::sweep(backsweep::Strategy{kCrossover}, data.bars,
+                                                       {.trading = {.fee_pct = 0.045}}, {.sort = "sharpe", .top = 3});
 
   std::cout << "The best of " << best.combinations << " combinations, on " << best.backend << ":\n";
   for (std::size_t row = 0; row < best.rows(); ++row) {
