@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from series import STANDARD_BARS, Table, row_count
+from options import STANDARD_BARS
+from series import Table, row_count
 from suite import Workload
 
 ABSOLUTE, RELATIVE = 1e-6, 1e-9

@@ -7,6 +7,7 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
+STANDARD_BARS = 150_000
 
 # Each is a module in parts/.
 PARTS = {
@@ -71,7 +72,7 @@ def parse_options() -> Options:
     add("--threads", nargs="+", type=positive, default=[], metavar="N", help="default: 1, 2 and one for each core")
     add("--rival-threads", type=positive, default=2, metavar="N", help="default: 2, as in the targets")
     add("--repeats", type=positive, metavar="N", help="default: 3, but a long call of ours is timed once")
-    add("--bars", type=positive, default=150_000, metavar="N", help="the targets are set for %(default)s")
+    add("--bars", type=positive, default=STANDARD_BARS, metavar="N", help="the targets are set for %(default)s")
     add("--driver", type=absolute, default=ROOT / "build" / "backsweep-bench", metavar="FILE")
     add("--program", type=absolute, default=ROOT / "build" / "backsweep", metavar="FILE")
     add("--work", type=absolute, default=ROOT / "build-bench", metavar="FOLDER", help="keeps environments and series")
@@ -83,7 +84,7 @@ def parse_options() -> Options:
         parser.error("--out needs --name")
     if options.name and not re.fullmatch(r"\w[\w.-]*", options.name):
         parser.error("--name takes letters, digits, dots and dashes")
-    if options.name and options.bars != parser.get_default("bars"):
+    if options.name and options.bars != STANDARD_BARS:
         parser.error("only figures on the standard series are stored; leave out --name or --bars")
     needed = [] if options.parts == [PUBLISH] else [options.driver, options.program]
     for path in [*needed, *options.prices]:

@@ -59,9 +59,8 @@ def _hardware(session: Session) -> str:
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     hardware = f"{model[1] if model else platform.machine()}, {session.cores} cores, {platform.system()}"
     if session.has_gpu and shutil.which("nvidia-smi"):
-        name, driver = call("nvidia-smi", "-i", "0", "--query-gpu=name,driver_version", "--format=csv,noheader")[
-            1
-        ].split(",")
+        found = call("nvidia-smi", "--id=0", "--query-gpu=name,driver_version", "--format=csv,noheader")
+        name, driver = found.output.split(",")
         hardware += f"; {name}, driver {driver.strip()}"
     return hardware
 

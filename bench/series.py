@@ -11,7 +11,6 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Table = dict[str, Floats]
 
-STANDARD_BARS = 150_000
 MINUTES_A_DAY = 1440
 DAYS_A_YEAR = 365.25
 

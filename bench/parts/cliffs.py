@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from engine import Engine, EngineError, Sweep, call
-from options import BENCH, ROOT
+from options import BENCH, ROOT, STANDARD_BARS
 from parts import Case
 from results import Record
 from session import Session
@@ -64,7 +64,7 @@ def measure_bundled(engine: Engine, session: Session) -> list[Record]:
 
 def measure_shapes(engine: Engine, session: Session) -> list[Record]:
     def own(strategy: str) -> Sweep:
-        return Sweep(str(BENCH / "workloads" / f"{strategy}.strategy"), str(session.walk_file(session.options.bars)))
+        return Sweep(str(BENCH / "workloads" / f"{strategy}.strategy"), str(session.walk_file(STANDARD_BARS)))
 
     def time_shape(name: str, sweep: Sweep) -> Record:
         short = sweep if sweep is million else sweep._replace(data=str(session.walk_file(VERIFIED_BARS)))

@@ -9,11 +9,12 @@ from baselines import BASELINES, Baseline
 from engine import DEFAULT_REPEATS, Engine, EngineError, Rows
 from environments import TARGETS
 from equality import MismatchError
+from options import STANDARD_BARS
 from parts import Case
 from parts.cpu import checked_rows, require_same_rows
 from peers import Task
 from results import Record
-from series import STANDARD_BARS, Integers, row_count, take
+from series import Integers, row_count, take
 from session import Session
 from suite import WORKLOADS, Workload
 from worker import Job

@@ -30,7 +30,7 @@ def comparison(record: Record) -> Row:
         "on": "GPU" if record["backend"] == "cuda" else threads(record["threads"]),
         "ratio": times(ratio(record)),
         "target": f"{record['target']:,}x, {verdict(ratio(record) >= record['target'])}" if record["target"] else "",
-        "rows equal": checked,
+        "rows compared": checked,
     }
 
 
