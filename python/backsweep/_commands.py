@@ -8,7 +8,7 @@ import pandas as pd
 
 from backsweep._data import read_one
 from backsweep._errors import InputError
-from backsweep._job import ask, make_job
+from backsweep._job import ask, deliver, make_job
 from backsweep._keywords import (
     AuditOptions,
     Data,
@@ -23,6 +23,7 @@ from backsweep._keywords import (
 from backsweep._params import is_table
 from backsweep._prepared import start_engine, sweep_table
 from backsweep._results import Audit, RunResult, WalkForwardResult, audit_of, rows_of, run_of, walk_forward_of
+from backsweep._running import perform
 from backsweep._settings import Settings, settings_of, text
 from backsweep._signatures import takes
 
@@ -127,7 +128,8 @@ def audit(strategy: Path, data: Data, **options: Unpack[AuditOptions]) -> Audit:
     `prior_trials` counts the combinations that you tried on this data before. The other arguments are as for `sweep`.
     """
     job = make_job(strategy, data, options)
-    answer = ask(job.subject().study, job.settings | {"audit": True})
+    subject = job.subject()
+    answer = perform(lambda watch: subject.study(job.settings | {"audit": True}, watch), job.settings.get("progress"))
     if "audit" not in answer:
         raise InputError("no row passes `where`, so there is nothing to audit; loosen it")
-    return audit_of(answer, job.symbol)
+    return audit_of(deliver(answer, job.settings), job.symbol)

@@ -68,7 +68,8 @@ def split_tickers(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _as_text(header: str, values: "pd.Series[Any] | pd.Index[Any]") -> Column:
     return Column(
-        header, ["" if blank else str(cell) for cell, blank in zip(values.tolist(), np.asarray(values.isna()), strict=True)]
+        header,
+        ["" if blank else str(cell) for cell, blank in zip(values.tolist(), np.asarray(values.isna()), strict=True)],
     )
 
 
@@ -78,7 +79,8 @@ def _as_times(header: str, values: "pd.Series[Any] | pd.Index[Any]") -> Column:
         times = times if times.unit == "us" else times.as_unit("us")
     except ValueError as error:
         raise InputError(f"{header or 'the index'}: {error}; check the unit of the times") from error
-    return Column(header, np.ascontiguousarray(times.values.view(np.int64)), times.tz)
+    in_utc = times if times.tz is None else times.tz_convert(None)
+    return Column(header, np.ascontiguousarray(in_utc.to_numpy().view(np.int64)), times.tz)
 
 
 def _column(label: object, values: "pd.Series[Any] | pd.Index[Any]") -> Column:

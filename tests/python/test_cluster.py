@@ -1,0 +1,138 @@
+"""On a real Dask cluster of processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+from support import ENDLESS, SMALL, assert_same, has_gpu, need
+
+import backsweep
+
+distributed = need("distributed")
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False},
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=2, processes=True, **options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_busy(client):
+    return any(worker.processing for worker in list(client.cluster.scheduler.workers.values()))
+
+
+def is_clean(client):
+    def held(dask_worker):
+        return [name for name in dask_worker.plugins if "backsweep" in name] or dask_worker.state.executing_count
+
+    return not any(client.run(held).values())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"top": 4, "sort": "trades", "metrics": ["sharpe"]}, {"where": "fast > 6", "common_start": True, "verify": 4}],
+    ids=str,
+)
+def test_the_rows_are_one_machines(options, client, bars):
+    alone = backsweep.sweep("sma-cross", bars, backend="cpu", **SMALL, **options)
+    shared = backsweep.sweep("sma-cross", bars, backend="cpu", client=client, **SMALL, **options)
+    assert_same(shared, alone, types=True)
+    assert shared.attrs["tasks"] == 4
+    assert shared.attrs["backend"].endswith(" 1 thread)")
+    assert [shared.attrs[name] for name in ("matched", "verified")] == [
+        len(alone) if "where" in options else 15,
+        options.get("verify", 0),
+    ]
+    assert is_clean(client)
+
+
+def test_other_symbols_funding_warnings_and_the_report(client, bars, tmp_path):
+    strategy = "param n = 2..9\nlong = x.close > x.close[n]\nexit_long = not long"
+    options = {
+        "others": {"x": bars[::2]},
+        "funding": bars["close"].rename("rate") / 1e6,
+        "borrow_pct": 1,
+        "top": 2,
+        "backend": "cpu",
+    }
+    with pytest.warns(backsweep.BacksweepWarning, match="`borrow_pct` changes nothing") as caught:
+        alone = backsweep.sweep(strategy, bars, **options)
+        shared = backsweep.sweep(strategy, bars, client=client, report=tmp_path / "page.html", **options)
+    assert_same(shared, alone)
+    assert sum(each.category is backsweep.BacksweepWarning for each in caught) == 2
+    assert (tmp_path / "page.html").exists()
+
+
+def test_errors_keep_their_types(client, bars):
+    with pytest.raises(backsweep.InputError, match="`sort`: unknown metric"):
+        backsweep.sweep("sma-cross", bars, sort="shape", client=client, **SMALL)
+    with pytest.raises(backsweep.InputError, match="`client` does not work with `search`"):
+        backsweep.sweep("sma-cross", bars, search="sobol", budget=5, client=client)
+    with pytest.raises(backsweep.InputError, match="takes a Dask client"):
+        backsweep.sweep("sma-cross", bars, client="tcp://127.0.0.1:8786")
+    assert is_clean(client)
+
+
+def test_a_worker_takes_its_gpu_if_it_has_one(client, bars):
+    rows = backsweep.sweep("sma-cross", bars, client=client, **SMALL)
+    assert rows.attrs["backend"].startswith("cuda" if has_gpu() else "cpu")
+    assert_same(rows, backsweep.sweep("sma-cross", bars, backend="cuda" if has_gpu() else "cpu", **SMALL))
+    if not has_gpu():
+        with pytest.raises(backsweep.BackendError):
+            backsweep.sweep("sma-cross", bars, backend="cuda", client=client, **SMALL)
+
+
+def test_ctrl_c_stops_the_workers(client):
+    threading.Thread(target=lambda: wait_for(lambda: is_busy(client)) or os.kill(os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        backsweep.sweep("sma-cross", "demo", backend="reference", client=client, **ENDLESS)
+    wait_for(lambda: is_clean(client) and not client.cluster.scheduler.tasks)
+
+
+def test_a_client_that_dies_leaves_nothing_on_the_workers(client):
+    script = f"""import backsweep, distributed
+backsweep.sweep("sma-cross", "demo", backend="reference", client=distributed.Client("{client.scheduler.address}"), **{ENDLESS})"""
+    with subprocess.Popen([sys.executable, "-c", script]) as child:
+        try:
+            wait_for(lambda: is_busy(client))
+        finally:
+            child.kill()
+    wait_for(lambda: is_clean(client))
+
+
+def test_every_worker_is_killed_in_the_middle(client):
+    options = {"params": {"fast": range(2, 102), "slow": range(110, 210)}, "fee_pct": 0.05, "backend": "cpu"}
+    before = client.run(os.getpid)
+    killed = []
+
+    class Killer(distributed.SchedulerPlugin):
+        def transition(self, key, start, finish, *args, **kwargs):
+            if finish == "memory" and not killed:
+                killed.extend(before.values())
+                for process in killed:
+                    os.kill(process, signal.SIGKILL)
+
+    client.cluster.scheduler.add_plugin(Killer())
+    rows = backsweep.sweep("sma-cross", "demo", client=client, **options)
+    assert len(killed) == 2
+    assert set(client.run(os.getpid).values()).isdisjoint(killed)
+    assert_same(rows, backsweep.sweep("sma-cross", "demo", **options))
