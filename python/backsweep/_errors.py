@@ -30,7 +30,7 @@ class BacksweepWarning(UserWarning):
 
 
 _FLAGS = {"adjusted", "anchored", "common_start", "flat_at_session_end", "pool", "repair"}
-_CHOICES = r"cpu|cuda|reference|close|f32|f64|plateau|random|excel|dmy|mdy|ymd|s|UTC|\d+/\d+|\w+(?:=\w+|(?:,\w+){2,})"
+_CHOICES = r"\w+(?:=\w+|(?:,\w+){2,})|\d+/\d+|cpu|cuda|reference|close|f32|f64|plateau|random|excel|dmy|mdy|ymd|s|UTC"
 _OPTION = re.compile(rf"(?<![^\s(])--([a-z][a-z-]*[a-z])(?: ((?:{_CHOICES})\b|[.,](?= |$)))?")
 _PARAMS = re.compile(r"(?: --param \w+=[-+.\w]+)+")
 _PHRASES = {

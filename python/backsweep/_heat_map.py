@@ -108,7 +108,7 @@ def heat_map(
 
     # A search's scattered rows would be specks in cells of one value each.
     is_scattered = rows[x].nunique() * rows[y].nunique() > 8 * len(rows)
-    most = max(round(len(rows) ** 0.5), 8) if is_scattered else _MOST_CELLS
+    most = max(round((len(rows) / 2) ** 0.5), 8) if is_scattered else _MOST_CELLS
     (across, x_values), (up, y_values) = (_cells(rows[name], min(most, _MOST_CELLS)) for name in (x, y))
     grid = np.full((len(y_values), len(x_values)), np.nan)
     folded = values.groupby(up * len(x_values) + across).agg(fold)

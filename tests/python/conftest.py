@@ -1,5 +1,9 @@
+import os
+
 import pytest
 from support import random_bars
+
+os.environ["MPLBACKEND"] = "Agg"
 
 
 def pytest_configure(config):

@@ -2,9 +2,11 @@ import functools
 import importlib
 import io
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -85,3 +87,8 @@ def python(source, **options):
 @functools.cache
 def has_gpu():
     return command("eval", "close", "demo", "--backend", "cuda").returncode == 0
+
+
+def run_example(name, *arguments):
+    with mock.patch("sys.argv", ["example", *arguments]):
+        runpy.run_path(str(ROOT / "examples" / f"python_{name}.py"), run_name="__main__")

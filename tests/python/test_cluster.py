@@ -7,10 +7,9 @@ import sys
 import threading
 import time
 
-import pytest
-from support import ENDLESS, SMALL, assert_same, has_gpu, need
-
 import backsweep
+import pytest
+from support import ENDLESS, SMALL, assert_same, has_gpu, need, run_example
 
 distributed = need("distributed")
 
@@ -23,6 +22,8 @@ def client():
         "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False},
     }
     with (
+        # On a busy machine a killed worker can take longer to come back than Dask would wait.
+        need("dask").config.set({"distributed.deploy.lost-worker-timeout": "120s"}),
         distributed.LocalCluster(n_workers=2, threads_per_worker=2, processes=True, **options) as cluster,
         distributed.Client(cluster, set_as_default=False) as connected,
     ):
@@ -101,6 +102,11 @@ def test_a_worker_takes_its_gpu_if_it_has_one(client, bars):
             backsweep.sweep("sma-cross", bars, backend="cuda", client=client, **SMALL)
 
 
+def test_the_example(client, capsys):
+    run_example("cluster", client.scheduler.address)
+    assert "1700 combinations in 4 tasks" in capsys.readouterr().out
+
+
 def test_ctrl_c_stops_the_workers(client):
     threading.Thread(target=lambda: wait_for(lambda: is_busy(client)) or os.kill(os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
@@ -110,7 +116,8 @@ def test_ctrl_c_stops_the_workers(client):
 
 def test_a_client_that_dies_leaves_nothing_on_the_workers(client):
     script = f"""import backsweep, distributed
-backsweep.sweep("sma-cross", "demo", backend="reference", client=distributed.Client("{client.scheduler.address}"), **{ENDLESS})"""
+client = distributed.Client("{client.scheduler.address}")
+backsweep.sweep("sma-cross", "demo", backend="reference", client=client, **{ENDLESS})"""
     with subprocess.Popen([sys.executable, "-c", script]) as child:
         try:
             wait_for(lambda: is_busy(client))

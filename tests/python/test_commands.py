@@ -4,13 +4,12 @@ import inspect
 import pickle
 import re
 
+import backsweep
 import numpy as np
 import pandas as pd
 import pytest
-from support import SMALL, SMALL_FLAGS, assert_same, command, command_table, random_bars, read_csv
-
-import backsweep
 from backsweep._keywords import RENAMED, REPLACED
+from support import SMALL, SMALL_FLAGS, assert_same, command, command_table, random_bars, read_csv
 
 STOPS = """
 param n = 5, 10

@@ -1,11 +1,10 @@
 import os
 
+import backsweep
 import numpy as np
 import pandas as pd
 import pytest
 from support import SMALL, command
-
-import backsweep
 
 TWO_ROWS = pd.DataFrame({"fast": [3, 4], "slow": [9, 9]})
 

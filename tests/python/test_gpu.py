@@ -1,8 +1,7 @@
+import backsweep
 import pandas as pd
 import pytest
 from support import SMALL, assert_same, command_table, has_gpu
-
-import backsweep
 
 LADDER = {"fill": "close", "round_trip_fee_pct": 0.09}
 

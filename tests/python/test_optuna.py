@@ -1,8 +1,7 @@
+import backsweep
 import pandas as pd
 import pytest
 from support import SMALL, need
-
-import backsweep
 
 optuna = need("optuna")
 optimize = backsweep.optuna.optimize

@@ -1,12 +1,11 @@
 import pickle
 
+import backsweep
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 from support import SMALL, assert_same
-
-import backsweep
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,9 @@
+import backsweep
 import numpy as np
 import pytest
 from support import SMALL, need
 
-import backsweep
-
 pyplot = need("matplotlib.pyplot")
-pyplot.switch_backend("Agg")
 
 
 @pytest.fixture(autouse=True)

@@ -2,14 +2,13 @@
 
 import decimal
 
+import backsweep
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from support import SMALL, assert_same, need, random_bars
-
-import backsweep
 from backsweep import BacksweepWarning, InputError, read_bars
+from support import SMALL, assert_same, need, random_bars
 
 
 def epochs(bars, per_second):
@@ -97,13 +96,13 @@ def test_dates_in_any_form():
         assert read_bars(pd.Series(close, dates, name="Close")).index.equals(days)
     assert read_bars(pa.table({"date": days.date, "close": close})).index.equals(days)
     timed = pd.DataFrame({"date": days, "time": (days + pd.Timedelta("9h")).time, "close": close})
-    assert read_bars(timed).index.equals(days + pd.Timedelta("9h"))
+    assert (read_bars(timed).index == days + pd.Timedelta("9h")).all()
 
 
 def test_an_index_of_times_wins_unless_columns_says_otherwise(bars):
     bars["timestamp"] = epochs(bars, 1) + 60
     assert read_bars(bars).index.equals(bars.index)
-    assert read_bars(bars, columns={"time": "timestamp"}).index.equals(bars.index + pd.Timedelta("1min"))
+    assert (read_bars(bars, columns={"time": "timestamp"}).index == bars.index + pd.Timedelta("1min")).all()
 
 
 def test_own_columns_are_series(bars):
@@ -173,7 +172,7 @@ def test_what_is_no_table_of_prices(bars):
         (bars * np.nan, "no row has a time and a close"),
         (bars.reset_index(drop=True), "found no time column"),
         (bars["close"].to_numpy(), "found no time column"),
-        (bars.drop(columns="close"), "found no close column"),
+        (bars.drop(columns="close"), 'found no close column .* as in columns="close=5"'),
         (bars.assign(close=bars.index), "close is a time"),
         (pd.concat([bars, bars["close"]], axis=1), "could each be the close"),
         (pd.concat({"A": bars, "B": bars}, names=["symbol"]), "the symbol changes"),

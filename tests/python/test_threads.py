@@ -7,11 +7,10 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-from support import ENDLESS, SMALL, assert_same, need, python, random_bars
-
 import backsweep
+import pytest
 from backsweep import _progress, _running
+from support import ENDLESS, SMALL, assert_same, need, python, random_bars
 
 
 def interrupt_when(condition):
