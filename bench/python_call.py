@@ -4,6 +4,7 @@ PYTHONPATH=build/python python3 bench/python_call.py build/backsweep-bench
 """
 
 import argparse
+import itertools
 import json
 import subprocess
 import time
@@ -16,7 +17,7 @@ from backsweep._keywords import PrepareOptions
 LADDER = Path(__file__).parent / "workloads" / "ladder.strategy"
 METRICS = ["pnl_pct", "trades"]
 OPTIONS: PrepareOptions = {"fill": "close", "round_trip_fee_pct": 0.09, "backend": "cpu"}
-ROUNDS, REPEATS = 5, 40
+ROUNDS, REPEATS = 5, 30
 
 
 def engine_seconds(driver: str) -> float:
@@ -40,11 +41,15 @@ def main() -> None:
     parser.add_argument("driver", help="the backsweep-bench program")
     driver = parser.parse_args().driver
     bars, prepared = backsweep.read_bars("demo"), backsweep.prepare(LADDER, "demo", **OPTIONS)
+    # Only the last table's reading is kept.
+    tables = itertools.cycle([bars, bars.tz_localize(None)])
     timers: dict[str, Callable[[], float]] = {
         "C++": lambda: engine_seconds(driver),
         '"demo"': lambda: best_seconds(lambda: backsweep.sweep(LADDER, "demo", metrics=METRICS, **OPTIONS)),
         "the same DataFrame": lambda: best_seconds(lambda: backsweep.sweep(LADDER, bars, metrics=METRICS, **OPTIONS)),
-        "a new DataFrame": lambda: best_seconds(lambda: backsweep.sweep(LADDER, bars[:], metrics=METRICS, **OPTIONS)),
+        "another DataFrame": lambda: best_seconds(
+            lambda: backsweep.sweep(LADDER, next(tables), metrics=METRICS, **OPTIONS)
+        ),
         "prepared": lambda: best_seconds(lambda: prepared.sweep(metrics=METRICS)),
     }
     # In turns, so that a slow spell of the machine falls on all alike.

@@ -22,7 +22,16 @@ from backsweep._keywords import (
 )
 from backsweep._params import is_table
 from backsweep._prepared import start_engine, sweep_table
-from backsweep._results import Audit, RunResult, WalkForwardResult, audit_of, rows_of, run_of, walk_forward_of
+from backsweep._results import (
+    Audit,
+    RunResult,
+    WalkForwardResult,
+    audit_of,
+    rows_of,
+    run_of,
+    values_of,
+    walk_forward_of,
+)
 from backsweep._running import perform
 from backsweep._settings import Settings, settings_of, text
 from backsweep._signatures import takes
@@ -105,7 +114,7 @@ def evaluate(expression: str, data: Data, **options: Unpack[EvaluateOptions]) ->
     job = make_job(options.get("strategy") or ..., data, options)
     subject = job.subject()
     answer = ask(lambda *_: subject.evaluate(expression), job.settings)
-    return pd.Series(answer["values"], job.symbol.time_index(answer["time"]), dtype=float, name=expression)
+    return values_of(answer, job.symbol).rename(expression)
 
 
 @takes(WalkForwardOptions)

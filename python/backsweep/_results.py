@@ -165,6 +165,11 @@ def run_of(answer: Answer, symbol: Symbol) -> RunResult:
     return RunResult(params=_first_row(parameters), row=row, **_traded(answer, symbol))
 
 
+def values_of(answer: Answer, symbol: Symbol) -> pd.Series[float]:
+    values: NDArray[np.float64] = answer["values"]
+    return pd.Series(values, symbol.time_index(answer["time"]))
+
+
 def walk_forward_of(answer: Answer, symbol: Symbol) -> WalkForwardResult:
     windows = _table(answer["windows"], symbol)
     parameters = _parameters(answer["parameters"])

@@ -24,21 +24,21 @@ data::Frame frame_from(const nb::tuple& table) {
   return frame;
 }
 
-// `read` takes a path or a frame.
+// `read` takes a path or a frame, and may move from it.
 template <typename Read>
 auto read_source(nb::handle source, const nb::dict& settings, const Read& read) {
   const ReadOptions options = Settings(settings).reading();
   if (nb::isinstance<nb::str>(source)) {
-    const std::string path = bytes_of(source);
+    std::string path = bytes_of(source);
     return without_gil([&] { return read(path, options); });
   }
   data::Frame frame = frame_from(nb::cast<nb::tuple>(source));
-  return without_gil([&] { return read(std::move(frame), options); });
+  return without_gil([&] { return read(frame, options); });
 }
 
 nb::tuple read_prices(nb::handle source, const nb::dict& settings) {
   const Reading reading = read_source(
-      source, settings, [](auto from, const ReadOptions& options) { return read_bars(std::move(from), options); });
+      source, settings, [](auto& from, const ReadOptions& options) { return read_bars(std::move(from), options); });
   nb::list roles;
   for (const ColumnReading& column : reading.columns) roles.append(text_of(column.name));
   return nb::make_tuple(reading.bars, texts_of(reading.warnings), roles);
@@ -46,7 +46,7 @@ nb::tuple read_prices(nb::handle source, const nb::dict& settings) {
 
 Funding read_rates(nb::handle source, const nb::dict& settings) {
   return read_source(source, settings,
-                     [](auto from, const ReadOptions& options) { return read_funding(std::move(from), options); });
+                     [](auto& from, const ReadOptions& options) { return read_funding(std::move(from), options); });
 }
 
 nb::dict series_of(const Bars& bars) {

@@ -27,7 +27,8 @@ std::string bytes_of(nb::handle text) {
 }
 
 nb::str text_of(std::string_view bytes) {
-  auto text = nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  const nb::bytes raw(bytes.data(), bytes.size());
+  auto text = nb::steal<nb::str>(PyUnicode_FromEncodedObject(raw.ptr(), "utf-8", "backslashreplace"));
   if (!text.is_valid()) throw nb::python_error();
   return text;
 }
