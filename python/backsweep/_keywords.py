@@ -81,12 +81,12 @@ class RunSelection(TypedDict, total=False):
 class _Choice(RunSelection, total=False):
     where: str | None
     sort: str | None
+    checkpoint: Path | None
 
 
 class Selection(_Choice, total=False):
     top: int | None
     shard: str | tuple[int, int] | None
-    checkpoint: Path | None
 
 
 class _Search(TypedDict, total=False):

@@ -14,6 +14,7 @@ nb::dict closing_answer(const Result& result, std::size_t bars) {
   facts["bars"] = bars;
   facts["backend"] = text_of(result.backend);
   facts["verified"] = result.verified;
+  if (result.resumed > 0) facts["resumed"] = result.resumed;
   if (!result.backend_reason.empty()) facts["backend_reason"] = text_of(result.backend_reason);
   if (result.parity) facts["parity"] = text_of(to_string(*result.parity));
   answer["facts"] = facts;

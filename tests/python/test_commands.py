@@ -111,8 +111,10 @@ def test_shards_join_into_the_whole(bars):
 
 def test_a_checkpoint_serves_its_own_sweep_alone(bars, tmp_path):
     whole = backsweep.sweep("sma-cross", bars, **SMALL)
-    for _ in range(2):
-        assert_same(backsweep.sweep("sma-cross", bars, checkpoint=tmp_path / "kept", **SMALL), whole)
+    for resumed in (None, 15):
+        rows = backsweep.sweep("sma-cross", bars, checkpoint=tmp_path / "kept", **SMALL)
+        assert_same(rows, whole)
+        assert rows.attrs.get("resumed") == resumed
     with pytest.raises(backsweep.InputError, match="kept"):
         backsweep.sweep("sma-cross", bars[1:], checkpoint=tmp_path / "kept", **SMALL)
 
