@@ -26,7 +26,7 @@ GRIDS: dict[str, dict[str, str]] = {
     "100 million": {"stop": "0.05..5 step 0.05", "target": "0.1..10 step 0.1"},
 }
 TOP = 100
-SAMPLES = 8
+SAMPLES = 3
 
 
 @dataclass
@@ -52,9 +52,9 @@ def measure_task(client: Any) -> TaskCost:
             serial = cpu_seconds(lambda: backsweep.sweep(MILLION, bars, params=grid, top=TOP, client=client, **OPTIONS))
         return serial, sum(client.run(time.process_time).values()) - before
 
-    few, many = 100, 2000
+    few, many = 50, 650
     cost(few)
-    (serial_few, worker_few), (serial_many, worker_many) = (min(cost(tasks) for _ in range(3)) for tasks in (few, many))
+    (serial_few, worker_few), (serial_many, worker_many) = (min(cost(tasks) for _ in range(2)) for tasks in (few, many))
     return TaskCost((serial_many - serial_few) / (many - few), (worker_many - worker_few) / (many - few))
 
 
