@@ -19,6 +19,15 @@ struct Records {
   int block_count = 0;
   std::span<Trade> trades;   ///< For Detail::kLog, like `equity`.
   double* equity = nullptr;  ///< Zeroed beforehand.
+
+  /// The return of the day that holds `bar`.
+  BACKSWEEP_INLINE void add_return(const Tape& tape, const Span& span, int bar, double value) const {
+    if (blocks == nullptr) return;
+    const std::int64_t day = tape.day_of(bar) - span.first_day;
+    BlockSums& block = blocks[day * block_count / span.days];
+    block.returns += value;
+    block.squares += value * value;
+  }
 };
 
 /// The part of a run's state that keeps score.
@@ -136,11 +145,7 @@ class Ledger {
  private:
   BACKSWEEP_INLINE void add_return(double value, int bar) {
     books_.curve.returns.add(value);
-    if (records_.blocks == nullptr) return;
-    const std::int64_t day = tape_.day_of(bar) - span_.first_day;
-    BlockSums& block = records_.blocks[day * records_.block_count / span_.days];
-    block.returns += value;
-    block.squares += value * value;
+    records_.add_return(tape_, span_, bar, value);
   }
 
   Books& books_;
