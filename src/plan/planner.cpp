@@ -83,7 +83,8 @@ int Planner::add_row(std::span<const double> parameters) {
   return row.first_decision;
 }
 
-Plan Planner::finish() && {
+Plan Planner::finish(void (*rewrite)(Plan&)) && {
+  if (rewrite != nullptr) rewrite(graph_.plan());
   drop_unused(graph_.plan());
   return std::move(graph_.plan());
 }

@@ -13,11 +13,17 @@ class Planner {
  public:
   Planner(const Program& program, const Market& market, Precision precision = Precision::kF64);
 
+  /// Spares a large plan the copies of growing.
+  void reserve(std::size_t rows, std::size_t nodes) {
+    graph_.plan().rows.reserve(rows);
+    graph_.plan().nodes.reserve(nodes);
+  }
   /// Returns the combination's first decision.
   int add_row(std::span<const double> parameters);
   /// So far, unused ones included.
   std::size_t node_count() { return graph_.plan().nodes.size(); }
-  Plan finish() &&;
+  /// A back end's `rewrite` comes before the nodes that nothing needs are dropped.
+  Plan finish(void (*rewrite)(Plan&) = nullptr) &&;
 
   /// The plan of `Program::shown`.
   static Plan shown(const Program& program, const Market& market, Precision precision,
