@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "backend/every_backend.h"
 #include "support/difference.h"
 #include "support/random_bars.h"
@@ -126,9 +128,9 @@ TEST_P(EveryBackend, ReadsCandlesOfLongSeries) {
 TEST_P(EveryBackend, RunsManyLongLoops) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
   std::string strategy = "param n = 2..38\nx0 = prev(line, close)\n";
-  for (int i = 1; i <= 12; ++i) strategy += fmt::format("x{0} = x{1} + (sma(close, n) - x{1}) / (n + {0})\n", i, i - 1);
+  for (int i = 1; i <= 24; ++i) strategy += fmt::format("x{0} = x{1} + (sma(close, n) - x{1}) / (n + {0})\n", i, i - 1);
   Random random(6);
-  Recipe recipe{.strategy = strategy + "line = x12\nlong = close > line\nshort = close < line\n"};
+  Recipe recipe{.strategy = strategy + "line = x24\nlong = close > line\nshort = close < line\n"};
   recipe.bars = random_bars(random, random_times(random, {.bars = 1300}), {.price = 100, .tick = 1e-5});
   expect_reference_rows(*backend_named(GetParam(), 1), recipe);
 }
@@ -149,6 +151,35 @@ TEST_P(EveryBackend, MarksTheEquityThatAnExitLeaves) {
       expect_reference_rows(backend(), recipe);
     }
   }
+}
+
+// A GPU cuts time into stretches, more of them for a busy row, and guesses how each one starts. The second rule holds
+// its trades through many stretches, and the last two carry values that never forget their start.
+TEST_P(EveryBackend, JoinsTheStretchesOfALongRun) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  Random random(8);
+  const BarColumns bars = random_bars(random, random_times(random, {.bars = 70'000}), {.price = 100, .step = 0.002});
+  for (const char* rule : {"long = close > sma(close, n)\nshort = not long\n",
+                           "long = crossover(close, sma(close, n))\nstop_loss_pct = 4\ntake_profit_pct = 4\n",
+                           "long = close > ema(close, n)\nexit_long = not long\ntrailing_stop_pct = 0.3\n",
+                           "long = close > ema(close, 1000 * n)\nshort = not long\n",
+                           "long = cum(close - open) > cum(close - open)[n]\nshort = not long\n"}) {
+    expect_reference_rows(backend(), {.strategy = std::string("param n = 2, 30\n") + rule, .bars = bars});
+  }
+}
+
+// A GPU works out a window's operand and its flat bars in the window's own kernel, up to a length of 512.
+TEST_P(EveryBackend, FindsFlatWindowsOfASum) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  Random random(9);
+  Recipe recipe{.strategy =
+                    "param n = 2, 8, 9, 11, 16, 17, 300, 512, 513\nx = 0.3 * high + 0.7 * low\n"
+                    "long = stddev(x, n) == 0\nexit_long = not long\nshort = wma(x, n) > sma(x, n)\n"};
+  recipe.bars = random_bars(random, random_times(random, {.bars = 4500}), {.price = 100, .still_pct = 2});
+  for (auto* prices : {&recipe.bars.open, &recipe.bars.high, &recipe.bars.low, &recipe.bars.close}) {
+    std::fill_n(prices->begin() + 1700, 600, recipe.bars.close[1699]);
+  }
+  expect_reference_rows(backend(), recipe);
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ enable_language(CUDA)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
-backsweep_module(cuda ceilings.cu columns.cpp cuda_backend.cpp device.cpp layout.cpp nodes.cu trades.cu)
+backsweep_module(cuda ceilings.cu columns.cpp cuda_backend.cpp device.cpp folding.cpp layout.cpp
+                 nodes.cu prices.cpp trades.cu)
 set_target_properties(backsweep_cuda PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
 target_compile_options(backsweep_cuda PRIVATE
                        "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;--threads=0>")

@@ -1,5 +1,7 @@
 #include "backend/cuda/columns.h"
 
+#include <algorithm>
+
 namespace backsweep::cuda {
 
 using plan::Kind;
@@ -9,7 +11,25 @@ using plan::NodeId;
 namespace {
 
 std::size_t spilled_registers(const plan::LoopBody& body) {
-  return body.steps.size() > kSharedSteps ? body.steps.size() * kLoopRegister : 0;
+  return body.steps.size() > kSharedSteps ? body.steps.size() * kMostSegments : 0;
+}
+
+int shared_steps(const plan::Plan& plan) {
+  int most = 0;
+  for (const plan::LoopBody& body : plan.bodies) {
+    if (spilled_registers(body) == 0) most = std::max(most, static_cast<int>(body.steps.size()));
+  }
+  return most;
+}
+
+std::vector<std::int32_t> input_steps(const plan::LoopBody& body) {
+  std::vector<std::int32_t> steps(std::count_if(body.steps.begin(), body.steps.end(), [](const plan::LoopStep& step) {
+    return step.op == plan::LoopOp::kInput;
+  }));
+  for (int i = 0; i < body.source_count; ++i) {
+    if (body.steps[i].op == plan::LoopOp::kInput) steps[body.steps[i].in[0]] = i;
+  }
+  return steps;
 }
 
 }  // namespace
@@ -22,7 +42,7 @@ std::size_t Columns::room(const plan::Plan& plan, const Layout& layout) {
   for (const auto& values : plan.series) bytes += Arena::room<double>(values.size());
   for (const plan::CandleMap& map : plan.maps) bytes += Arena::room<std::int32_t>(map.candle.size());
   for (const plan::LoopBody& body : plan.bodies) {
-    bytes += Arena::room<plan::LoopStep>(body.steps.size()) + Arena::room<std::int32_t>(body.next.size());
+    bytes += Arena::room<plan::LoopStep>(body.steps.size()) + 2 * Arena::room<std::int32_t>(body.steps.size());
   }
   for (const plan::Loop& loop : plan.loops) {
     bytes += Arena::room<double*>(2 * loop.seeds.size() + loop.inputs.size()) +
@@ -47,10 +67,12 @@ Columns::Columns(const plan::Plan& plan, const Layout& layout, Arena& arena, Upl
     if (plan.nodes[id].kind == Kind::kLoop) tasks.back().loop = next_loop++;
   }
   const Task* on_device = arena.copy(tasks);
+  const int steps = shared_steps(plan);
   for (const Launch& launch : layout.launches) {
     const plan::Node& node = plan.nodes[layout.order[launch.first]];
-    compute(node.kind, plan.precision, on_device + launch.first, launch.count, plan.timelines[node.timeline],
-            layout.shelves[node.timeline].padded_bars);
+    compute(node.kind, plan.precision,
+            {on_device + launch.first, launch.count, plan.timelines[node.timeline],
+             layout.shelves[node.timeline].padded_bars, steps});
   }
 }
 
@@ -93,8 +115,10 @@ const LoopTask* Columns::upload_loops(Arena& arena) const {
   std::vector<LoopTask> bodies;
   bodies.reserve(plan_.bodies.size());
   for (const plan::LoopBody& body : plan_.bodies) {
-    bodies.push_back({arena.copy(body.steps), arena.copy(body.next), static_cast<int>(body.steps.size()),
-                      body.source_count, static_cast<int>(body.next.size())});
+    const std::vector<std::int32_t> inputs = input_steps(body);
+    bodies.push_back({arena.copy(body.steps), arena.copy(body.next), arena.copy(inputs),
+                      static_cast<int>(body.steps.size()), body.source_count, static_cast<int>(body.next.size()),
+                      static_cast<int>(inputs.size())});
   }
   std::vector<const plan::Loop*> loops;
   std::vector<double*> columns;

@@ -5,6 +5,7 @@
 
 #include "backend/cuda/device.h"
 #include "backend/cuda/layout.h"
+#include "backend/cuda/prices.h"
 #include "backend/cuda/task.h"
 #include "backend/trading/signals.h"
 
@@ -13,17 +14,20 @@ namespace backsweep::cuda {
 /// Copies each of the host's arrays to an arena once, however many readers it has.
 class Uploads {
  public:
-  explicit Uploads(Arena& arena) : arena_(arena) {}
+  /// Those that `prices` hold are taken from there, if it is given.
+  explicit Uploads(Arena& arena, Prices* prices = nullptr) : arena_(arena), prices_(prices) {}
 
   template <class T>
   const T* of(std::span<const T> items) {
     const auto [entry, is_new] = copies_.try_emplace(items.data());
-    if (is_new) entry->second = arena_.copy(items);
+    if (is_new && prices_ != nullptr) entry->second = prices_->copy_of(items.data());
+    if (entry->second == nullptr) entry->second = arena_.copy(items);
     return static_cast<const T*>(entry->second);
   }
 
  private:
   Arena& arena_;
+  Prices* prices_;
   std::map<const void*, const void*> copies_;
 };
 

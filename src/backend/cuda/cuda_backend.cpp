@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "backend/backend.h"
 #include "backend/cuda/columns.h"
+#include "backend/cuda/folding.h"
 #include "backend/cuda/trades.h"
-#include "backsweep/error.h"
 #include "plan/planner.h"
 #include "plan/row_order.h"
 
@@ -15,13 +16,17 @@ namespace cuda {
 namespace {
 
 using trading::Detail;
+using RowNumbers = std::span<const std::uint32_t>;
 
-// A batch runs in parts, each planned alone. These bounds keep a part to a fraction of a second, so that progress shows
-// and Ctrl-C is prompt, and leave the rest of a large card to others.
+// A batch runs in parts, each planned while the one before it runs. These bounds keep a part to a fraction of a second,
+// so that progress shows and Ctrl-C is prompt, and leave the rest of a large card to others.
 constexpr std::size_t kMostRuns = 1 << 17;
-constexpr std::size_t kMostNodes = 1 << 18;
+constexpr std::size_t kMostNodes = 1 << 17;
 constexpr double kMostRunBars = 4e10;
 constexpr std::size_t kMostBytes = std::size_t{12} << 30;
+// The card waits while the first part is planned, so a batch is cut even where it would fit, unless it is small.
+constexpr std::size_t kLeastParts = 8;
+constexpr std::size_t kLeastRowsAndNodes = 6000;
 
 template <class T>
 std::vector<T> fetch(const T* from, std::size_t count) {
@@ -38,6 +43,20 @@ T* take_zeroed(Arena& arena, std::size_t count) {
   return memory;
 }
 
+/// Puts the items of each of `rows` in that row's place.
+template <class T>
+void fetch_rows(const T* from, RowNumbers rows, std::size_t width, std::vector<T>& all) {
+  if (width == 0) return;
+  const auto is_gap = [](std::uint32_t row, std::uint32_t next) { return next != row + 1; };
+  if (std::adjacent_find(rows.begin(), rows.end(), is_gap) == rows.end()) {
+    return download(all.data() + rows.front() * width, from, rows.size() * width * sizeof(T));
+  }
+  const std::vector<T> items = fetch(from, rows.size() * width);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    std::copy_n(items.data() + i * width, width, all.data() + rows[i] * width);
+  }
+}
+
 /// Some rows, planned and laid out.
 struct Part {
   explicit Part(plan::Plan&& rows) : plan(std::move(rows)), layout(plan) {}
@@ -46,29 +65,35 @@ struct Part {
   Layout layout;
 };
 
-std::size_t tape_room(const trading::Terms& terms, int bars) {
-  return 4 * Arena::room<double>(bars) + Arena::room<trading::Range>(trading::short_range_count(bars)) +
-         Arena::room<trading::Range>(trading::word_count(bars)) + 3 * Arena::room<Word>(trading::word_count(bars)) +
-         2 * Arena::room<double>(terms.long_carry.size());
+/// Plans as many of the rows as keep the plan small.
+Part plan_part(const Job& job, const Batch& batch, RowNumbers rows) {
+  plan::Planner planner(job.program, job.market, job.precision);
+  // Day blocks need a thread for each row, which takes as long for a small part as for a large one.
+  const std::size_t share = batch.day_blocks > 0 ? batch.rows : batch.rows / kLeastParts;
+  planner.reserve(std::min(rows.size(), std::max(share, kLeastRowsAndNodes)), kMostNodes);
+  for (std::size_t count = 1; count <= rows.size(); ++count) {
+    planner.add_row(batch.row(rows[count - 1]));
+    const bool has_its_share = count >= share && count + planner.node_count() >= kLeastRowsAndNodes;
+    if (has_its_share || planner.node_count() > kMostNodes) break;
+  }
+  return Part(std::move(planner).finish(fold_into_windows));
 }
 
-trading::Tape upload_tape(const Timeline& bars, const trading::Terms& terms, Arena& arena, Uploads& uploads) {
-  auto* short_ranges = arena.take<trading::Range>(trading::short_range_count(bars.size()));
-  auto* word_ranges = arena.take<trading::Range>(trading::word_count(bars.size()));
-  const trading::Tape tape{.bars = bars.size(),
-                           .open = uploads.of(bars.values(series::kOpen)),
-                           .high = uploads.of(bars.values(series::kHigh)),
-                           .low = uploads.of(bars.values(series::kLow)),
-                           .close = uploads.of(bars.values(series::kClose)),
-                           .short_ranges = short_ranges,
-                           .word_ranges = word_ranges,
-                           .day_ends = arena.copy(terms.day_ends),
-                           .days_before = arena.copy(terms.days_before),
-                           .carry_due = arena.copy(terms.carry_due),
-                           .long_carry = arena.copy(terms.long_carry),
-                           .short_carry = arena.copy(terms.short_carry)};
-  summarise_tape(tape, short_ranges, word_ranges);
-  return tape;
+std::size_t most_rows_of_part(const Job& job, const Batch& batch) {
+  const auto most_runs = std::min(kMostRuns, static_cast<std::size_t>(kMostRunBars / job.market.bars().size()));
+  return std::max<std::size_t>(1, most_runs / batch.windows.size());
+}
+
+std::size_t most_scratch_bytes(const trading::Terms& terms, std::size_t rows) {
+  std::size_t bytes = 0;
+  for (const trading::Span& span : terms.spans) bytes = std::max(bytes, scratch_bytes(terms.rules, span, rows));
+  return bytes;
+}
+
+std::size_t room(const Part& part, const trading::Terms& terms, int day_blocks) {
+  const std::size_t rows = part.plan.rows.size(), runs = rows * terms.spans.size();
+  return Columns::room(part.plan, part.layout) + Arena::room<plan::Row>(rows) + Arena::room<Outcome>(runs) +
+         Arena::room<BlockSums>(runs * day_blocks) + Arena::room<char>(most_scratch_bytes(terms, rows));
 }
 
 class CudaBackend final : public Backend {
@@ -77,28 +102,34 @@ class CudaBackend final : public Backend {
 
   BatchResult run(const Job& job, const Batch& batch, const Progress& progress) override {
     const std::size_t windows = batch.windows.size(), blocks_per_row = windows * batch.day_blocks;
-    BatchResult result{std::vector<Outcome>(batch.rows * windows), std::vector<BlockSums>(batch.rows * blocks_per_row)};
-    if (result.outcomes.empty()) return result;
+    if (batch.rows * windows == 0) return {};
     const trading::Terms terms(job, batch.windows);
+    Prices prices(job.market.bars(), terms, memory_->for_prices);
     const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows);
-    const auto most_runs = std::min(kMostRuns, static_cast<std::size_t>(kMostRunBars / job.market.bars().size()));
-    std::size_t most_rows = std::max<std::size_t>(1, most_runs / windows);
-    for (std::span rows(order); !rows.empty();) {
-      Part part = plan_part(job, batch, rows.first(std::min(most_rows, rows.size())));
-      const std::size_t count = part.plan.rows.size();
-      const std::size_t bytes = room(part, terms) + Arena::room<BlockSums>(count * blocks_per_row);
-      if (const std::size_t limit = limit_for(bytes); bytes > limit && count > 1) {
-        most_rows = std::clamp<std::size_t>(0.9 * count * limit / bytes, 1, count - 1);
-        continue;
-      }
-      arena_.reset(bytes);
-      auto* blocks = take_zeroed<BlockSums>(arena_, count * blocks_per_row);
+    BatchResult result;
+    result.outcomes.reserve(batch.rows * windows);
+    result.blocks.reserve(batch.rows * blocks_per_row);
+
+    std::size_t most_rows = most_rows_of_part(job, batch);
+    std::optional<Part> part = plan_to_fit(job, batch, terms, order, most_rows);
+    for (RowNumbers left(order); !left.empty();) {
+      const RowNumbers rows = left.first(part->plan.rows.size());
+      left = left.subspan(rows.size());
+      arena_.reset(room(*part, terms, batch.day_blocks));
+      auto* blocks = take_zeroed<BlockSums>(arena_, rows.size() * blocks_per_row);
       const Detail detail = batch.needs_curve ? Detail::kCurve : Detail::kTrades;
-      const Outcome* outcomes = launch(job, part, terms, detail, {blocks, batch.day_blocks});
-      scatter(fetch(outcomes, count * windows), rows.first(count), result.outcomes);
-      scatter(fetch(blocks, count * blocks_per_row), rows.first(count), result.blocks);
-      rows = rows.subspan(count);
-      if (progress) progress(static_cast<double>(count));
+      const Outcome* outcomes = launch(*part, terms, prices, detail, {blocks, batch.day_blocks});
+
+      // While the kernels run. Touching the result's memory for the first time takes about as long as planning.
+      part.reset();
+      if (!left.empty()) part = plan_to_fit(job, batch, terms, left, most_rows);
+      const std::size_t reached = *std::max_element(rows.begin(), rows.end()) + std::size_t{1};
+      result.outcomes.resize(std::max(result.outcomes.size(), reached * windows));
+      result.blocks.resize(result.outcomes.size() * batch.day_blocks);
+
+      fetch_rows(outcomes, rows, windows, result.outcomes);
+      fetch_rows(blocks, rows, blocks_per_row, result.blocks);
+      if (progress) progress(static_cast<double>(rows.size()));
     }
     return result;
   }
@@ -109,17 +140,21 @@ class CudaBackend final : public Backend {
     const auto trades = static_cast<std::size_t>(outcome[Metric::kTrades]);
     const std::size_t bars = window.end - window.begin;
     const trading::Terms terms(job, batch.windows);
+    Prices prices(job.market.bars(), terms, memory_->for_prices);
     const std::uint32_t row = 0;
     Part part = plan_part(job, batch, {&row, 1});
-    arena_.reset(room(part, terms) + Arena::room<Trade>(trades) + Arena::room<double>(bars));
+    arena_.reset(room(part, terms, 0) + Arena::room<Trade>(trades) + Arena::room<double>(bars));
     const trading::Records records{.trades = {arena_.take<Trade>(trades), trades},
                                    .equity = take_zeroed<double>(arena_, bars)};
-    launch(job, part, terms, Detail::kLog, records);
+    launch(part, terms, prices, Detail::kLog, records);
     return {outcome, fetch(records.trades.data(), trades), fetch(records.equity, bars)};
   }
 
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters) override {
-    const Part part(plan::Planner::shown(job.program, job.market, job.precision, parameters));
+    plan::Plan shown = plan::Planner::shown(job.program, job.market, job.precision, parameters);
+    fold_into_windows(shown);
+    plan::drop_unused(shown);
+    const Part part(std::move(shown));
     arena_.reset(Columns::room(part.plan, part.layout));
     Uploads uploads(arena_);
     const Columns columns(part.plan, part.layout, arena_, uploads);
@@ -129,56 +164,48 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  /// Plans as many of the rows as keep the plan small.
-  static Part plan_part(const Job& job, const Batch& batch, std::span<const std::uint32_t> rows) {
-    plan::Planner planner(job.program, job.market, job.precision);
-    for (const std::uint32_t row : rows) {
-      planner.add_row(batch.row(row));
-      if (planner.node_count() > kMostNodes) break;
+  /// Plans the first of `rows`, and lowers `most_rows` until they fit the card.
+  Part plan_to_fit(const Job& job, const Batch& batch, const trading::Terms& terms, RowNumbers rows,
+                   std::size_t& most_rows) const {
+    while (true) {
+      Part part = plan_part(job, batch, rows.first(std::min(most_rows, rows.size())));
+      const std::size_t count = part.plan.rows.size(), bytes = room(part, terms, batch.day_blocks);
+      // The driver is asked only when the memory in hand is not enough.
+      if (count == 1 || bytes <= arena_.capacity()) return part;
+      const std::size_t limit = std::min(kMostBytes, arena_.limit());
+      if (bytes <= limit) return part;
+      most_rows = std::clamp<std::size_t>(0.9 * count * limit / bytes, 1, count - 1);
     }
-    return Part(std::move(planner).finish());
-  }
-
-  static std::size_t room(const Part& part, const trading::Terms& terms) {
-    const std::size_t rows = part.plan.rows.size();
-    return Columns::room(part.plan, part.layout) + tape_room(terms, part.plan.timelines.front()) +
-           Arena::room<plan::Row>(rows) + Arena::room<Outcome>(rows * terms.spans.size());
-  }
-
-  /// The driver is asked only when the memory in hand is not enough.
-  std::size_t limit_for(std::size_t bytes) const {
-    return bytes <= arena_.capacity() ? bytes : std::min(kMostBytes, arena_.limit());
   }
 
   /// The nodes go first, so that their kernels run while the rest is copied.
-  const Outcome* launch(const Job& job, Part& part, const trading::Terms& terms, Detail detail,
+  const Outcome* launch(Part& part, const trading::Terms& terms, Prices& prices, Detail detail,
                         const trading::Records& records) {
-    Uploads uploads(arena_);
+    Uploads uploads(arena_, &prices);
     const Columns columns(part.plan, part.layout, arena_, uploads);
     std::vector<plan::Row>& rows = part.plan.rows;
     for (plan::Row& row : rows) row.relocate([&](plan::NodeId id) { return part.layout.slots[id]; });
-    const Runs runs{.tape = upload_tape(job.market.bars(), terms, arena_, uploads),
-                    .rules = terms.rules,
-                    .store = columns.store(),
-                    .rows = arena_.copy(rows),
-                    .row_count = static_cast<int>(rows.size()),
-                    .span_count = static_cast<int>(terms.spans.size()),
-                    .records = records,
-                    .outcomes = arena_.take<Outcome>(rows.size() * terms.spans.size())};
-    for (int index = 0; index < runs.span_count; ++index) trade(runs, index, terms.spans[index], detail);
+    const plan::Row* rows_on_device = arena_.copy(rows);
+    Runs runs{.tape = prices.tape(),
+              .rules = terms.rules,
+              .store = columns.store(),
+              .rows = rows_on_device,
+              .row_count = static_cast<int>(rows.size()),
+              .span_count = static_cast<int>(terms.spans.size()),
+              .records = records,
+              .outcomes = arena_.take<Outcome>(rows.size() * terms.spans.size()),
+              .scratch = arena_.take<char>(most_scratch_bytes(terms, rows.size()))};
+    for (const trading::Span& span : terms.spans) {
+      runs.span = span;
+      trade(runs, detail);
+      ++runs.span_index;
+    }
     return runs.outcomes;
   }
 
-  template <class T>
-  static void scatter(const std::vector<T>& items, std::span<const std::uint32_t> rows, std::vector<T>& all) {
-    const std::size_t width = items.size() / rows.size();
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      std::copy_n(items.data() + i * width, width, all.data() + rows[i] * width);
-  }
-
   std::string device_name_ = open_device();
-  ArenaLease lease_ = lease_arena();
-  Arena& arena_ = *lease_;
+  MemoryLease memory_ = lease_memory();
+  Arena& arena_ = memory_->for_parts;
 };
 
 }  // namespace

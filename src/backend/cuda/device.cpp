@@ -19,7 +19,7 @@ void check(cudaError_t status, std::string_view doing) {
 }
 
 // Never destroyed, since the CUDA runtime may be gone by then.
-std::atomic<Arena*> spare_arena = nullptr;
+std::atomic<Memory*> spare_memory = nullptr;
 
 }  // namespace
 
@@ -46,11 +46,12 @@ void download(void* to, const void* from, std::size_t bytes) {
 
 void zero(void* memory, std::size_t bytes) { check(cudaMemsetAsync(memory, 0, bytes), "clear GPU memory"); }
 
-ArenaLease lease_arena() {
-  Arena* spare = spare_arena.exchange(nullptr);
-  return {spare != nullptr ? spare : new Arena, [](Arena* arena) {
+MemoryLease lease_memory() {
+  Memory* spare = spare_memory.exchange(nullptr);
+  return {spare != nullptr ? spare : new Memory, [](Memory* memory) {
             constexpr std::size_t kMostKept = std::size_t{2} << 30;
-            delete (arena->capacity() > kMostKept ? arena : spare_arena.exchange(arena));
+            const std::size_t bytes = memory->for_prices.capacity() + memory->for_parts.capacity();
+            delete (bytes > kMostKept ? memory : spare_memory.exchange(memory));
           }};
 }
 
@@ -70,6 +71,11 @@ void Arena::upload(void* to, const void* from, std::size_t bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, copies_), "copy to the GPU");
   check(cudaEventRecord(copied_, copies_), "copy to the GPU");
   check(cudaStreamWaitEvent(nullptr, copied_), "copy to the GPU");
+}
+
+void Arena::send(double* to, std::span<const double> values) const {
+  check(cudaMemcpyAsync(to, values.data(), values.size_bytes(), cudaMemcpyHostToDevice, copies_), "copy to the GPU");
+  check(cudaStreamSynchronize(copies_), "copy to the GPU");
 }
 
 void Arena::reset(std::size_t bytes) {

@@ -62,6 +62,9 @@ class Arena {
     return copy(std::span(items));
   }
 
+  /// Copies to memory already taken, and returns once it is there. Any thread may call it.
+  void send(double* to, std::span<const double> values) const;
+
  private:
   static constexpr std::size_t kAlignment = 256;
 
@@ -75,9 +78,14 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-using ArenaLease = std::unique_ptr<Arena, void (*)(Arena*)>;
+struct Memory {
+  Arena for_prices;
+  Arena for_parts;
+};
 
-/// An arena of up to 2 GB outlives its lease, for the process's next back end.
-ArenaLease lease_arena();
+using MemoryLease = std::unique_ptr<Memory, void (*)(Memory*)>;
+
+/// Memory of up to 2 GB outlives its lease, for the process's next back end.
+MemoryLease lease_memory();
 
 }  // namespace backsweep::cuda

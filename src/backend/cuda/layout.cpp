@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 
+#include "backend/cuda/task.h"
 #include "plan/slot_pool.h"
 
 namespace backsweep::cuda {
@@ -12,7 +14,7 @@ using plan::Kind;
 using plan::NodeId;
 using plan::Plan;
 
-// Nodes of one level do not depend on each other. A sequential launch takes as long for one node as for thousands, so
+// Nodes of one level do not depend on each other. A sequential launch takes as long for one node as for hundreds, so
 // the levels are arranged in rounds, each of which ends with all the sequential nodes that are ready by then.
 std::vector<std::uint64_t> launch_keys(const Plan& plan) {
   constexpr std::uint64_t kRound = 1U << 20;
@@ -57,7 +59,7 @@ void assign_slots(const Plan& plan, Layout& layout) {
     }
   }
   for (std::size_t timeline = 0; timeline < plan.timelines.size(); ++timeline) {
-    const int padded = (plan.timelines[timeline] + kStretchBars - 1) / kStretchBars * kStretchBars;
+    const int padded = (plan.timelines[timeline] + kTileBars - 1) / kTileBars * kTileBars;
     layout.shelves.push_back({padded, pools[2 * timeline].size(), pools[2 * timeline + 1].size()});
   }
 }
@@ -66,13 +68,13 @@ void assign_slots(const Plan& plan, Layout& layout) {
 
 Layout::Layout(const Plan& plan) : slots(plan.nodes.size()) {
   const std::vector<std::uint64_t> keys = launch_keys(plan);
+  std::map<std::uint64_t, std::vector<NodeId>> by_key;
   for (NodeId id = 0; id < std::ssize(plan.nodes); ++id) {
-    if (plan.nodes[id].kind != Kind::kCarried) order.push_back(id);
+    if (plan.nodes[id].kind != Kind::kCarried) by_key[keys[id]].push_back(id);
   }
-  std::stable_sort(order.begin(), order.end(), [&](NodeId a, NodeId b) { return keys[a] < keys[b]; });
-  for (int i = 0; i < std::ssize(order); ++i) {
-    if (i == 0 || keys[order[i]] != keys[order[i - 1]]) launches.push_back({i});
-    ++launches.back().count;
+  for (const auto& [key, nodes] : by_key) {
+    launches.push_back({static_cast<int>(order.size()), static_cast<int>(nodes.size())});
+    order.insert(order.end(), nodes.begin(), nodes.end());
   }
   assign_slots(plan, *this);
 }

@@ -7,9 +7,6 @@
 
 namespace backsweep::cuda {
 
-/// Columns are padded to whole stretches of this many bars, which one block of threads computes.
-inline constexpr int kStretchBars = 2048;
-
 /// Nodes of one kind, on one timeline, that do not depend on each other: one kernel launch.
 struct Launch {
   int first = 0;  ///< Into `Layout::order`.
@@ -22,7 +19,7 @@ struct Shelf {
   int column_slots = 0;
   int mask_slots = 0;
 
-  /// A loop writes one bar past the last.
+  /// A loop writes one bar past the last, and a kSmooth reads ahead.
   std::size_t column_stride() const { return padded_bars + 32; }
   std::size_t plane_stride() const { return padded_bars / 64; }
   std::size_t column_doubles() const { return column_slots * column_stride(); }

@@ -1,9 +1,12 @@
 // The kernels that compute a plan's nodes.
 
+#include <algorithm>
+#include <bit>
+
 #include "backend/cuda/device.h"
-#include "backend/cuda/layout.h"
+#include "backend/cuda/long_windows.cuh"
 #include "backend/cuda/sequential.cuh"
-#include "backend/cuda/windows.cuh"
+#include "backend/cuda/tile_windows.cuh"
 
 namespace backsweep::cuda {
 namespace {
@@ -12,30 +15,9 @@ using plan::Kind;
 using trading::greater;
 using trading::lesser;
 
-constexpr int kThreads = kStretchBars / kRun;
-
-struct Work {
-  const Task* tasks;
-  int count;
-  int bars;
-  int padded_bars;
-
-  // Blocks go through the tasks before moving on in time, so that those running together read the same bars from cache.
-  __device__ const Task& task() const { return tasks[blockIdx.x % count]; }
-  __device__ int stretch_begin() const { return static_cast<int>(blockIdx.x / count) * kStretchBars; }
-};
-
-template <Kind kKind>
-__device__ __forceinline__ double combine(const Task& task, int bar) {
-  const auto term = [&](int i) {
-    return task.k[i] * (kKind == Kind::kLinear ? task.in[i][bar] : fabs(task.in[i][bar]));
-  };
-  const auto join = [](double a, double b) { return kKind == Kind::kLinear ? a + b : greater(a, b); };
-  double all = term(0);
-  if (task.in[1] != nullptr) all = join(all, term(1));
-  if (task.in[2] != nullptr) all = join(all, term(2));
-  return join(all, task.k[3]);
-}
+// Blocks go through the tasks before moving on in time, so that those running together read the same bars from cache.
+__device__ const Task& own_task(const Work& work) { return work.tasks[blockIdx.x % work.count]; }
+__device__ int own_tile(const Work& work) { return static_cast<int>(blockIdx.x / work.count) * kTileBars; }
 
 __device__ double summed_distance(const double* x, int begin, int end, double mean) {
   double sum = 0;
@@ -72,48 +54,43 @@ __device__ __forceinline__ double value_at(const Task& task, int bar, int bars) 
 }
 
 /// All of a thread's loads come before its stores, which they might otherwise have to wait for.
-template <class ValueAt>
-__device__ __forceinline__ void fill_stretch(double* out, int first, ValueAt value_of) {
+template <Kind kKind>
+__global__ void __launch_bounds__(kTileThreads) values_kernel(Work work) {
+  const Task task = own_task(work);
+  const int first = own_tile(work) + threadIdx.x;
   double values[kRun];
 #pragma unroll
-  for (int i = 0; i < kRun; ++i) values[i] = value_of(first + i * kThreads);
+  for (int i = 0; i < kRun; ++i) values[i] = value_at<kKind>(task, first + i * kTileThreads, work.bars);
 #pragma unroll
-  for (int i = 0; i < kRun; ++i) out[first + i * kThreads] = values[i];
+  for (int i = 0; i < kRun; ++i) task.out[first + i * kTileThreads] = values[i];
 }
 
-template <Kind kKind>
-__global__ void __launch_bounds__(kThreads) values_kernel(Work work) {
-  const Task task = work.task();
-  fill_stretch(task.out, work.stretch_begin() + threadIdx.x,
-               [&](int bar) { return value_at<kKind>(task, bar, work.bars); });
-}
-
-__global__ void __launch_bounds__(kThreads) partials_kernel(Work work) {
+__global__ void __launch_bounds__(kTileThreads) partials_kernel(Work work) {
   for (int level = 1; level <= kPartialLevels; ++level) {
     const int size = level_bars(level), thread = threadIdx.x;
-    if (thread < kStretchBars / size)
-      summarise(work.task(), level, work.stretch_begin() / size + thread, work.padded_bars);
+    if (thread < kTileBars / size) summarise(own_task(work), level, own_tile(work) / size + thread, work.padded_bars);
     __syncthreads();
   }
 }
 
+/// Four blocks to a multiprocessor leave it 64 registers a thread; with fewer, it spills.
 template <Kind kKind, class Real = double>
-__global__ void __launch_bounds__(kThreads) window_kernel(Work work) {
-  const Task task = work.task();
-  if (task.n > plan::kDirectWindow)
-    return long_windows<kKind, Real>(task, work.stretch_begin() + threadIdx.x * kRun, work.padded_bars);
-  fill_stretch(task.out, work.stretch_begin() + threadIdx.x, [&](int bar) { return short_window<kKind>(task, bar); });
+__global__ void __launch_bounds__(kTileThreads, 4) window_kernel(Work work) {
+  __shared__ Tile tile;
+  const Task task = own_task(work);
+  if (task.n <= kTileWindow) return tile_windows<kKind, Real>(tile, task, own_tile(work));
+  long_windows<kKind, Real>(task, own_tile(work) + threadIdx.x * kRun, work.padded_bars);
 }
 
 /// A warp's votes are half a word.
 template <Kind kKind>
-__global__ void __launch_bounds__(kThreads) compare_kernel(Work work) {
-  const Task task = work.task();
-  const int first = work.stretch_begin() + threadIdx.x;
+__global__ void __launch_bounds__(kTileThreads) compare_kernel(Work work) {
+  const Task task = own_task(work);
+  const int first = own_tile(work) + threadIdx.x;
   unsigned above[kRun], below[kRun];
 #pragma unroll
   for (int i = 0; i < kRun; ++i) {
-    const int bar = first + i * kThreads;
+    const int bar = first + i * kTileThreads;
     if constexpr (kKind == Kind::kStill) {
       above[i] = __ballot_sync(kAllLanes, fabs(task.in[0][bar] - task.in[0][greater(bar - 1, 0)]) <= task.in[1][bar]);
     } else {
@@ -128,7 +105,7 @@ __global__ void __launch_bounds__(kThreads) compare_kernel(Work work) {
   if (threadIdx.x % kWarp != 0) return;
 #pragma unroll
   for (int i = 0; i < kRun; ++i) {
-    const int half_word = (first + i * kThreads) / kWarp;
+    const int half_word = (first + i * kTileThreads) / kWarp;
     reinterpret_cast<unsigned*>(task.planes[0])[half_word] = above[i];
     if constexpr (kKind == Kind::kCompare) reinterpret_cast<unsigned*>(task.planes[1])[half_word] = below[i];
   }
@@ -158,28 +135,42 @@ __global__ void words_kernel(Work work, Kind kind) {
   if (index < work.count) work.tasks[index].planes[0][word] = word_at(kind, work.tasks[index], word);
 }
 
-__global__ void smooth_kernel(Work work) { smooth(Task(work.tasks[blockIdx.x]), threadIdx.x, work.bars); }
+__global__ void smooth_kernel(Work work) {
+  const Task task = work.tasks[blockIdx.x];
+  Smoothing smoothing{task};
+  // Forgetting takes about 30 / k0 bars. Much shorter segments would only be run more often.
+  run_in_segments(smoothing, task.index + 1, work.bars, static_cast<int>(lesser<double>(8 / task.k[0], work.bars)));
+}
 
 __global__ void loop_kernel(Work work) {
-  __shared__ double values[kSharedSteps * kLoopRegister];
+  extern __shared__ double registers[];
   __shared__ alignas(16) char memory[kSharedSteps * sizeof(plan::LoopStep)];
   const LoopTask loop = *work.tasks[blockIdx.x].loop;
-  const int start = work.tasks[blockIdx.x].n, lane = threadIdx.x;
+  const int start = work.tasks[blockIdx.x].n;
   if (start >= work.bars) return;
-  if (loop.registers != nullptr) return run_loop(loop, loop.steps, loop.registers, start, work.bars);
+  if (loop.registers != nullptr) {
+    Looping looping{loop, loop.steps, loop.registers};
+    return run_in_segments(looping, start, work.bars, 0);
+  }
   auto* steps = reinterpret_cast<plan::LoopStep*>(memory);
-  if (lane < loop.step_count) steps[lane] = loop.steps[lane];
-  __syncwarp();
-  run_loop(loop, steps, values, start, work.bars);
+  for (int i = threadIdx.x; i < loop.step_count; i += blockDim.x) steps[i] = loop.steps[i];
+  Looping looping{loop, steps, registers};
+  run_in_segments(looping, start, work.bars, 0);
+}
+
+/// Many nodes fill the card as they are, and longer segments waste less.
+unsigned segments_for(unsigned nodes) {
+  constexpr unsigned kEnoughThreads = 1 << 16;
+  return std::clamp<unsigned>(std::bit_floor(kEnoughThreads / nodes), kWarp, kMostSegments);
 }
 
 __global__ void latch_kernel(Work work) {
   if (thread_number() < work.count) run_latch(Task(work.tasks[thread_number()]), work.padded_bars / 64);
 }
 
-using StretchKernel = void (*)(Work);
+using TileKernel = void (*)(Work);
 
-StretchKernel stretch_kernel(Kind kind, Precision precision) {
+TileKernel tile_kernel(Kind kind, Precision precision) {
   const bool is_f32 = precision == Precision::kF32;
   switch (kind) {
     case Kind::kSeries: return values_kernel<Kind::kSeries>;
@@ -215,20 +206,21 @@ StretchKernel stretch_kernel(Kind kind, Precision precision) {
 
 }  // namespace
 
-void compute(Kind kind, Precision precision, const Task* tasks, int count, int bars, int padded_bars) {
-  const Work work{tasks, count, bars, padded_bars};
-  if (const StretchKernel kernel = stretch_kernel(kind, precision)) {
-    kernel<<<count*(padded_bars / kStretchBars), kThreads>>>(work);
+void compute(Kind kind, Precision precision, const Work& work) {
+  const int count = work.count, padded_bars = work.padded_bars;
+  if (const TileKernel kernel = tile_kernel(kind, precision)) {
+    kernel<<<count*(padded_bars / kTileBars), kTileThreads>>>(work);
   } else if (kind == Kind::kSmooth) {
-    smooth_kernel<<<count, kWarp>>>(work);
+    smooth_kernel<<<count, segments_for(count)>>>(work);
   } else if (kind == Kind::kLoop) {
-    loop_kernel<<<count, kWarp>>>(work);
+    const unsigned threads = segments_for(count);
+    loop_kernel<<<count, threads, sizeof(double) * threads * work.shared_steps>>>(work);
   } else if (kind == Kind::kLatch) {
     // Few threads to a block, since each streams through cache lines of its own.
     constexpr int kFewThreads = 8;
     latch_kernel<<<blocks_for(count, kFewThreads), kFewThreads>>>(work);
   } else {
-    words_kernel<<<blocks_for(std::size_t{1} * count * (padded_bars / 64), kThreads), kThreads>>>(work, kind);
+    words_kernel<<<blocks_for(std::size_t{1} * count * (padded_bars / 64), kTileThreads), kTileThreads>>>(work, kind);
   }
   check_launch();
 }

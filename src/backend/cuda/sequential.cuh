@@ -1,44 +1,79 @@
 #pragma once
 
-#include "backend/cuda/task.h"
-#include "backend/trading/mask_words.h"
+#include "backend/cuda/bars.cuh"
 
-// Nodes in which each bar needs the one before.
+// Nodes in which each bar needs the one before. Most of them forget where they began, to the last bit. So a block cuts
+// the bars into segments, and its threads run them all at once from guesses. A thread whose start was wrong then runs
+// again, from the value that the thread before it left, until it meets what it stored. The result has exactly the bits
+// of one pass from the first bar, and a node that never forgets takes the time of that pass.
 
 namespace backsweep::cuda {
 
-inline constexpr unsigned kAllLanes = 0xffffffffU;
+inline constexpr int kSegmentAlignment = 16;
 
-__device__ inline double smoothing_seed(const Task& task) {
-  const double* newest = task.in[0] + task.index;
-  if (task.masks[0].at(task.index)) return *newest;
-  double sum = 0;
-  for (int back = task.n - 1; back > 0; --back) sum += newest[-back] - *newest;
-  return *newest + sum / task.n;
-}
-
-/// A warp for each average, to hide the loads: its lanes fetch 32 bars at once, well ahead. Every lane follows the
-/// whole recurrence, and keeps the value of its own bar.
-__device__ inline void smooth(const Task& task, int lane, int bars) {
-  const double* x = task.in[0];
-  const double alpha = task.k[0];
-  const auto load = [&](int first) { return x[trading::lesser(first + lane, bars - 1)]; };
-  double value = smoothing_seed(task);
-  if (lane == 0) task.out[task.index] = value;
-  double ahead = load(task.index + 1), further = load(task.index + 1 + kWarp);
-  for (int first = task.index + 1; first < bars; first += kWarp) {
-    const double own_input = ahead;
-    ahead = further;
-    further = load(first + 2 * kWarp);
-    double own = 0;
-#pragma unroll
-    for (int i = 0; i < kWarp; ++i) {
-      value += alpha * (__shfl_sync(kAllLanes, own_input, i) - value);
-      if (i == lane) own = value;
-    }
-    if (first + lane < bars) task.out[first + lane] = own;
+/// Runs the bars from `first` up to `last`. A `Recurrence` has `start(bar)`, which must be right for `first` and may
+/// guess elsewhere; `resume(bar)`, from what is stored; and `run(begin, end, may_meet)`, which returns whether it met
+/// what was stored.
+template <class Recurrence>
+__device__ __forceinline__ void run_in_segments(Recurrence& recurrence, int first, int last, int least_bars) {
+  __shared__ bool has_new_end[kMostSegments];
+  const int thread = threadIdx.x, origin = first / kSegmentAlignment * kSegmentAlignment;
+  const int share = trading::greater<int>(least_bars, (last - origin) / blockDim.x);
+  const std::int64_t length = (share / kSegmentAlignment + 1) * kSegmentAlignment;
+  const auto cut = [&](int index) {
+    return static_cast<int>(trading::lesser<std::int64_t>(origin + index * length, last));
+  };
+  const int begin = thread == 0 ? first : cut(thread), end = cut(thread + 1);
+  bool is_due = thread == 0 || begin < end;
+  for (bool is_guess = true; __syncthreads_or(is_due) != 0; is_guess = false) {
+    if (is_due) is_guess ? recurrence.start(begin) : recurrence.resume(begin);
+    __syncthreads();
+    has_new_end[thread] = is_due && !recurrence.run(begin, end, !is_guess);
+    __syncthreads();
+    is_due = thread > 0 && begin < end && has_new_end[thread - 1];
   }
 }
+
+__device__ inline bool has_same_bits(double a, double b) { return __double_as_longlong(a) == __double_as_longlong(b); }
+
+/// A kSmooth, from the bar after its seed. It runs on to the end of its last segment's alignment.
+struct Smoothing {
+  const Task& task;
+  double value = 0;
+
+  __device__ void start(int bar) {
+    const double* newest = task.in[0] + bar - 1;
+    value = *newest;
+    if (bar - 1 != task.index) return;
+    if (!task.masks[0].at(task.index)) {
+      double sum = 0;
+      for (int back = task.n - 1; back > 0; --back) sum += newest[-back] - *newest;
+      value += sum / task.n;
+    }
+    task.out[task.index] = value;
+  }
+
+  __device__ void resume(int bar) { value = task.out[bar - 1]; }
+
+  __device__ __forceinline__ bool run(int bar, int end, bool may_meet) {
+    const double* x = task.in[0];
+    const auto step = [&](double input) { return value += task.k[0] * (input - value); };
+    for (; bar % kSegmentAlignment != 0; ++bar) task.out[bar] = step(x[bar]);
+    double values[kSegmentAlignment], ahead[kSegmentAlignment];
+    load_run(x + bar, ahead);
+    for (; bar < end; bar += kSegmentAlignment) {
+      const double stored = may_meet ? task.out[bar + kSegmentAlignment - 1] : 0;
+#pragma unroll
+      for (int i = 0; i < kSegmentAlignment; ++i) values[i] = ahead[i];
+      load_run(x + bar + kSegmentAlignment, ahead);
+#pragma unroll
+      for (double& each : values) each = step(each);
+      store_run(task.out + bar, values);
+      if (may_meet && has_same_bits(value, stored)) return true;
+    }
+    return false;
+  }
+};
 
 __device__ __forceinline__ double loop_step(plan::LoopOp op, double a, double b, double c) {
   using plan::LoopOp;
@@ -59,38 +94,70 @@ __device__ __forceinline__ double loop_step(plan::LoopOp op, double a, double b,
   }
 }
 
-/// A warp for each loop. Its lanes move kWarp bars in and out at once, and between those the first lane steps through
-/// them. `values` has kLoopRegister doubles for each step, and `steps` is a copy of the body in the nearest memory.
-__device__ __forceinline__ void run_loop(const LoopTask& loop, const plan::LoopStep* steps, double* values, int start,
-                                         int bars) {
-  const int lane = threadIdx.x;
-  double* const* seeds = loop.columns + loop.carried_count;
-  double* const* inputs = seeds + loop.carried_count;
-  const auto value = [values](int step, int bar) -> double& { return values[step * kLoopRegister + bar]; };
-  for (int i = 0; i < loop.step_count; ++i) {
-    if (steps[i].op == plan::LoopOp::kConstant) value(i, lane) = loop.constants[steps[i].in[0]];
-    if (i < loop.carried_count && lane == 0) loop.columns[i][start] = value(i, 0) = seeds[i][start];
-  }
-  for (int first = start; first < bars; first += kWarp) {
-    const int count = trading::lesser(kWarp, bars - first);
-    for (int i = 0; i < loop.step_count && lane < count; ++i) {
-      if (steps[i].op == plan::LoopOp::kInput) value(i, lane) = inputs[steps[i].in[0]][first + lane];
+/// A kLoop, whose body it interprets. Its columns hold, at each bar, the values carried into that bar.
+struct Looping {
+  const LoopTask& loop;
+  const plan::LoopStep* steps;  ///< A copy of the body in the nearest memory.
+  double* registers;            ///< By step, then thread.
+
+  __device__ double& value(int step) const { return registers[step * blockDim.x + threadIdx.x]; }
+  __device__ double* output(int carried) const { return loop.columns[carried]; }
+
+  __device__ __forceinline__ void start(int bar) const {
+    for (int i = 0; i < loop.source_count; ++i) {
+      if (steps[i].op == plan::LoopOp::kConstant) value(i) = loop.constants[steps[i].in[0]];
     }
-    __syncwarp();
-    for (int bar = 0; bar < count && lane == 0; ++bar) {
+    for (int i = 0; i < loop.carried_count; ++i) {
+      value(i) = loop.columns[loop.carried_count + i][bar];
+      if (threadIdx.x == 0) output(i)[bar] = value(i);
+    }
+  }
+
+  __device__ __forceinline__ void resume(int bar) const {
+    for (int i = 0; i < loop.carried_count; ++i) value(i) = output(i)[bar];
+  }
+
+  __device__ __forceinline__ bool run(int bar, int end, bool may_meet) const {
+    for (; bar < end; ++bar) {
+      load_inputs(bar);
       for (int i = loop.source_count; i < loop.step_count; ++i) {
         const plan::LoopStep step = steps[i];
-        value(i, bar) = loop_step(step.op, value(step.in[0], bar), value(step.in[1], bar), value(step.in[2], bar));
+        value(i) = loop_step(step.op, value(step.in[0]), value(step.in[1]), value(step.in[2]));
       }
-      for (int i = 0; i < loop.carried_count; ++i) value(i, bar + 1) = value(loop.next[i], bar);
+      // Reading back costs more than a bar, so it is done only now and then.
+      bool has_met = may_meet && (bar + 1) % kSegmentAlignment == 0;
+#pragma unroll 1
+      for (int i = 0; i < loop.carried_count; ++i) {
+        double& stored = output(i)[bar + 1];
+        const double next = value(loop.next[i]);
+        has_met = has_met && has_same_bits(next, stored);
+        stored = value(i) = next;
+      }
+      if (has_met) return true;
     }
-    __syncwarp();
-    for (int i = 0; i < loop.carried_count && lane < count; ++i) {
-      loop.columns[i][first + lane + 1] = value(i, lane + 1);
-      if (lane == kWarp - 1) value(i, 0) = value(i, kWarp);
+    return false;
+  }
+
+  /// Several at a time, so that their waits overlap.
+  __device__ __forceinline__ void load_inputs(int bar) const {
+    constexpr int kAtOnce = 4;
+    double* const* inputs = loop.columns + 2 * loop.carried_count;
+    for (int first = 0; first < loop.input_count; first += kAtOnce) {
+      double values[kAtOnce];
+      int places[kAtOnce];
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (first + i >= loop.input_count) continue;
+        places[i] = loop.input_steps[first + i];
+        values[i] = inputs[first + i][bar];
+      }
+#pragma unroll
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (first + i < loop.input_count) value(places[i]) = values[i];
+      }
     }
   }
-}
+};
 
 __device__ inline void run_latch(const Task& task, int words) {
   bool state = false;

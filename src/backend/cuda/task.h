@@ -15,19 +15,25 @@ using trading::Word;
 struct LoopTask {
   const plan::LoopStep* steps;
   const std::int32_t* next;
+  const std::int32_t* input_steps;  ///< The step that holds each input.
   int step_count;
   int source_count;
   int carried_count;
+  int input_count;
   double* const* columns;  ///< The outputs, then the seeds, then the inputs.
   const double* constants;
   double* registers;  ///< Only for a body too large for shared memory.
 };
 
 inline constexpr int kWarp = 32;
-/// The doubles that each step of a loop takes: a warp's bars and the one after.
-inline constexpr int kLoopRegister = kWarp + 1;
+/// Columns are padded to whole tiles of this many bars, which one block of threads computes.
+inline constexpr int kTileBars = 2048;
+/// Windows up to this length are computed from a tile in shared memory.
+inline constexpr int kTileWindow = 512;
+/// The most threads that share a kSmooth or kLoop.
+inline constexpr int kMostSegments = 128;
 /// The most steps that fit in a loop's shared memory.
-inline constexpr int kSharedSteps = 24;
+inline constexpr int kSharedSteps = 44;
 
 /// One node with its memory. See plan::Kind for what the members mean.
 struct Task {
@@ -42,7 +48,15 @@ struct Task {
   int index;
 };
 
-/// Computes `count` tasks of one kind over a timeline of `bars`, which its columns pad to `padded_bars`.
-void compute(plan::Kind kind, Precision precision, const Task* tasks, int count, int bars, int padded_bars);
+/// Tasks of one kind on one timeline.
+struct Work {
+  const Task* tasks;
+  int count;
+  int bars;
+  int padded_bars;
+  int shared_steps;  ///< The most of any loop's body that fits in shared memory.
+};
+
+void compute(plan::Kind kind, Precision precision, const Work& work);
 
 }  // namespace backsweep::cuda

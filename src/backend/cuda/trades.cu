@@ -4,17 +4,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <type_traits>
 
 #include "backend/cuda/device.h"
-#include "backend/cuda/stretches.cuh"
+#include "backend/cuda/managed_runs.cuh"
+#include "backend/cuda/plain_runs.cuh"
 
 namespace backsweep::cuda {
 namespace {
-
-using trading::Detail;
-
-constexpr int kMostStretches = 256;
-constexpr int kLeastStretchBars = 256;
 
 __global__ void ranges_kernel(trading::Tape tape, trading::Range* short_ranges, trading::Range* word_ranges) {
   constexpr int kPerWord = trading::kWordBars / trading::kShortRange;
@@ -25,55 +22,55 @@ __global__ void ranges_kernel(trading::Tape tape, trading::Range* short_ranges, 
   if (is_used && index % kPerWord == 0) word_ranges[index / kPerWord] = trading::word_range(tape, index / kPerWord);
 }
 
-/// A thread for each row. With `only_irregular`, it redoes just the rows that the stretches could not.
-template <bool kManaged, Detail kDetail>
-__global__ void events_kernel(const __grid_constant__ Runs runs, int span_index,
-                              const __grid_constant__ trading::Span span, bool only_irregular) {
-  const auto row = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  if (row >= runs.row_count) return;
-  const std::size_t run = std::size_t{1} * row * runs.span_count + span_index;
-  Outcome& outcome = runs.outcomes[run];
-  const bool is_wanted = !only_irregular || outcome.first_decision < 0;
-  trading::Records records = runs.records;
-  if (!is_wanted && records.blocks == nullptr) return;
-  if (records.blocks != nullptr) records.blocks += run * records.block_count;
-  const plan::Row own_row = runs.rows[row];
-  const trading::Signals signals(runs.store, own_row);
-  trading::RunState state;
-  trading::Simulator<kManaged, kDetail> simulator(state, {runs.tape, runs.rules, span, signals, records});
-  simulator.advance(span.begin, span.end);
-  const Outcome result = simulator.finish();
-  if (is_wanted) outcome = result;
+// Where a run is cut depends on its own row, the options and the span, never on the grid, so neither do its bits.
+
+Pieces pieces_of(const Window& span) {
+  constexpr int kLeastBars = 256, kLeastBusyBars = 32;
+  const int bars = span.end - span.begin;
+  const unsigned stretches = std::clamp(bars / kLeastBars, 1, kPieceStretches);
+  if (stretches < kPieceStretches) return {static_cast<int>(std::bit_floor(stretches))};
+  return {kPieceStretches, bars / (kPieceStretches * kLeastBusyBars)};
 }
 
-/// `stretches` neighbouring threads for each row; a power of two. An irregular row's first decision is left at -1.
+int managed_stretches(const Window& span) {
+  constexpr int kLeastBars = 512, kMostBars = 4096, kUsualCount = 32;
+  const int bars = span.end - span.begin;
+  return std::max(std::clamp(bars / kLeastBars, 1, kUsualCount), bars / kMostBars);
+}
+
+/// The threads of a warp wait for each other's trades, so a few are spread thinly over the card.
+template <class... Arguments>
+void launch_thinly(void (*kernel)(Runs, Arguments...), unsigned threads, const Runs& runs,
+                   std::type_identity_t<Arguments>... arguments) {
+  const unsigned per_block = std::clamp<unsigned>(std::bit_floor(threads / 1024), 1, kMostRowThreads);
+  kernel<<<blocks_for(threads, per_block), per_block>>>(runs, arguments...);
+  check_launch();
+}
+
+template <Detail kWhole, Detail kStretch>
+void trade_plain(const Runs& runs) {
+  Pieces pieces = pieces_of(runs.span);
+  if (pieces.stretches > 1) {
+    const int places = pieces.most * runs.row_count;
+    pieces.books = static_cast<Stretch*>(runs.scratch);
+    if (pieces.most > 1) {
+      pieces.counts = reinterpret_cast<int*>(pieces.books + places);
+      count_pieces_kernel<<<runs.row_count, kPieceStretches>>>(runs, pieces);
+    }
+    pieces_kernel<kStretch><<<blocks_for(places, kPieceStretches / pieces.stretches), kPieceStretches>>>(runs, pieces);
+  }
+  launch_thinly(whole_rows_kernel<false, kWhole>, runs.row_count, runs, pieces);
+}
+
 template <Detail kDetail>
-__global__ void __launch_bounds__(kMostStretches)
-    stretches_kernel(const __grid_constant__ Runs runs, int span_index, const __grid_constant__ trading::Span span,
-                     int stretches) {
-  __shared__ alignas(Stretch) char memory[sizeof(Stretch) * kMostStretches];
-  Stretch* const own = reinterpret_cast<Stretch*>(memory) + threadIdx.x;
-  const int index = threadIdx.x % stretches;
-  const auto row = static_cast<int>(blockIdx.x * (kMostStretches / stretches) + threadIdx.x / stretches);
-  const bool is_used = row < runs.row_count;
-  if (is_used) {
-    const plan::Row own_row = runs.rows[row];
-    const trading::Signals signals(runs.store, own_row);
-    const auto cut = [&](std::int64_t at) {
-      return span.begin + static_cast<int>(at * (span.end - span.begin) / stretches);
-    };
-    *own = run_stretch<kDetail>({runs.tape, runs.rules, span, signals, trading::Records{}}, cut(index), cut(index + 1));
+void trade_managed(const Runs& runs) {
+  const int stretches = managed_stretches(runs.span);
+  Guess* guesses = nullptr;
+  if (stretches > 1 && runs.records.blocks == nullptr) {
+    guesses = static_cast<Guess*>(runs.scratch);
+    launch_thinly(guesses_kernel<kDetail>, stretches * runs.row_count, runs, stretches, guesses);
   }
-  for (int gap = 1; gap < stretches; gap *= 2) {
-    __syncthreads();
-    if (is_used && index % (2 * gap) == 0) append(own[0], own[gap]);
-  }
-  if (!is_used || index != 0) return;
-  trading::Books books = own->books;
-  books.curve.returns.add(books.seam.first_day_growth - 1);
-  Outcome outcome = trading::measure(books.tally, books.curve, false, span);
-  outcome.first_decision = own->is_regular ? runs.rows[row].first_decision : -1;
-  runs.outcomes[std::size_t{1} * row * runs.span_count + span_index] = outcome;
+  launch_thinly(managed_rows_kernel<kDetail>, runs.row_count, runs, stretches, guesses);
 }
 
 }  // namespace
@@ -85,26 +82,18 @@ void summarise_tape(const trading::Tape& tape, trading::Range* short_ranges, tra
   check_launch();
 }
 
-// The path depends on the strategy, the options and the span, never on the grid, so neither do a row's bits.
-void trade(const Runs& runs, int index, const trading::Span& span, Detail detail) {
-  const unsigned wanted = (span.end - span.begin) / kLeastStretchBars;
-  const int stretches = static_cast<int>(std::bit_floor(std::min<unsigned>(wanted, kMostStretches)));
-  const bool is_split = !runs.rules.is_managed && detail != Detail::kLog && stretches > 1;
-  if (is_split) {
-    const auto kernel =
-        detail == Detail::kCurve ? stretches_kernel<Detail::kStretch> : stretches_kernel<Detail::kTrades>;
-    kernel<<<blocks_for(runs.row_count, kMostStretches / stretches), kMostStretches>>>(runs, index, span, stretches);
-    check_launch();
+std::size_t scratch_bytes(const trading::Rules& rules, const trading::Span& span, std::size_t rows) {
+  if (!rules.is_managed) return rows * (pieces_of(span).most * sizeof(Stretch) + sizeof(int));
+  return rows * managed_stretches(span) * sizeof(Guess);
+}
+
+void trade(const Runs& runs, Detail detail) {
+  if (detail == Detail::kLog) return launch_thinly(whole_rows_kernel<true, Detail::kLog>, runs.row_count, runs, {});
+  if (runs.rules.is_managed) {
+    return detail == Detail::kCurve ? trade_managed<Detail::kStretch>(runs) : trade_managed<Detail::kTrades>(runs);
   }
-  const bool is_managed = runs.rules.is_managed;
-  const auto kernel = detail == Detail::kLog ? events_kernel<true, Detail::kLog>
-                      : detail == Detail::kCurve
-                          ? (is_managed ? events_kernel<true, Detail::kCurve> : events_kernel<false, Detail::kCurve>)
-                          : (is_managed ? events_kernel<true, Detail::kTrades> : events_kernel<false, Detail::kTrades>);
-  // The rows of a warp wait for each other's trades, so a narrow grid is spread thinly over the card.
-  const unsigned threads = std::clamp(std::bit_floor(static_cast<unsigned>(runs.row_count) / 1024), 1U, 64U);
-  kernel<<<blocks_for(runs.row_count, threads), threads>>>(runs, index, span, is_split);
-  check_launch();
+  return detail == Detail::kCurve ? trade_plain<Detail::kCurve, Detail::kStretch>(runs)
+                                  : trade_plain<Detail::kTrades, Detail::kTrades>(runs);
 }
 
 }  // namespace backsweep::cuda

@@ -4,22 +4,35 @@
 
 namespace backsweep::cuda {
 
-/// Every row in every span, in device memory.
+/// Every row in one span, in device memory.
 struct Runs {
   trading::Tape tape;
   trading::Rules rules;
   trading::Store store;
   const plan::Row* rows = nullptr;
   int row_count = 0;
+  trading::Span span;
+  int span_index = 0;
   int span_count = 0;
-  trading::Records records;     ///< The first run's.
-  Outcome* outcomes = nullptr;  ///< By row, then span.
+  trading::Records records;     ///< The first row's in the first span.
+  Outcome* outcomes = nullptr;  ///< By row, then span, like the records' blocks.
+  void* scratch = nullptr;      ///< See `scratch_bytes`.
+
+  BACKSWEEP_INLINE std::size_t place_of(std::size_t row) const { return row * span_count + span_index; }
+  BACKSWEEP_INLINE Outcome& outcome_of(int row) const { return outcomes[place_of(row)]; }
+  BACKSWEEP_INLINE trading::Records records_of(int row) const {
+    trading::Records own = records;
+    if (own.blocks != nullptr) own.blocks += place_of(row) * own.block_count;
+    return own;
+  }
 };
 
 /// Fills the tape's ranges.
 void summarise_tape(const trading::Tape& tape, trading::Range* short_ranges, trading::Range* word_ranges);
 
-/// Runs all the rows in `span`, which is number `index`.
-void trade(const Runs& runs, int index, const trading::Span& span, trading::Detail detail);
+/// What `trade` needs for so many rows.
+std::size_t scratch_bytes(const trading::Rules& rules, const trading::Span& span, std::size_t rows);
+
+void trade(const Runs& runs, trading::Detail detail);
 
 }  // namespace backsweep::cuda

@@ -2,17 +2,14 @@
 
 #include <type_traits>
 
-#include "backend/cuda/task.h"
+#include "backend/cuda/bars.cuh"
 
-// A thread computes the windows that end at 8 consecutive bars. They share all but their ends, and the shared part is
-// put together from partials: summaries of every 8, 64 and 512 bars. Nothing is subtracted, so no bar outside a window
-// touches it, and rounding grows only with the logarithm of its length.
+// A window is put together from summaries of the bars inside it. Nothing is subtracted, so no bar outside a window
+// touches it.
 
 namespace backsweep::cuda {
 
-inline constexpr int kRun = 8;
-inline constexpr int kPartialLevels = 3;
-
+/// A stored summary.
 struct alignas(16) Part {
   double a;
   double b;
@@ -108,95 +105,53 @@ __device__ __forceinline__ void with_summary(plan::Kind kind, int n, double cent
   }
 }
 
-/// Level 0 is the bars themselves. The levels lie one after another in the node's column.
-__device__ inline int level_bars(int level) { return 1 << (3 * level); }
-__device__ inline int level_offset(int level, int padded_bars) {
-  return (level > 1 ? padded_bars / 8 : 0) + (level > 2 ? padded_bars / 64 : 0);
-}
-
-__device__ __forceinline__ void load_run(const double* from, double (&values)[kRun]) {
+/// The stored summary of a run's bars.
+__device__ __forceinline__ Part summarise_run(plan::Kind kind, const double (&values)[kRun]) {
+  Part part{};
+  with_summary<double>(kind, 1, values[0], [&](auto summary) {
+    auto all = summary.of(values[0]);
 #pragma unroll
-  for (int i = 0; i < kRun; i += 2) {
-    const Part pair = *reinterpret_cast<const Part*>(from + i);
-    values[i] = pair.a;
-    values[i + 1] = pair.b;
-  }
-}
-
-/// Writes one summary of `level`, from 8 of the level below.
-__device__ inline void summarise(const Task& task, int level, int index, int padded_bars) {
-  const double* x = task.in[0] + index * level_bars(level);
-  Part* parts = reinterpret_cast<Part*>(task.out);
-  with_summary<double>(static_cast<plan::Kind>(task.index), 1, x[0], [&](auto summary) {
-    const int size = level_bars(level - 1);
-    const Part* below = parts + level_offset(level - 1, padded_bars) + index * kRun;
-    double values[kRun] = {};
-    if (level == 1) load_run(x, values);
-    Sums<double> all{};
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) {
-      const auto next = level == 1 ? summary.of(values[i]) : summary.unpack(below[i], size);
-      all = i == 0 ? next : summary.join(all, i * size, next);
-    }
-    parts[level_offset(level, padded_bars) + index] = summary.pack(all, level_bars(level));
+    for (int i = 1; i < kRun; ++i) all = summary.join(all, i, summary.of(values[i]));
+    part = summary.pack(all, kRun);
   });
+  return part;
 }
 
-__device__ __forceinline__ double when_flat(plan::Kind kind, double newest) {
-  return kind == plan::Kind::kStddev ? 0 : newest;
-}
-
-/// The windows that end at the bars from `first`, a multiple of kRun, for a length above kRun.
-template <plan::Kind kKind, class Real>
-__device__ __forceinline__ void long_windows(const Task& task, int first, int padded_bars) {
-  const double* x = task.in[0];
-  const Part* parts = reinterpret_cast<const Part*>(task.in[1]);
-  const int n = task.n, shared_begin = first + kRun - n;
-  double values[kRun], results[kRun];
-  load_run(x + first, values);
+/// The windows of `n` bars, at least kRun, that end in a run of `values`. They share all but their ends.
+/// `earlier.bar(back)` is the bar so many before the run, and `earlier.prepend(summary, state, count)` joins the last
+/// `count` of those bars to a state.
+template <plan::Kind kKind, class Real, class Earlier>
+__device__ __forceinline__ void run_of_windows(const Earlier& earlier, int n, const double (&values)[kRun],
+                                               double (&results)[kRun]) {
   with_summary<Real>(kKind, n, values[0], [&](auto summary) {
-    auto shared = summary.of(values[0]);
-    for (int end = first, level = kPartialLevels; end > trading::greater(shared_begin, 0); level = kPartialLevels) {
-      while (level > 0 && ((end & (level_bars(level) - 1)) != 0 || end - level_bars(level) < shared_begin)) --level;
-      const int size = level_bars(level);
-      end -= size;
-      const auto part = level == 0
-                            ? summary.of(x[end])
-                            : summary.unpack(parts[level_offset(level, padded_bars) + (end >> (3 * level))], size);
-      shared = summary.join(part, size, shared);
-    }
-    // With each window's own old bars.
-    decltype(shared) olds[kRun];
-    olds[kRun - 1] = shared;
+    // Each window up to the run's first bar.
+    using State = typename decltype(summary)::State;
+    State olds[kRun];
+    olds[kRun - 1] = earlier.prepend(summary, summary.of(values[0]), n - kRun);
 #pragma unroll
-    for (int i = kRun - 2; i >= 0; --i) {
-      olds[i] = summary.join(summary.of(x[trading::greater(first + i + 1 - n, 0)]), 1, olds[i + 1]);
-    }
+    for (int i = kRun - 2; i >= 0; --i) olds[i] = summary.join(summary.of(earlier.bar(n - 1 - i)), 1, olds[i + 1]);
     results[0] = summary.finish(olds[0]);
-    decltype(shared) news{};
+    State news{};
 #pragma unroll
     for (int i = 1; i < kRun; ++i) {
       news = i == 1 ? summary.of(values[i]) : summary.join(news, i - 1, summary.of(values[i]));
       results[i] = summary.finish(summary.join(olds[i], n - i, news));
     }
   });
-  const Word flat = task.masks[0][trading::word_of(first)] >> trading::bit_of(first);
-  const auto result = [&](int i) { return (flat >> i & 1) != 0 ? when_flat(kKind, values[i]) : results[i]; };
-#pragma unroll
-  for (int i = 0; i < kRun; i += 2) *reinterpret_cast<Part*>(task.out + first + i) = {result(i), result(i + 1)};
 }
 
+/// `flat` has a bit for each of the run's windows.
 template <plan::Kind kKind>
-__device__ __forceinline__ double short_window(const Task& task, int bar) {
-  const double* x = task.in[0];
-  double result = 0;
-  with_summary<double>(kKind, task.n, x[bar], [&](auto summary) {
-    auto all = summary.of(x[bar]);
-    for (int back = 1; back < trading::lesser(task.n, bar + 1); ++back)
-      all = summary.join(summary.of(x[bar - back]), 1, all);
-    result = summary.finish(all);
-  });
-  return task.masks[0].at(bar) ? when_flat(kKind, x[bar]) : result;
+__device__ __forceinline__ void settle_flat(unsigned flat, const double (&values)[kRun], double (&results)[kRun]) {
+  if (flat == 0) return;
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) {
+    if ((flat >> i & 1) != 0) results[i] = kKind == plan::Kind::kStddev ? 0 : values[i];
+  }
+}
+
+__device__ inline unsigned run_bits(MaskView mask, int first) {
+  return static_cast<std::uint8_t>(mask[trading::word_of(first)] >> trading::bit_of(first));
 }
 
 }  // namespace backsweep::cuda
