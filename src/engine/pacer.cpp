@@ -38,7 +38,8 @@ BatchResult Pacer::run(Backend& backend, const Job& job, Batch& batch, const Pro
     try {
       return backend.run(job, batch, [&](double rows) {
         progress(rows);
-        if (2 * (done += rows) < batch.rows && batch.rows > least_rows_ && step_.seconds() > patience) throw Overrun();
+        done += rows;
+        if (2 * done < batch.rows && batch.rows > least_rows_ && step_.seconds() > patience) throw Overrun();
       });
     } catch (const Overrun&) {
       progress(-done);
