@@ -61,7 +61,15 @@ void deal(std::vector<std::uint32_t>& order, std::size_t parts, const Axis& oute
   for (const std::uint32_t row : order)
     hands[outer.ranks[row] % (parts / across) * across + (across > 1 ? inner.ranks[row] % across : 0)].push_back(row);
   order.clear();
-  for (const std::vector<std::uint32_t>& hand : hands) order.insert(order.end(), hand.begin(), hand.end());
+  // A few outer values at a time meet each inner one, whose indicators are then fetched once for them all.
+  const auto place = [&](std::uint32_t row) {
+    return std::pair(outer.ranks[row] / (parts / across * 8), inner.ranks[row]);
+  };
+  for (std::vector<std::uint32_t>& hand : hands) {
+    if (inner.values > 1)
+      std::stable_sort(hand.begin(), hand.end(), [&](auto a, auto b) { return place(a) < place(b); });
+    order.insert(order.end(), hand.begin(), hand.end());
+  }
 }
 
 }  // namespace

@@ -135,6 +135,8 @@ class CpuBackend final : public Backend {
         const trading::Span& span = terms.spans[window];
         if (end <= span.begin || store.origin >= span.end) continue;
         for (int row = first_row; row < first_row + count; ++row) {
+          prefetch<trading::RunState>(states, (row + 2) * windows + window);
+          prefetch<plan::Row>(plan.rows, row + 2);
           const std::size_t run = rows[row] * windows + window;
           trading::Records records = work.records;
           if (records.blocks != nullptr) records.blocks += run * records.block_count;

@@ -50,26 +50,25 @@ template <int kPlanes>
 HWY_INLINE std::uint64_t edges_in(const Conditions conditions, int begin, int end, Edges& edges) {
   const WordTag tag;
   const int words = (end + 63) / 64;
-  for (std::ptrdiff_t word = 0; word < words; word += kLanes) {
-    const std::array<Words, 4> wishes = wishes_at<kPlanes>(conditions, word);
-#pragma GCC unroll 4
-    for (int plane = 0; plane < 4; ++plane) hn::StoreU(wishes[plane], tag, &edges.words[plane][word + 1]);
-  }
-#pragma GCC unroll 4
-  for (int plane = 0; plane < kPlanes; ++plane) {
-    edges.words[plane][0] = 0;
-    if (begin > 0) edges.words[plane][1] &= ~std::uint64_t{0} << begin;
-  }
+  const auto is_first_lane = hn::FirstN(tag, 1);
+  const Words lane_before = hn::And(hn::Add(hn::Iota(tag, 0), hn::Set(tag, kLanes - 1)), hn::Set(tag, kLanes - 1));
+  const auto rotation = hn::IndicesFromVec(tag, lane_before);
+  Words too_early = hn::IfThenElseZero(is_first_lane, hn::Set(tag, (std::uint64_t{1} << begin) - 1));
+  std::array<Words, 4> carried{hn::Zero(tag), hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
   std::uint64_t empty_words = 0;
-  for (std::ptrdiff_t word = 0; word < words; word += kLanes) {
+  for (std::ptrdiff_t word = 0; word < words; word += kLanes, too_early = hn::Zero(tag)) {
+    const std::array<Words, 4> wishes = wishes_at<kPlanes>(conditions, word);
     Words rises = hn::Zero(tag);
 #pragma GCC unroll 4
     for (int plane = 0; plane < kPlanes; ++plane) {
-      const Words now = hn::LoadU(tag, &edges.words[plane][word + 1]),
-                  before = hn::LoadU(tag, &edges.words[plane][word]);
-      rises = hn::Or(rises, hn::AndNot(hn::Or(hn::ShiftLeft<1>(now), hn::ShiftRight<63>(before)), now));
+      const Words now = hn::AndNot(too_early, wishes[plane]);
+      const Words last_bits = hn::TableLookupLanes(hn::ShiftRight<63>(now), rotation);
+      const Words before = hn::IfThenElse(is_first_lane, carried[plane], last_bits);
+      carried[plane] = last_bits;
+      rises = hn::Or(rises, hn::AndNot(hn::Or(hn::ShiftLeft<1>(now), before), now));
+      hn::Store(now, tag, &edges.words[plane][word]);
     }
-    hn::StoreU(rises, tag, &edges.bars[word]);
+    hn::Store(rises, tag, &edges.bars[word]);
     empty_words |= empty_bits(rises) << word;
   }
   std::uint64_t& last = edges.bars[words - 1];

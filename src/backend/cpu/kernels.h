@@ -18,6 +18,13 @@ using trading::MaskView;
 /// The most doubles in a vector of any instruction set.
 inline constexpr int kMaxLanes = 8;
 
+/// Thousands of steps and runs pass through the cache in every tile, so each asks for a later one's memory.
+template <class T>
+void prefetch(std::span<const T> items, std::size_t index, std::size_t bytes = sizeof(T)) {
+  for (std::size_t byte = 0; byte < bytes && index < items.size(); byte += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(&items[index]) + byte);
+}
+
 /// A column's tile in floats.
 struct Sketch {
   float* values = nullptr;
@@ -76,18 +83,18 @@ using Conditions = std::array<MaskView, 4>;
 
 /// The bars on which a side becomes wanted or an exit condition becomes true. On no others can a position that follows
 /// from the signals alone change.
-struct Edges {
-  /// Wanted long and short, then the two exits; each from index 1. Like `bars`, filled only as far as it is used.
-  std::array<std::array<std::uint64_t, 1 + kSectionWords + kMaxLanes>, 4> words;
-  std::array<std::uint64_t, kSectionWords + kMaxLanes> bars;
+struct alignas(64) Edges {
+  /// Wanted long and short, then any two exits. Like `bars`, filled only as far as it is used.
+  std::array<std::array<std::uint64_t, kSectionWords>, 4> words;
+  std::array<std::uint64_t, kSectionWords> bars;
 };
 
 /// For a short position, none and a long one: the bars on which the conditions would change it. Each ends with two
 /// words that are all set.
-struct Events {
+struct alignas(64) Events {
   std::array<std::array<std::uint64_t, kSectionWords + kMaxLanes>, 3> words;
+  std::array<std::uint64_t, kSectionWords> wants_long;
   std::array<std::uint64_t, 3> busy_words;  ///< A bit for each word that is not 0.
-  std::array<std::uint64_t, kSectionWords + kMaxLanes> wants_long;
 };
 
 /// A position with a trailing stop, at `best * factor + offset`, in plain prices.

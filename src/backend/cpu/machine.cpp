@@ -50,6 +50,10 @@ class Machine::StageRun {
     for (std::size_t index = 0; index < stage_.tasks.size(); ++index) {
       const Task& task = stage_.tasks[index];
       TaskState& state = states_[index];
+      if (task.type != Task::Type::kRows) {
+        prefetch<Step>(steps_, task.first + 4);
+        if (task.first + 2 < std::ssize(steps_)) prefetch<plan::Node>({steps_[task.first + 2].node, 1}, 0);
+      }
       switch (task.type) {
         case Task::Type::kRows: rows_ready(task.first, task.count, store, end); break;
         case Task::Type::kNode: compute(steps_[task.first], tile, state); break;

@@ -24,6 +24,8 @@ constexpr int kLoopTileBars = 1024;
 constexpr int kTileCandles = 512;
 // Rows whose sequential nodes are gathered to run side by side.
 constexpr int kWaveRows = kLoopLanes;
+// Rows that trade one after another, so that none reads masks that are still on their way to the cache.
+constexpr int kRowsAtOnce = 8;
 
 int round_up(int count, int step) { return (count + step - 1) / step * step; }
 bool is_sequential(const Node& node) { return node.kind == Kind::kSmooth || node.kind == Kind::kLoop; }
@@ -87,19 +89,20 @@ class Ordering {
       }
       if (end == rows) wave_end = static_cast<NodeId>(plan_.nodes.size());
       place_sequential(std::exchange(wave_begin, wave_end), wave_end);
-      for (; first < end; ++first) place_row(first);
+      for (; first < end; first += kRowsAtOnce) place_rows(first, std::min(kRowsAtOnce, end - first));
+      first = end;
     }
     if (plan_.shown != kNoNode) place(plan_.shown);
   }
 
  private:
-  void place_row(int row) {
-    plan_.rows[row].for_each_node([&](NodeId id) { place(id); });
+  void place_rows(int first, int count) {
+    for (int row = first; row < first + count; ++row) plan_.rows[row].for_each_node([&](NodeId id) { place(id); });
     std::vector<Task>& tasks = schedule_.stages[0].tasks;
     if (!tasks.empty() && tasks.back().type == Task::Type::kRows) {
-      ++tasks.back().count;
+      tasks.back().count += count;
     } else {
-      tasks.push_back({Task::Type::kRows, row});
+      tasks.push_back({Task::Type::kRows, first, count});
     }
   }
 

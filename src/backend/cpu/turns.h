@@ -36,7 +36,7 @@ class Turns {
       const trading::Word bars = edges_.bars[word], rest = bars & (bars - 1), edge = bars ^ rest;
       edges_.bars[word] = rest;
       busy_words_ &= busy_words_ - trading::Word{rest == 0};
-      const auto holds = [&](int plane) { return static_cast<int>((edges_.words[plane][word + 1] & edge) != 0); };
+      const auto holds = [&](int plane) { return static_cast<int>((edges_.words[plane][word] & edge) != 0); };
       int after = holds(0) - holds(1);
       if (has_exits_ && after == 0) after = holds(side > 0 ? 2 : 3) != 0 ? 0 : side;
       if (after == side) continue;
