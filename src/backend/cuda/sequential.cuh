@@ -94,6 +94,40 @@ __device__ __forceinline__ double loop_step(plan::LoopOp op, double a, double b,
   }
 }
 
+/// A loop's first few inputs, each loaded a bar before it is needed.
+class EarlyInputs {
+ public:
+  static constexpr int kCount = 4;
+
+  __device__ __forceinline__ EarlyInputs(const LoopTask& loop, int bar) : count_(loop.input_count) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      if (i < count_) inputs_[i] = {loop.input(i), loop.input_steps[i], loop.input(i)[bar]};
+    }
+  }
+
+  /// Calls `take(step, value)` for each. The bars must come in order.
+  template <class Take>
+  __device__ __forceinline__ void pass_on(int bar, Take take) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      if (i >= count_) continue;
+      take(inputs_[i].step, inputs_[i].value);
+      inputs_[i].value = inputs_[i].column[bar + 1];
+    }
+  }
+
+ private:
+  struct Input {
+    const double* column;
+    int step;
+    double value;
+  };
+
+  int count_;
+  Input inputs_[kCount]{};
+};
+
 /// A kLoop, whose body it interprets. Its columns hold, at each bar, the values carried into that bar.
 struct Looping {
   const LoopTask& loop;
@@ -101,61 +135,45 @@ struct Looping {
   double* registers;            ///< By step, then thread.
 
   __device__ double& value(int step) const { return registers[step * blockDim.x + threadIdx.x]; }
-  __device__ double* output(int carried) const { return loop.columns[carried]; }
 
   __device__ __forceinline__ void start(int bar) const {
     for (int i = 0; i < loop.source_count; ++i) {
       if (steps[i].op == plan::LoopOp::kConstant) value(i) = loop.constants[steps[i].in[0]];
     }
     for (int i = 0; i < loop.carried_count; ++i) {
-      value(i) = loop.columns[loop.carried_count + i][bar];
-      if (threadIdx.x == 0) output(i)[bar] = value(i);
+      value(i) = loop.seed(i)[bar];
+      if (threadIdx.x == 0) loop.output(i)[bar] = value(i);
     }
   }
 
   __device__ __forceinline__ void resume(int bar) const {
-    for (int i = 0; i < loop.carried_count; ++i) value(i) = output(i)[bar];
+    for (int i = 0; i < loop.carried_count; ++i) value(i) = loop.output(i)[bar];
   }
 
   __device__ __forceinline__ bool run(int bar, int end, bool may_meet) const {
+    EarlyInputs early(loop, bar);
     for (; bar < end; ++bar) {
-      load_inputs(bar);
+      early.pass_on(bar, [this](int step, double input) { value(step) = input; });
+#pragma unroll 1
+      for (int i = EarlyInputs::kCount; i < loop.input_count; ++i) value(loop.input_steps[i]) = loop.input(i)[bar];
       for (int i = loop.source_count; i < loop.step_count; ++i) {
         const plan::LoopStep step = steps[i];
         value(i) = loop_step(step.op, value(step.in[0]), value(step.in[1]), value(step.in[2]));
       }
       // Reading back costs more than a bar, so it is done only now and then.
-      bool has_met = may_meet && (bar + 1) % kSegmentAlignment == 0;
+      if (may_meet && (bar + 1) % kSegmentAlignment == 0 && is_stored_at(bar + 1)) return true;
 #pragma unroll 1
-      for (int i = 0; i < loop.carried_count; ++i) {
-        double& stored = output(i)[bar + 1];
-        const double next = value(loop.next[i]);
-        has_met = has_met && has_same_bits(next, stored);
-        stored = value(i) = next;
-      }
-      if (has_met) return true;
+      for (int i = 0; i < loop.carried_count; ++i) loop.output(i)[bar + 1] = value(i) = value(loop.next[i]);
     }
     return false;
   }
 
-  /// Several at a time, so that their waits overlap.
-  __device__ __forceinline__ void load_inputs(int bar) const {
-    constexpr int kAtOnce = 4;
-    double* const* inputs = loop.columns + 2 * loop.carried_count;
-    for (int first = 0; first < loop.input_count; first += kAtOnce) {
-      double values[kAtOnce];
-      int places[kAtOnce];
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) {
-        if (first + i >= loop.input_count) continue;
-        places[i] = loop.input_steps[first + i];
-        values[i] = inputs[first + i][bar];
-      }
-#pragma unroll
-      for (int i = 0; i < kAtOnce; ++i) {
-        if (first + i < loop.input_count) value(places[i]) = values[i];
-      }
+  __device__ __forceinline__ bool is_stored_at(int bar) const {
+#pragma unroll 1
+    for (int i = 0; i < loop.carried_count; ++i) {
+      if (!has_same_bits(value(loop.next[i]), loop.output(i)[bar])) return false;
     }
+    return true;
   }
 };
 

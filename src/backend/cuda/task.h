@@ -23,6 +23,10 @@ struct LoopTask {
   double* const* columns;  ///< The outputs, then the seeds, then the inputs.
   const double* constants;
   double* registers;  ///< Only for a body too large for shared memory.
+
+  BACKSWEEP_INLINE double* output(int carried) const { return columns[carried]; }
+  BACKSWEEP_INLINE const double* seed(int carried) const { return columns[carried_count + carried]; }
+  BACKSWEEP_INLINE const double* input(int index) const { return columns[2 * carried_count + index]; }
 };
 
 inline constexpr int kWarp = 32;
