@@ -1,6 +1,7 @@
 """`sweep(..., client=client)`: shards of the grid as Dask tasks."""
 
 import contextlib
+import math
 import threading
 import uuid
 from collections.abc import Iterator
@@ -19,10 +20,11 @@ try:
 except ImportError as error:
     raise ImportError("`client` needs Dask: pip install 'backsweep[dask]'") from error
 
-# Sizes of tasks, in rows times bars. A core does about 1e9 of those in a second.
-_LEAST_WORK = 2e8  # Smaller tasks would spend much of their time in Dask.
-_MOST_WORK = 1e10  # Larger ones would lose much with a worker, and leave the others waiting at the end.
+_ROW_BARS_PER_SECOND = 1e9  # Of one core, roughly.
+_SCHEDULER_SECONDS = 0.003  # For each task; see bench/cluster.py.
+_LONGEST_TASK_SECONDS = 10  # Longer ones would lose much with a worker, and hold up the progress bar.
 _TASKS_PER_THREAD = 4
+_FEW_TASKS = 16
 _MOST_TASKS = 20_000
 
 
@@ -103,8 +105,10 @@ def _run_shard(number: int, count: int, plugin: str) -> _core.Shard:
 
 
 def count_tasks(combinations: int, bars: int, threads: int) -> int:
-    work = combinations * bars
-    wanted = max(threads, min(_TASKS_PER_THREAD * threads, work / _LEAST_WORK), work / _MOST_WORK, 1)
+    seconds = combinations * bars / _ROW_BARS_PER_SECOND
+    # The scheduler's time grows with the number of tasks, and the wait for the last one shrinks. Here they are equal.
+    balanced = min(math.sqrt(seconds / _SCHEDULER_SECONDS), _TASKS_PER_THREAD * threads)
+    wanted = max(balanced, seconds / _LONGEST_TASK_SECONDS, min(threads, _FEW_TASKS), 1)
     return int(min(wanted, combinations, _MOST_TASKS))
 
 

@@ -104,7 +104,7 @@ def test_a_worker_takes_its_gpu_if_it_has_one(client, bars):
 
 def test_the_example(client, capsys):
     run_example("cluster", client.scheduler.address)
-    assert "1700 combinations in 4 tasks" in capsys.readouterr().out
+    assert "1700 combinations in 9 tasks" in capsys.readouterr().out
 
 
 def test_ctrl_c_stops_the_workers(client):
