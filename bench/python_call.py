@@ -17,7 +17,7 @@ from backsweep._keywords import PrepareOptions
 LADDER = Path(__file__).parent / "workloads" / "ladder.strategy"
 METRICS = ["pnl_pct", "trades"]
 OPTIONS: PrepareOptions = {"fill": "close", "round_trip_fee_pct": 0.09, "backend": "cpu"}
-ROUNDS, REPEATS = 5, 30
+ROUNDS, REPEATS = 20, 8
 
 
 def engine_seconds(driver: str) -> float:
