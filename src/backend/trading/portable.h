@@ -6,6 +6,9 @@
 // Everything in this folder compiles for the host and the device, so the fast back ends share one set of trade rules.
 #ifdef __CUDACC__
 #define BACKSWEEP_INLINE __host__ __device__ __forceinline__
+#elif defined(__SANITIZE_ADDRESS__)
+// Instrumenting every inlined copy would take ten times as long to compile.
+#define BACKSWEEP_INLINE inline
 #else
 #define BACKSWEEP_INLINE inline __attribute__((always_inline))
 #endif
