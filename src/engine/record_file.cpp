@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 #include "backsweep/error.h"
@@ -32,6 +34,15 @@ std::string_view bytes_of(const Value& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
+// A killed run holds its lock until the system has taken back its memory and any GPU, which can take a second.
+bool lock(int file) {
+  for (int tries = 0; flock(file, LOCK_EX | LOCK_NB) != 0; ++tries) {
+    if (errno != EWOULDBLOCK || tries == 40) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return true;
+}
+
 }  // namespace
 
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
@@ -45,7 +56,7 @@ RecordFile::Descriptor::~Descriptor() {
 RecordFile::RecordFile(std::string path)
     : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666)) {
   if (file_.number < 0) refuse(fmt::format("cannot be written: {}; choose another path", std::strerror(errno)));
-  if (flock(file_.number, LOCK_EX | LOCK_NB) != 0) {
+  if (!lock(file_.number)) {
     refuse(errno == EWOULDBLOCK ? "is in use by another run; wait for it to end, or give each run its own checkpoint"
                                 : fmt::format("cannot be locked: {}; choose another disk", std::strerror(errno)));
   }

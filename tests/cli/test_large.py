@@ -10,6 +10,7 @@ import resource
 import shutil
 import struct
 import subprocess
+import threading
 import time
 import zlib
 
@@ -161,6 +162,8 @@ class Checkpoints(ProgramTest):
         with open(self.file) as other_run:
             fcntl.flock(other_run, fcntl.LOCK_EX)
             self.assert_refused(SWEEP, "in use by another run")
+            threading.Timer(0.3, fcntl.flock, (other_run, fcntl.LOCK_UN)).start()  # as a killed run lets go
+            self.call(*SWEEP, *KEEP)
         for changed, message in [
             (b"precious", "is not a checkpoint"),
             (content[: SIGNATURE_BYTES - 1] + b"\2" + content[SIGNATURE_BYTES:], "format version 2"),
