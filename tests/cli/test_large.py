@@ -28,6 +28,16 @@ param slow = 50..400 step 50
 long = sma(close, fast) > sma(close, slow)
 short = not long
 """
+# Likewise tests/cli/version-1-NAME.checkpoint, which hold the other kind of record and every option's name.
+STORED_OPTIONS = """stored.strategy demo --param fast=10,20 --param slow=50,100 --backend cpu --format csv --fill close
+--fee-pct 0.01 --round-trip-fee-pct 0.02 --slippage-pct 0.03 --borrow-pct 4 --maintenance-pct 0.5 --reentry fresh
+--entry-bar close --flat-at-session-end --periods-per-year 365 --session 01:00-23:00@UTC --bars 1h --with b=demo
+--funding funding.csv --from 2024-01-10 --to 2024-03-10 --delay 1 --metrics trades,sharpe --where trades>0
+--sort calmar --search random --budget 3 --seed 7"""
+STORED_STUDIES = {
+    "audit": (f"sweep {STORED_OPTIONS} --audit --common-start --top 2", 3),
+    "walk-forward": (f"walk-forward {STORED_OPTIONS} --train 20d --test 400 --gap 2 --anchored", 9),
+}
 
 
 def record_ends(content):
@@ -216,6 +226,17 @@ class Checkpoints(ProgramTest):
         for row, fresh in zip(parse_csv(done.stdout), parse_csv(self.call(*STORED_SWEEP).stdout), strict=True):
             for name, value in fresh.items():
                 self.assertTrue(math.isclose(float(row[name]), float(value), rel_tol=1e-9, abs_tol=1e-6), (name, row))
+
+    def test_those_of_version_1_studies_still_open(self):
+        self.write("stored.strategy", STORED_STRATEGY)
+        self.write("funding.csv", "time,rate\n2024-02-01T08:00:00Z,0.0001\n")
+        for name, (command, backtests) in STORED_STUDIES.items():
+            shutil.copy(ROOT / f"tests/cli/version-1-{name}.checkpoint", self.file)
+            done = self.call(*command.split(), *KEEP)
+            self.assertEqual(held(done), backtests)
+            for row, fresh in zip(parse_csv(done.stdout), parse_csv(self.call(*command.split()).stdout), strict=True):
+                self.assertAlmostEqual(float(row.pop("sharpe")), float(fresh.pop("sharpe")))
+                self.assertEqual(row, fresh)
 
 
 class Streaming(ProgramTest):
