@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -35,19 +36,19 @@ if TYPE_CHECKING:
 
 __all__ = ["optimize"]
 
-# For a sweep these are errors, but a batch of trials may well have no row to run.
-_NOTHING_TO_RUN = re.compile("no combination meets every 'require'|the warm-up of every combination is longer")
 _BESIDE_THE_POINT = {"params", "backend", "threads", "others", "funding", *ReadOptions.__annotations__}
+_DEFAULTS = {"fill": "next-open", "reentry": "level", "entry_bar": "worst", "precision": "f64"}
+_FINGERPRINT_VERSION = 1
 
 
 def _distribution(axis: NDArray[np.float64]) -> BaseDistribution:
     """Evenly spaced values are a range, whose order a sampler can use. Others are categories."""
     values = whole_if_exact(np.sort(axis)).tolist()
-    steps = np.diff(values)
-    if len(values) == 1 or not np.allclose(steps, steps[0], rtol=1e-9, atol=0):
+    steps = np.diff(values) if len(values) > 1 else np.ones(1)
+    if not np.allclose(steps, steps[0], rtol=1e-9, atol=0):
         return CategoricalDistribution(values)
     if isinstance(values[0], int):
-        return IntDistribution(values[0], values[-1], step=values[1] - values[0])
+        return IntDistribution(values[0], values[-1], step=int(steps[0]))
     return FloatDistribution(values[0], values[-1], step=float(f"{steps.mean():.12g}"))
 
 
@@ -59,16 +60,23 @@ def _space(axes: dict[str, NDArray[np.float64]], given: Mapping[str, BaseDistrib
     return {name: given.get(name) or _distribution(axis) for name, axis in axes.items()}
 
 
-def _fingerprint(job: Job, selection: Settings) -> str:
-    """Of all that gives a combination its score. The ranges may change from one call to the next."""
-    decisive = {key: value for key, value in (job.settings | selection).items() if key not in _BESIDE_THE_POINT}
-    digest = hashlib.sha256(repr((job.strategy[0], sorted(decisive.items()))).encode())
+def _fingerprint(job: Job, selection: Settings, axes: dict[str, NDArray[np.float64]]) -> str:
+    """Of all that gives a combination its score. Studies store it, so a later version must work out the same."""
+    decisive = {
+        key: value
+        for key, value in (job.settings | selection).items()
+        if key not in _BESIDE_THE_POINT and value and value != _DEFAULTS.get(key)
+    }
+    # The ranges may change from one call to the next, unless they decide where trading starts.
+    if decisive.get("common_start"):
+        decisive["params"] = {name: np.sort(values).tolist() for name, values in axes.items()}
+    digest = hashlib.sha256(json.dumps([job.strategy[0], decisive], sort_keys=True).encode())
     tables = {"": job.symbol.bars, "-": job.settings.get("funding")} | job.settings.get("others", {})
     for name, table in sorted(tables.items()):
         for column, values in ({"time": table.times()} | table.series() if table is not None else {}).items():
             digest.update(f"{name}.{column}".encode())
             digest.update(values.data)
-    return digest.hexdigest()
+    return f"{_FINGERPRINT_VERSION}:{digest.hexdigest()}"
 
 
 def _open_study(study: optuna.Study | None, objectives: list[str], fingerprint: str) -> optuna.Study:
@@ -76,7 +84,9 @@ def _open_study(study: optuna.Study | None, objectives: list[str], fingerprint: 
     study = study or optuna.create_study(directions=directions)
     if [each.name.lower() for each in study.directions] != directions:
         raise InputError(f"`study` has other directions than {', '.join(objectives)}; create it with {directions=}")
-    if study.user_attrs.get("backsweep", fingerprint) != fingerprint:
+    # A call that failed, say for a typing error in `where`, does not bind the study to its options.
+    is_bound = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE, TrialState.PRUNED, TrialState.RUNNING])
+    if is_bound and study.user_attrs.get("backsweep", fingerprint) != fingerprint:
         raise InputError(
             "`study` has trials of another strategy, data, metric or options; give the same, or a new study"
         )
@@ -84,15 +94,24 @@ def _open_study(study: optuna.Study | None, objectives: list[str], fingerprint: 
     return study
 
 
+def _refuse_other_kinds(study: optuna.Study, space: dict[str, BaseDistribution]) -> None:
+    """Optuna would name no parameter, and leave a trial running."""
+    earlier = {name: each for trial in study.get_trials(deepcopy=False) for name, each in trial.distributions.items()}
+    for name in earlier.keys() & space.keys():
+        try:
+            optuna.distributions.check_distribution_compatibility(earlier[name], space[name])
+        except ValueError as error:
+            raise InputError(
+                f"`study` has {name} as {earlier[name]}, which Optuna cannot change to {space[name]}; "
+                "give one of the same kind, with the same choices, in `distributions`, or a new study"
+            ) from error
+
+
 def _score(engine: _core.Prepared, trials: list[optuna.Trial], selection: Settings) -> Answer:
     points = [trial.params for trial in trials]
     chosen = {name: np.array([point[name] for point in points], np.float64) for name in points[0]}
-    try:
-        return drop_require_warning(perform(lambda watch: engine.sweep(selection | {"chosen": chosen}, watch)))
-    except InputError as error:
-        if not _NOTHING_TO_RUN.search(str(error)):
-            raise
-        return {"index": np.empty(0, int), "metrics": {}, "warnings": []}
+    answer = perform(lambda watch: engine.sweep_if_any(selection | {"chosen": chosen}, watch))
+    return drop_require_warning(answer) if answer else {"index": np.empty(0, int), "metrics": {}, "warnings": []}
 
 
 def _tell(study: optuna.Study, trials: list[optuna.Trial], answer: Answer, objectives: list[str]) -> None:
@@ -161,7 +180,8 @@ def optimize(
     job = make_job(strategy, data, options)
     engine = start_engine(job)
     space = _space(engine.parameters(), distributions or {})
-    study = _open_study(study, objectives, _fingerprint(job, selection))
+    study = _open_study(study, objectives, _fingerprint(job, selection, engine.parameters()))
+    _refuse_other_kinds(study, space)
 
     start = time.monotonic()
     # Batches repeat each other's warnings, with other counts.

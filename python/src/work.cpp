@@ -3,6 +3,7 @@
 
 #include "answers.h"
 #include "bindings.h"
+#include "engine/nothing_to_run.h"
 #include "html/pages.h"
 #include "settings.h"
 
@@ -149,6 +150,14 @@ class Prepared {
     });
   }
 
+  nb::object sweep_if_any(const nb::dict& given, Watch& watch) {
+    try {
+      return sweep(given, watch);
+    } catch (const NothingToRun&) {
+      return nb::none();
+    }
+  }
+
   SweepResult shard(const nb::dict& given, Watch& watch) {
     const Request request(given);
     return without_gil([&] { return sweep_.sweep(request.selection(), watch.monitor()); });
@@ -189,6 +198,7 @@ void bind_work(nb::module_& module) {
       .def("parameters", &Prepared::parameters)
       .def("combinations", &Prepared::combinations)
       .def("sweep", &Prepared::sweep)
+      .def("sweep_if_any", &Prepared::sweep_if_any)
       .def("shard", &Prepared::shard)
       .def("run", &Prepared::run);
 }

@@ -7,6 +7,7 @@
 #include "backsweep/error.h"
 #include "core/count.h"
 #include "engine/meter.h"
+#include "engine/nothing_to_run.h"
 #include "plan/warm_up.h"
 
 namespace backsweep {
@@ -49,13 +50,13 @@ Survey survey(const Setup& setup, const Combinations& combinations, const Monito
   };
   combinations.walk({visit, [&](std::uint64_t index) { meter.reach(index); }});
   if (found.count == 0) {
-    throw InputError(
+    throw NothingToRun(
         fmt::format("{}: the grid is empty: no combination meets every 'require'; loosen one, or give the parameters "
                     "other values",
                     setup.strategy_name()));
   }
   if (!can_trade) {
-    throw InputError(
+    throw NothingToRun(
         fmt::format("{}: the warm-up of every combination is longer than {}, so nothing could trade; use shorter "
                     "windows{} or more data",
                     setup.strategy_name(), bars_available(setup), setup.options().delay > 0 ? ", less --delay" : ""));

@@ -15,8 +15,8 @@ struct Survey {
   std::vector<double> example;  ///< One of them.
 };
 
-/// These throw InputError when no combination could trade, and for an invalid window, lag or timeframe in the sample.
-/// The back end finds any other in its turn.
+/// These throw NothingToRun when no combination could trade, and InputError for an invalid window, lag or timeframe in
+/// the sample. The back end finds any other in its turn.
 Survey survey(const Setup& setup, const Combinations& combinations, const Monitor& monitor);
 /// Walks only the axes that a requirement or a warm-up depends on.
 Survey survey_grid(const Setup& setup, const Monitor& monitor);

@@ -73,3 +73,25 @@ def test_an_error_leaves_no_trial_running(bars):
     with pytest.raises(backsweep.InputError, match="`where`"):
         optimize("sma-cross", bars, n_trials=3, where="shape > 1", study=study, **SMALL)
     assert [trial.state for trial in study.trials] == [State.FAIL] * 3
+    assert len(optimize("sma-cross", bars, n_trials=20, where="sharpe > -99", study=study, **SMALL).trials) == 23
+
+
+def test_a_study_takes_spelled_out_defaults_but_no_other_common_start(bars):
+    narrower = {**SMALL, "params": {"fast": 4, "slow": [6, 20, 30]}}
+    study = optimize("sma-cross", bars, n_trials=20, **SMALL)
+    optimize(
+        "sma-cross", bars, n_trials=1, study=study, fill="next-open", slippage_pct=0, common_start=False, **narrower
+    )
+    with pytest.raises(backsweep.InputError, match=r"`study` has slow as Categorical.* new study"):
+        optimize("sma-cross", bars, n_trials=1, study=study, params={"slow": range(50, 60)}, fee_pct=0.05)
+    assert len(study.trials) == 21
+    study = optimize("sma-cross", bars, n_trials=20, common_start=True, **SMALL)
+    with pytest.raises(backsweep.InputError, match="another strategy, data, metric or options"):
+        optimize("sma-cross", bars, n_trials=1, study=study, common_start=True, **narrower)
+
+
+def test_the_mark_in_a_stored_study_never_changes():
+    close = pd.Series([100.0 + day % 7 for day in range(40)], pd.date_range("2024-01-01", periods=40), name="close")
+    options = {"fee_pct": 0.1, "fill": "close", "start": "2024-01-05", "common_start": True, "others": {"b": close}}
+    study = optimize("param n = 2, 3\nlong = close > sma(b.close, n)\nshort = not long", close, n_trials=1, **options)
+    assert study.user_attrs == {"backsweep": "1:e30a736e203f58622fd0a2573d4084a511312d4d6016d5e5407c19374796247e"}
