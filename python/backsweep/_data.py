@@ -141,6 +141,8 @@ def read_several(data: object, settings: Settings) -> dict[str, Symbol] | None:
         sources = tickers
     else:
         return None
+    if "" in sources:
+        raise InputError('data: a symbol has an empty name; name each, as in {"btc": btc, "eth": eth}')
     return {text("data", name): read_one(source, settings, name) for name, source in sources.items()}
 
 

@@ -54,6 +54,18 @@ void check_shape(const Frame& frame) {
   }
 }
 
+// Counts of seconds or milliseconds that were taken for a finer unit land in the first weeks of 1970.
+void refuse_wrong_unit(const std::string& name, std::span<const Time> times) {
+  const auto is_early = [](Time time) { return time > 0 && time < 50 * kDay; };
+  const auto is_whole_minute = [](Time time) { return time % kMinute == 0; };
+  if (!std::all_of(times.begin(), times.end(), is_early) || std::all_of(times.begin(), times.end(), is_whole_minute))
+    return;
+  throw InputError(
+      fmt::format("{}: the times run from {} to {}, as if an epoch were converted with the wrong unit; give the unit, "
+                  "as in pd.to_datetime(times, unit=\"ms\"), or leave them as numbers",
+                  name, format_time(times.front()), format_time(times.back())));
+}
+
 }  // namespace
 
 Rows read_frame(Frame frame, Role wanted, const ReadOptions& options, Account& account) {
@@ -73,6 +85,7 @@ Rows read_frame(Frame frame, Role wanted, const ReadOptions& options, Account& a
   }
   layout.is_indexed_by_time = frame.is_indexed_by_time;
   assign_roles(layout, frame.name, wanted, options, account);
+  refuse_wrong_unit(frame.name, frame.columns[layout.columns[kTime]].times);
   layout.says_utc = says_utc(layout.headers[layout.columns[kTime]]);
 
   // Digits may be an epoch, 20240131 or 930, which the rules for text tell apart.

@@ -40,6 +40,11 @@ Time LocalTimes::add(const Stamp& stamp, Place place, const Account& account) {
   return stamp.wall - stamp.offset.value_or(0);
 }
 
+void LocalTimes::add_all(std::span<const Time> times, bool is_zoned) {
+  has_clock_ = std::any_of(times.begin(), times.end(), [](Time time) { return time % kDay != 0; });
+  local_.assign(times.size(), !is_zoned);
+}
+
 std::string LocalTimes::finish(Rows& rows, const std::string& option, bool says_utc, Account& account) {
   if (is_newest_first(rows.time)) {
     account.note("newest first");

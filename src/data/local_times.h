@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ class LocalTimes {
  public:
   /// Returns the time to store for the next row.
   Time add(const Stamp& stamp, Place place, const Account& account);
+  /// In place of `add`, for a whole column whose times are stored as they are.
+  void add_all(std::span<const Time> times, bool is_zoned);
 
   /// Puts a table that is newest first the other way round, and converts its times. `option` is --timezone.
   /// Returns a few words on the zone.

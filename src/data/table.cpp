@@ -29,6 +29,11 @@ bool has_value(const std::vector<double>& values) {
   return std::any_of(values.begin(), values.end(), [](double value) { return !std::isnan(value); });
 }
 
+bool is_finite(const FrameColumn* column) {
+  if (column == nullptr || column->numbers.empty()) return false;
+  return std::all_of(column->numbers.begin(), column->numbers.end(), [](double value) { return std::isfinite(value); });
+}
+
 bool read_flag(std::string_view cell, double& value) {
   const std::string word = lower(cell);
   value = word == "true" ? 1 : 0;
@@ -61,7 +66,11 @@ class TableReader {
   Rows read(const std::string& timezone) {
     Cursor cursor = layout_.rows;
     reserve(expected_rows(cursor));
-    for (Record record; cursor.next(record);) add(record, cursor.bytes_left() == 0);
+    if (is_faultless_frame()) {
+      add_columns();
+    } else {
+      for (Record record; cursor.next(record);) add(record, cursor.bytes_left() == 0);
+    }
     report();
     describe_columns();
     const std::string zone = local_times_.finish(rows_, timezone, layout_.says_utc, account_);
@@ -87,6 +96,30 @@ class TableReader {
     for (const Role role : roles_) make_room(rows_.values[role]);
   }
 
+  // Whether `add` would take every row's time and prices just as they are.
+  bool is_faultless_frame() const {
+    const FrameColumn* time = layout_.rows.typed(layout_.columns[kTime]);
+    if (time == nullptr || wanted_ != kClose || layout_.has(kClock) || layout_.has(kSymbol)) return false;
+    return std::all_of(time->times.begin(), time->times.end(), [](Time each) { return is_calendar_time(each); }) &&
+           std::all_of(roles_.begin(), roles_.end(),
+                       [&](Role role) { return is_finite(layout_.rows.typed(layout_.columns[role])); });
+  }
+
+  // Several times as fast as going row by row.
+  void add_columns() {
+    const FrameColumn& time = *layout_.rows.typed(layout_.columns[kTime]);
+    rows_.time.assign(time.times.begin(), time.times.end());
+    local_times_.add_all(time.times, time.is_zoned);
+    rows_.place.assign(rows_.size(), layout_.sample.front().place);
+    for (std::size_t row = 0; row < rows_.size(); ++row) rows_.place[row].line = row + 1;
+    for (const Role role : roles_) {
+      const std::span<const double> numbers = layout_.rows.typed(layout_.columns[role])->numbers;
+      rows_.values[role].assign(numbers.begin(), numbers.end());
+    }
+    Cursor cursor = layout_.rows;
+    for (Record record; !own_.empty() && cursor.next(record);) add_own(record);
+  }
+
   void add(const Record& record, bool is_last) {
     Stamp stamp;
     if (!times_.read(record, stamp)) return add_timeless(record);
@@ -97,9 +130,7 @@ class TableReader {
     rows_.time.push_back(local_times_.add(stamp, record.place, account_));
     rows_.place.push_back(record.place);
     for (const Role role : roles_) rows_.values[role].push_back(values[role]);
-    for (OwnColumn& own : own_) {
-      if (own.text.count == 0) add_own(own, record);
-    }
+    add_own(record);
   }
 
   bool read_values(const Record& record, bool is_last, std::array<double, kNumericRoles>& values) {
@@ -153,6 +184,12 @@ class TableReader {
     if (count > width) return std::all_of(record.cells.begin() + width, record.cells.end(), empty);
     if (is_last && count < layout_.sample.front().cells.size()) return false;
     return count >= needed_cells_ || count == 1;
+  }
+
+  void add_own(const Record& record) {
+    for (OwnColumn& own : own_) {
+      if (own.text.count == 0) add_own(own, record);
+    }
   }
 
   void add_own(OwnColumn& own, const Record& record) const {
@@ -243,7 +280,9 @@ class TableReader {
       ColumnReading& reading = rows_.columns[own.column];
       if (own.text.count > 0 || !has_value(own.values)) {
         reading = {reading.header, "", own.text.count > 0 ? "text" : "empty"};
-        if (has_value(own.values)) account_.harmless(own.text, "the column is left out");
+        const FrameColumn* typed = layout_.rows.typed(own.column);
+        if (has_value(own.values) || (typed != nullptr && !typed->numbers.empty()))
+          account_.harmless(own.text, "the column is left out");
         continue;
       }
       names.push_back(series_name(layout_.headers[own.column], own.column, names));

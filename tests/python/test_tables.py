@@ -190,3 +190,28 @@ def test_a_table_that_changes_in_place_is_read_anew(bars):
     assert backsweep.evaluate("volume", bars).iloc[7] != 1e6
     bars.iloc[7, 4] = 1e6
     assert backsweep.evaluate("volume", bars).iloc[7] == 1e6
+
+
+def test_a_change_behind_pandas_back_is_seen_too(bars):
+    values = bars.to_numpy(copy=True)
+    table = pd.DataFrame(values, bars.index, bars.columns, copy=False)
+    read_bars(table)
+    values[-1, 4] = 1e6
+    assert read_bars(table)["volume"].iloc[-1] == 1e6
+
+
+def test_an_own_column_that_starts_infinite_is_not_dropped_in_silence(bars):
+    with pytest.warns(BacksweepWarning, match="row 1: ratio is infinite.*left out"):
+        read_bars(bars.assign(ratio=np.r_[np.nan, np.inf, np.ones(len(bars) - 2)]))
+
+
+def test_an_epoch_converted_with_the_wrong_unit_is_refused(bars):
+    for per_second, unit in [(1000, "ns"), (1000, "us"), (1, "ms"), (1, "ns")]:
+        with pytest.raises(InputError, match=r"run from 1970-01-.* wrong unit"):
+            read_bars(bars.set_axis(pd.to_datetime(epochs(bars, per_second), unit=unit)))
+    assert len(read_bars(bars[:20].set_axis(pd.date_range("1970-01-02", periods=20)))) == 20
+
+
+def test_no_symbol_is_lost_for_an_empty_name(bars):
+    with pytest.raises(InputError, match="empty name"):
+        backsweep.sweep("sma-cross", {"": bars, "B": bars}, **SMALL)
