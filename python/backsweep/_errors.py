@@ -59,6 +59,7 @@ def _respell_line(line: str) -> str:
     # An indented line quotes the strategy.
     if line.startswith("  "):
         return line
+    line = re.sub("^combinations:", "`params`:", line)
     for phrase, python in _PHRASES.items():
         line = line.replace(phrase, python)
     return _OPTION.sub(_respell_option, _PARAMS.sub(_respell_params, line))

@@ -35,7 +35,7 @@ def _numbers(name: str, values: "Sequence[Any] | pd.Series[Any]") -> NDArray[np.
 def _axis(name: str, values: object) -> NDArray[np.float64]:
     if isinstance(values, np.ndarray):
         values = values.tolist()
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         values = [values]
     items = list(itertools.islice(values, _MOST_VALUES + 1))
     if len(items) > _MOST_VALUES:

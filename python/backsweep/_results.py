@@ -17,13 +17,13 @@ from backsweep._job import Answer
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_COUNTS = {"trades", "worst_trades", "bars_held", "fold", "folds", "trials", "days"}
+_COUNTS = {"trades", "worst_trades", "bars_held", "fold", "folds", "trials", "sample_days"}
 _FLAGS = {"touched_both", "is_real"}
 _TEXTS = {"side", "reason"}
 _TIMES = {"entry_time", "exit_time", "train_from", "train_to", "test_from", "test_to"}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Traded:
     trades: pd.DataFrame
     equity: pd.Series[float]
@@ -38,7 +38,7 @@ class _Traded:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RunResult(_Traded):
     """One combination in full.
 
@@ -60,7 +60,7 @@ class RunResult(_Traded):
         return self.row.to_string()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WalkForwardResult(_Traded):
     """Each fold's choice, and the test windows end to end.
 
@@ -83,7 +83,7 @@ class WalkForwardResult(_Traded):
         return self._text
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Audit:
     """Whether a sweep's best row is more than the luckiest of its trials.
 

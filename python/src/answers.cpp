@@ -39,7 +39,7 @@ nb::dict judgement_of(const Audit& audit) {
   std::string text;
   write_audit(audit, [&](std::string_view piece) { text += piece; });
   answer["params"] = dict_of(audit.parameters);
-  // A parameter may have the name of one of the figures, such as `days`.
+  // A parameter may have the name of one of the figures, such as `skewness`.
   Audit figures = audit;
   figures.parameters.clear();
   answer["summary"] = dict_of(summary_table(figures));

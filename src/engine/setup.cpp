@@ -69,12 +69,18 @@ void replace_values(Compiled& compiled, const std::vector<Parameter>& params) {
   }
 }
 
-void refuse_metric_names(const Program& program, const std::string& strategy_name) {
+void refuse_column_names(const Program& program, const std::string& strategy_name) {
+  std::vector<std::string> taken{"symbol",  "plateau", "profitable_pct", "fold",     "trials",    "sample_days",
+                                 "is_real", "verdict", "train_from",     "train_to", "test_from", "test_to"};
   for (const MetricInfo& metric : kMetrics) {
-    if (std::find(program.parameters.begin(), program.parameters.end(), metric.name) == program.parameters.end())
-      continue;
-    throw InputError(fmt::format("{}: the parameter '{}' has a metric's name, so their columns would clash; rename it",
-                                 strategy_name, metric.name));
+    for (const char* prefix : {"", "median_", "worst_"}) taken.push_back(prefix + std::string(metric.name));
+  }
+  for (const std::string& name : program.parameters) {
+    if (std::find(taken.begin(), taken.end(), name) == taken.end()) continue;
+    throw InputError(
+        fmt::format("{}: the parameter '{}' has the name of a metric or another column of the results, so they would "
+                    "clash; rename it",
+                    strategy_name, name));
   }
 }
 
@@ -113,7 +119,7 @@ Setup::Setup(std::string_view expression, const Bars& bars, const EvaluateOption
 }
 
 void Setup::bind() {
-  refuse_metric_names(compiled_.program, strategy_.name);
+  refuse_column_names(compiled_.program, strategy_.name);
   require_usable_series(compiled_.program, market_);
   replace_values(compiled_, options_.params);
   window_ = find_window(market_.bars().time(), options_, data_name());

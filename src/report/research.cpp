@@ -77,7 +77,7 @@ Table summary_table(const Audit& audit) {
   add_columns(audit.parameters, {}, table);
   table.fields.insert(
       table.fields.end(),
-      {number("trials", audit.trials), number("days", audit.days), number("sharpe", audit.sharpe),
+      {number("trials", audit.trials), number("sample_days", audit.days), number("sharpe", audit.sharpe),
        number("skewness", audit.skewness), number("kurtosis", audit.kurtosis),
        number("trial_sharpe_deviation", audit.trial_sharpe_deviation), number("luck_sharpe", audit.luck_sharpe),
        number("deflated_sharpe", audit.deflated_sharpe),

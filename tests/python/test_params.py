@@ -64,3 +64,27 @@ def test_a_prepared_sweep_is_called_again_without_its_file(bars, file):
         prepared.run({"fast": [4, 5], "slow": 20})
     with pytest.raises(backsweep.InputError, match="did you mean 'fast'"):
         prepared.sweep({"fsat": 4})
+
+
+def test_a_parameter_in_a_tables_index_is_not_left_at_its_default(bars):
+    strategy = "param a = 5\nparam b = 9\nlong = close > sma(close, a + b)\nshort = not long"
+    table = pd.DataFrame({"a": [6, 7], "b": [1, 2]})
+    for names in (["a"], ["b", "a"]):
+        rows = backsweep.sweep(strategy, bars, params=table.set_index(names), fee_pct=0.1)
+        assert rows[["a", "b"]].to_numpy().tolist() == [[6, 1], [7, 2]]
+        assert rows.index.names == names
+
+
+def test_what_is_no_list_of_values(bars):
+    for params in ({"fast": {3: 9}}, {"fast": b"5"}, pd.DataFrame({"fast": [3]})):
+        with pytest.raises(backsweep.InputError, match=r"^`params`: "):
+            backsweep.sweep("sma-cross", bars, params=params)
+
+
+def test_a_parameter_never_shares_a_column(bars):
+    strategy = "param {0} = 7\nlong = close > sma(close, {0})\nshort = not long"
+    for name in ("trades", "symbol", "plateau", "fold", "worst_sharpe", "trials"):
+        with pytest.raises(backsweep.InputError, match=f"'{name}' has the name of a metric or another column"):
+            backsweep.sweep(strategy.format(name), bars)
+    summary = backsweep.audit(strategy.format("days"), bars, fee_pct=0.1).summary
+    assert (summary["days"], summary["sample_days"]) == (7, 84)
