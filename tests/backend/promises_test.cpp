@@ -6,6 +6,7 @@
 
 #include "backend/every_backend.h"
 #include "support/difference.h"
+#include "support/random_bars.h"
 #include "support/random_recipe.h"
 
 namespace backsweep::test {
@@ -73,6 +74,20 @@ TEST_P(EveryBackend, GivesARowTheSameBitsInAnyCompany) {
     expect_same_in_reverse(backend(), job, batch, want);
     batch.needs_curve = false;
     expect_same_rows(backend().run(job, batch, kNoProgress), want, false, "without the curve");
+  }
+}
+
+// The CPU takes its shortcuts only in a large enough grid, so they must not mend what overflows or underflows alone.
+TEST_P(EveryBackend, OverflowsAlikeInAnyCompany) {
+  for (const char* rule :
+       {"sum(close * 1e306, n) * 1e-306 > n * close", "sma(close * 1e-300 * 1e-24, n) * 1e162 * 1e162 > close"}) {
+    SCOPED_TRACE(rule);
+    Random random(3);
+    Recipe recipe{.strategy = fmt::format("param n = 2..9\nlong = {}\nshort = not long\n", rule)};
+    recipe.bars = random_bars(random, random_times(random, {.bars = 300}));
+    const Scenario scenario(recipe);
+    const BatchResult together = backend_named(GetParam(), 1)->run(scenario.job(), scenario.batch(), kNoProgress);
+    expect_same_alone(backend(), scenario.job(), scenario.batch(), together, 7);
   }
 }
 

@@ -15,6 +15,14 @@ constexpr int kMostReach = 1024;
 // A node's rounding over its input's magnitude: a sum of kMostReach terms at its very worst.
 constexpr double kNodeRounding = 0x1p-42;
 
+bool is_usable(const Filter& filter) {
+  const auto is_too_high = [](const Tap& tap) { return tap.level > kMostLevel; };
+  // With factors beyond these, a node may overflow or underflow where a filter that undoes them does not.
+  const bool is_moderate = filter.taps.empty() || (filter.amplitude > 1e-30 && filter.amplitude < 1e30);
+  return is_moderate && filter.taps.size() <= kMostTaps && filter.reach <= kMostReach &&
+         std::none_of(filter.taps.begin(), filter.taps.end(), is_too_high);
+}
+
 void add_tap(std::vector<Tap>& taps, const Tap& from, int higher, int later, double factor) {
   const Tap tap{from.level + higher, from.lag + later, from.weight * factor, from.size * std::abs(factor)};
   const auto same = std::find_if(taps.begin(), taps.end(),
@@ -90,10 +98,7 @@ std::vector<Tap> bar_by_bar(const Filter& filter) {
 Filters::Filters(const plan::Plan& plan) : plan_(plan), by_node_(plan.nodes.size()) {
   for (std::size_t id = 0; id < by_node_.size(); ++id) {
     std::optional<Filter> filter = read(plan.nodes[id]);
-    if (!filter || filter->taps.size() > kMostTaps || filter->reach > kMostReach) continue;
-    if (std::any_of(filter->taps.begin(), filter->taps.end(), [](const Tap& tap) { return tap.level > kMostLevel; }))
-      continue;
-    by_node_[id] = std::move(filter);
+    if (filter && is_usable(*filter)) by_node_[id] = std::move(filter);
   }
 }
 

@@ -69,12 +69,13 @@ inline void find_totals(const Step& step, const Tile& tile, Totals& totals) {
 HWY_INLINE Vec margin_of(const Screen& screen, const Totals& totals) {
   const Filter::Slack& slack = screen.gap.slack;
   const Vec largest_source = hn::Add(hn::Abs(load(totals.centre.data())), load(totals.largest[0].data()));
+  // Outside these the filter or its nodes may underflow or overflow.
+  constexpr double kLeast = 1e-200, kMost = 1e200;
   Vec margin = hn::MulAdd(largest_source, splat(slack.per_source),
-                          splat(slack.fixed + slack.per_anchor * totals.largest_anchor + 1e-290));
+                          splat(slack.fixed + slack.per_anchor * totals.largest_anchor + kLeast));
   for (int level = 0; level < totals.levels; ++level)
     margin = hn::MulAdd(load(totals.largest[level].data()), splat(screen.rounding[level]), margin);
-  // Beyond this the filter may overflow.
-  return hn::IfThenElse(hn::Lt(margin, splat(1e280)), margin, splat(HUGE_VAL));
+  return hn::IfThenElse(hn::Lt(margin, splat(kMost)), margin, splat(HUGE_VAL));
 }
 
 inline Doubts screen(const Screen& screen, const Totals& totals, const Step& step, int count) {
