@@ -28,6 +28,7 @@ BACKSWEEP_INLINE int next_event(const Events& events, Side side, int bar) {
 }
 
 BACKSWEEP_INLINE Side wanted_at(const Events& events, int bar) {
+  // The events of a flat run are the bars on which either side is wanted.
   const auto bit = [&](const auto& words) { return trading::bit_at(words[trading::word_of(bar)], bar) ? 1 : 0; };
   return static_cast<Side>(2 * bit(events.wants_long) - bit(events.words[1]));
 }

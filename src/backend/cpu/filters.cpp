@@ -23,8 +23,9 @@ bool is_usable(const Filter& filter) {
          std::none_of(filter.taps.begin(), filter.taps.end(), is_too_high);
 }
 
-void add_tap(std::vector<Tap>& taps, const Tap& from, int higher, int later, double factor) {
-  const Tap tap{from.level + higher, from.lag + later, from.weight * factor, from.size * std::abs(factor)};
+// Adds `from` times `factor`, moved to a higher total and an older bar.
+void add_tap(std::vector<Tap>& taps, const Tap& from, int higher, int older, double factor) {
+  const Tap tap{from.level + higher, from.lag + older, from.weight * factor, from.size * std::abs(factor)};
   const auto same = std::find_if(taps.begin(), taps.end(),
                                  [&](const Tap& old) { return old.level == tap.level && old.lag == tap.lag; });
   if (same == taps.end()) return taps.push_back(tap);
@@ -32,13 +33,13 @@ void add_tap(std::vector<Tap>& taps, const Tap& from, int higher, int later, dou
   same->size += tap.size;
 }
 
-bool share(NodeId& column, NodeId other) {
+// A filter has one source and one anchor. Takes `other` if there is none yet, and returns whether they agree.
+bool agree(NodeId& column, NodeId other) {
   if (column == kNoNode) column = other;
   return other == kNoNode || other == column;
 }
 
-// Everything but the taps.
-bool add_levels(Filter& sum, const Filter& term, double factor) {
+bool add_all_but_taps(Filter& sum, const Filter& term, double factor) {
   sum.constant += factor * term.constant;
   sum.gain += factor * term.gain;
   sum.amplitude += std::abs(factor) * term.amplitude;
@@ -47,17 +48,19 @@ bool add_levels(Filter& sum, const Filter& term, double factor) {
   sum.slack.fixed += std::abs(factor) * (term.slack.fixed + kNodeRounding * std::abs(term.constant));
   sum.slack.per_source += std::abs(factor) * (term.slack.per_source + kNodeRounding * term.amplitude);
   sum.slack.per_anchor += std::abs(factor) * term.slack.per_anchor;
-  return share(sum.source, term.source) && share(sum.anchor, term.anchor);
+  return agree(sum.source, term.source) && agree(sum.anchor, term.anchor);
 }
 
 bool add(Filter& sum, const Filter& term, double factor) {
   for (const Tap& tap : term.taps) add_tap(sum.taps, tap, 0, 0, factor);
-  return add_levels(sum, term, factor);
+  return add_all_but_taps(sum, term, factor);
 }
 
+// With T1 and T2 the input's first and second running totals, a weighted sum is
+// (n + 1) * T1[t] - (T2[t] - T2[t - n - 1]).
 Filter window_over(const Filter& input, Kind kind, int n) {
   Filter filter;
-  add_levels(filter, input, kind == Kind::kSum ? n : 1);
+  add_all_but_taps(filter, input, kind == Kind::kSum ? n : 1);
   filter.reach += kind == Kind::kWma ? n + 1 : n;
   filter.windows += kind == Kind::kLag ? 0 : 1;
   for (const Tap& tap : input.taps) {
@@ -102,6 +105,7 @@ Filters::Filters(const plan::Plan& plan) : plan_(plan), by_node_(plan.nodes.size
   }
 }
 
+// A node that is no filter is a source.
 Filter Filters::of(NodeId id) const {
   const std::optional<Filter>& known = by_node_[id];
   return known ? *known : Filter{.source = id, .taps = {{0, 0, 1, 1}}, .gain = 1, .amplitude = 1};
@@ -138,7 +142,7 @@ bool Filters::allow_for_flat_windows(Filter& filter, const Node& window) const {
   if (band.kind != Kind::kLargest || band.in[1] != kNoNode) return false;
   filter.slack.fixed += window.n * band.k[3];
   filter.slack.per_anchor += window.n * band.k[0];
-  return share(filter.anchor, band.in[0]);
+  return agree(filter.anchor, band.in[0]);
 }
 
 std::optional<Filter> Filters::gap_of(const Node& comparison) const {

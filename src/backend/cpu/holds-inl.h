@@ -68,6 +68,11 @@ HWY_INLINE int first_past_trail(const double* favourable, const double* adverse,
   }
 }
 
+inline int follow_trail(const double* highs, const double* lows, int count, Trail& trail) {
+  return trail.is_long ? first_past_trail<true>(highs, lows, count, trail)
+                       : first_past_trail<false>(lows, highs, count, trail);
+}
+
 /// As Ledger::end_day for each of `count` bars in a row, with the same bits: only the terms are found side by side.
 inline void end_daily_bars(const double* close, int count, double base, double slope, trading::Curve& curve) {
   const QuadTag tag;
@@ -95,11 +100,6 @@ inline void end_daily_bars(const double* close, int count, double base, double s
   }
   curve.returns = sums;
   curve.day_start = base + slope * close[count - 1];
-}
-
-inline int follow_trail(const double* highs, const double* lows, int count, Trail& trail) {
-  return trail.is_long ? first_past_trail<true>(highs, lows, count, trail)
-                       : first_past_trail<false>(lows, highs, count, trail);
 }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE

@@ -25,19 +25,19 @@ class Holds {
     if constexpr (kHasCurve) day_ = host.day_with(first_bar);
   }
 
-  /// The first bar from `begin` that may touch one of the position's levels, or else `end`. Moves the
-  /// trailing stop up to there.
+  /// The first bar from `begin` that may touch one of the position's levels, or else `end`. Moves the trailing stop up
+  /// to there.
   BACKSWEEP_INLINE int first_touch(int begin, int end) {
     using trading::kWordBars;
     const bool trails = kManaged && position_.trails();
-    if (!trails && !may_exit_in(host_.range_around(begin, end))) return end;
+    if (!trails && !position_.may_exit_in<kManaged>(host_.range_around(begin, end))) return end;
     for (int bar = begin, until = (begin | (kWordBars - 1)) + 1 + kWordBars;; until = bar + kWordBars) {
       until = std::min(until, end);
       bar += trails ? follow_trail(bar, until - bar) : first_outside_levels(bar, until - bar);
       if (bar < until || bar == end) return bar;
       for (; bar + kWordBars < end; bar += kWordBars) {
         const trading::Range word = host_.range_around(bar, bar + 1);
-        if (may_exit_in(word)) break;
+        if (position_.may_exit_in<kManaged>(word)) break;
         if (trails) position_.best = std::max(position_.best, trading::best_of(word.prices, position_.side));
       }
     }
@@ -77,12 +77,6 @@ class Holds {
 
  private:
   static constexpr bool kHasCurve = trading::Ledger<kDetail>::kHasCurve;
-
-  BACKSWEEP_INLINE bool may_exit_in(const trading::Range& range) const {
-    const double best = trading::best_of(range.prices, position_.side);
-    return position_.may_exit<kManaged>(trading::worst_of(range.prices, position_.side), best,
-                                        std::max(position_.best, best));
-  }
 
   BACKSWEEP_INLINE int first_outside_levels(int bar, int count) const {
     const double target = kManaged ? position_.target_reach : trading::kFar;

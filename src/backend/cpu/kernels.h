@@ -25,7 +25,7 @@ void prefetch(std::span<const T> items, std::size_t index, std::size_t bytes = s
     __builtin_prefetch(reinterpret_cast<const char*>(&items[index]) + byte);
 }
 
-/// A column's tile in floats.
+/// A column's tile in floats, for comparisons; see comparisons-inl.h.
 struct Sketch {
   float* values = nullptr;
   float* highs = nullptr;  ///< By word, like `lows`. Both may be read a vector past their end.

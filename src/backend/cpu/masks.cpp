@@ -28,7 +28,7 @@ void compute_words(const Step& step, const Tile& tile, std::span<Word> kept) {
       for (int i = 0; i < count; ++i) {
         ring(first + i) = p[i];
         const int source = first + i - n / 64;
-        out[i] = ring(source) << n % 64 | ring(source - 1) >> 1 >> (63 - n % 64);
+        out[i] = trading::lagged_word(ring(source), ring(source - 1), n);
       }
       break;
     }

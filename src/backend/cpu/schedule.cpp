@@ -203,7 +203,7 @@ void assign_slots(const Plan& plan, int timeline, Schedule& schedule) {
 
 // Candles are computed a tile at a time, just ahead of their readers, and dropped once the slowest has passed them.
 void size_kept_columns(const Plan& plan, Schedule& schedule) {
-  int readers_lead = 0;
+  int readers_lead = 0;  // How far readers that are candles themselves can be ahead of the bars.
   for (std::size_t reader = 0; reader < schedule.stages.size(); ++reader) {
     const Stage& stage = schedule.stages[reader];
     if (reader > 0 && !stage.links.empty()) readers_lead += stage.tile;

@@ -13,6 +13,7 @@ namespace backsweep::cpu {
 /// the comparison's own nodes are run after all, so the masks are the same as without screens.
 class Screens {
  public:
+  /// One thread's, like a Workspace.
   struct Memory {
     std::vector<double> totals;
     Workspace in_doubt;
@@ -28,7 +29,7 @@ class Screens {
   struct Source {
     plan::NodeId column;
     plan::NodeId anchor;
-    int windows = 0;
+    int windows = 0;  ///< That screens of it would spare.
     Totals totals;
   };
 

@@ -37,6 +37,8 @@ BACKSWEEP_CLONED bool trade_turns(const HostTape& host, trading::RunState& __res
   return run_turns<kDetail>(host, state, in, begin, end);
 }
 
+// Takes the quickest loop that the rules allow. Bars too near the data's ends for a scan, and the span's last, which
+// may close the position, always go by events.
 template <bool kManaged, Detail kDetail>
 void trade_section(const HostTape& host, trading::RunState& state, const trading::RunInputs& in, Trips* trips,
                    int begin, int end) {

@@ -10,6 +10,7 @@
 
 namespace backsweep::cpu {
 
+/// One such trade. `net` and `value` are as in trading::Position.
 struct Trip {
   int decided_at = -1;
   int exit_bar = 0;

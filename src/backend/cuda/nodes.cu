@@ -117,8 +117,7 @@ __device__ Word word_at(Kind kind, const Task& task, int word) {
   const auto earlier = [&](int index) { return index < 0 ? 0 : p[index]; };
   if (kind == Kind::kAnd) return p[word] & task.masks[1][word];
   if (kind == Kind::kSince) return trading::bars_from(n, word);
-  if (kind == Kind::kLagMask)
-    return earlier(word - n / 64) << n % 64 | earlier(word - n / 64 - 1) >> 1 >> (63 - n % 64);
+  if (kind == Kind::kLagMask) return trading::lagged_word(earlier(word - n / 64), earlier(word - n / 64 - 1), n);
   int run = 0;
   for (int back = 1; (p[word] & 1) != 0 && run == (back - 1) * 64 && run < n; ++back) {
     run += trading::trailing_run(earlier(word - back));

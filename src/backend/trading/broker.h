@@ -15,7 +15,7 @@ struct RunState {
   // Under Reentry::kFresh, until that side's condition has been false.
   bool long_blocked = false;
   bool short_blocked = false;
-  bool was_liquidated = false;
+  bool was_liquidated = false;  ///< Ever: positions then no longer follow from the signals alone.
   Ticket ticket;
   Notices notices;
   // For Detail::kLog.

@@ -35,6 +35,12 @@ BACKSWEEP_INLINE Word latch_word(Word if_held, Word if_not, Word seed, int start
   return (before & ~start_bit) | (seed & start_bit);
 }
 
+/// One word of a plan::Kind::kLagMask by `n` bars, from the word `n / kWordBars` back and the one before that.
+BACKSWEEP_INLINE Word lagged_word(Word newer, Word older, int n) {
+  // In two steps, since a shift by 64 is undefined.
+  return newer << bit_of(n) | older >> 1 >> (kWordBars - 1 - bit_of(n));
+}
+
 /// One word of a plan::Kind::kHeld over `n` bars. `run` is how many bars in a row held just before the word.
 BACKSWEEP_INLINE Word held_word(Word word, int n, int run) {
   const int leading = ~word == 0 ? kWordBars : lowest_bit(~word);

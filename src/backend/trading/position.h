@@ -115,6 +115,13 @@ struct Position {
     return worst <= greater(stop_reach, reach_of(trail_from(peak))) || best_price >= target_reach;
   }
 
+  /// The same for the bars of a range, in any order.
+  template <bool kManaged>
+  BACKSWEEP_INLINE bool may_exit_in(const Range& range) const {
+    const double best_price = best_of(range.prices, side);
+    return may_exit<kManaged>(worst_of(range.prices, side), best_price, greater(best, best_price));
+  }
+
   /// Per unit of the equity before the trade, with the entry's fee but none of the exit's costs.
   BACKSWEEP_INLINE double equity_at(double signed_price) const { return equity_base + equity_slope * signed_price; }
 

@@ -79,12 +79,6 @@ class Simulator {
     return bar;
   }
 
-  BACKSWEEP_INLINE bool may_exit_in(const Range& range) const {
-    const Position& position = state_.position;
-    const double best = best_of(range.prices, position.side);
-    return position.may_exit<kManaged>(worst_of(range.prices, position.side), best, greater(position.best, best));
-  }
-
   /// The bars of a word that the broker must see, whatever the prices do.
   struct Events {
     Word enter_long;
@@ -129,7 +123,7 @@ class Simulator {
   /// True of a range, it is true of any part of it.
   BACKSWEEP_INLINE bool changes_nothing(const Range& range) {
     const Position& position = state_.position;
-    if (may_exit_in(range)) return false;
+    if (position.may_exit_in<kManaged>(range)) return false;
     if (kManaged && position.trails() && best_of(range.prices, position.side) > position.best) return false;
     return broker_.ledger().ignores(position.equity_at(worst_of(range.closes, position.side)),
                                     position.equity_at(best_of(range.closes, position.side)));
@@ -152,8 +146,9 @@ class Simulator {
   /// Accounts for a whole range, unless the order of its bars could matter.
   BACKSWEEP_INLINE bool pass(const Range& range) {
     Position& position = state_.position;
-    if (may_exit_in(range) || !broker_.ledger().mark_closes(position.equity_at(worst_of(range.closes, position.side)),
-                                                            position.equity_at(best_of(range.closes, position.side)))) {
+    if (position.may_exit_in<kManaged>(range) ||
+        !broker_.ledger().mark_closes(position.equity_at(worst_of(range.closes, position.side)),
+                                      position.equity_at(best_of(range.closes, position.side)))) {
       return false;
     }
     if constexpr (kManaged) position.best = greater(position.best, best_of(range.prices, position.side));
