@@ -53,7 +53,9 @@ def axes_of(params: object) -> Columns:
         table = table_of(params)
         if len(table) != 1:
             raise InputError(f"`params` is a table of {len(table)} combinations, which only sweep takes; give a dict")
-        return chosen_of(table)
+        # groupby and set_index move parameters to the index.
+        indexed = [name for name in table.index.names if name not in (None, *table.columns, *RESULT_COLUMNS)]
+        return chosen_of(table.reset_index(indexed) if indexed else table)
     if isinstance(params, pd.Series):
         params = {name: value for name, value in params.items() if name not in RESULT_COLUMNS}
     if not isinstance(params, Mapping):

@@ -73,6 +73,7 @@ def test_a_parameter_in_a_tables_index_is_not_left_at_its_default(bars):
         rows = backsweep.sweep(strategy, bars, params=table.set_index(names), fee_pct=0.1)
         assert rows[["a", "b"]].to_numpy().tolist() == [[6, 1], [7, 2]]
         assert rows.index.names == names
+        assert backsweep.run(strategy, bars, params=table.set_index(names)[1:], fee_pct=0.1).params == {"a": 7, "b": 2}
 
 
 def test_what_is_no_list_of_values(bars):
