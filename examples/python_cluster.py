@@ -1,4 +1,4 @@
-"""Sweeps on a Dask cluster. It needs `pip install 'backsweep[dask]'`.
+"""Sweeps on a Dask cluster. It needs the `dask` extra.
 
 python3 examples/python_cluster.py [SCHEDULER_ADDRESS]
 

@@ -1,4 +1,4 @@
-"""Lets Optuna search a grid of two million combinations. It needs `pip install 'backsweep[optuna]'`.
+"""Lets Optuna search a grid of two million combinations. It needs the `optuna` extra.
 
 python3 examples/python_optuna.py [PRICES]
 """

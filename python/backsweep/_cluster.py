@@ -18,7 +18,7 @@ from backsweep._settings import Settings
 try:
     import distributed
 except ImportError as error:
-    raise ImportError("`client` needs Dask: pip install 'backsweep[dask]'") from error
+    raise ImportError("`client` needs Dask: pip install 'dask[distributed]'") from error
 
 _ROW_BARS_PER_SECOND = 1e9  # Of one core, roughly.
 _SCHEDULER_SECONDS = 0.003  # For each task; see bench/cluster.py.

@@ -1,4 +1,4 @@
-"""Lets Optuna's samplers choose the combinations, a batch at a time. It needs `pip install 'backsweep[optuna]'`."""
+"""Lets Optuna's samplers choose the combinations, a batch at a time. It needs the `optuna` extra."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ try:
     from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
     from optuna.trial import TrialState
 except ImportError as error:
-    raise ImportError("backsweep.optuna needs Optuna: pip install 'backsweep[optuna]'") from error
+    raise ImportError("backsweep.optuna needs Optuna: pip install optuna") from error
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -90,7 +90,7 @@ def test_errors_keep_their_types(client, bars):
         backsweep.sweep("sma-cross", bars, search="sobol", budget=5, client=client)
     with pytest.raises(backsweep.InputError, match="takes a Dask client"):
         backsweep.sweep("sma-cross", bars, client="tcp://127.0.0.1:8786")
-    assert is_clean(client)
+    wait_for(lambda: is_clean(client))  # Tasks that had started end after the call does.
 
 
 def test_a_worker_takes_its_gpu_if_it_has_one(client, bars):
