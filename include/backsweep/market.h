@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backsweep/bars.h"
+#include "backsweep/universe.h"
 
 namespace backsweep {
 
@@ -24,6 +25,10 @@ struct MarketOptions {
   /// The opening time of the bar that will follow the data, or its date as a midnight in UTC. It decides whether the
   /// last bar ends its week or month, which a holiday would otherwise hide.
   std::optional<Time> next_bar;
+
+  std::optional<Members> members;              ///< For a portfolio.
+  std::vector<Instrument> instruments;         ///< Those of symbols that the data lacks are ignored.
+  std::vector<SymbolFunding> symbol_fundings;  ///< Each replaces `funding` for its symbol.
 };
 
 }  // namespace backsweep

@@ -13,6 +13,9 @@ struct Strategy {
   std::string text;
   std::string name = "strategy";  ///< Names it in messages.
 
+  /// Whether it has a `portfolio(...)` statement. Throws InputError if it cannot be parsed.
+  bool is_portfolio() const;
+
   /// These throw InputError when there is no such strategy.
   static Strategy bundled(std::string_view name);
   static Strategy from_file(const std::string& path);

@@ -72,11 +72,6 @@ WalkForwardResult walk_forward(const Strategy& strategy, const Bars& bars, const
                                const Options& options = {}, const Selection& selection = {},
                                const Monitor& monitor = {});
 
-struct Symbol {
-  std::string name;
-  Bars bars;
-};
-
 struct SymbolsOptions {
   Search search;
   bool pool = false;  ///< A row for each combination, ranked across the symbols, not one for each symbol.

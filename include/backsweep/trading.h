@@ -53,6 +53,7 @@ enum class ExitReason : std::uint8_t {
   kMaxBars,
   kSessionEnd,
   kLiquidation,
+  kDelisted,
 };
 
 enum class Verb : std::uint8_t { kBuy, kSell, kShort, kCover, kHold };
@@ -80,6 +81,7 @@ struct Trade {
   double best_excursion_pct = 0;  ///< Likewise, in its favour.
   double units = 0;               ///< Of all its entries.
   double profit = 0;              ///< In money, net of every cost.
+  std::int32_t symbol = 0;        ///< In a portfolio, its position in the universe.
 };
 
 enum class Moment : std::uint8_t { kOpen, kInside, kClose };
@@ -92,6 +94,7 @@ struct FilledOrder {
   double units = 0;  ///< Negative for a sale.
   double price = 0;  ///< Slippage included.
   double fee = 0;    ///< In money; negative for a rebate.
+  std::int32_t symbol = 0;
 };
 
 /// What is held after the last bar.
@@ -117,6 +120,15 @@ struct NextOrder {
   double share = 0;  ///< Of the units held when it fills; NaN where it has units.
 };
 
+/// What became of a portfolio's entries that it could not take in full.
+struct Admissions {
+  std::int64_t no_slot = 0;  ///< Decisions of a symbol that lost its entries to `max_positions`.
+  std::int64_t no_room = 0;  ///< Entries that `max_size` cut to nothing.
+  std::int64_t cut = 0;      ///< Entries that it made smaller.
+
+  bool operator==(const Admissions&) const = default;
+};
+
 /// Counts of what a trader should be told about a run.
 struct Notices {
   std::int64_t skipped_no_room = 0;     ///< Entries whose exit had no distance or no bars, or lay on the wrong side.
@@ -133,13 +145,14 @@ struct Notices {
   std::int64_t order_mattered = 0;  ///< Bars, other than `touched_both`, that touched orders on both sides of the open.
   /// Runs of whose profit a quarter or more came from trades with a limit that the price touched and did not pass.
   std::int64_t profit_from_touches = 0;
+  std::int64_t delisted = 0;  ///< A portfolio's trades that ended with their symbol's data.
 
   /// Every count, in the order in which checkpoints keep them.
   static constexpr auto members() {
-    return std::array{&Notices::skipped_no_room,   &Notices::skipped_liquidated, &Notices::skipped_no_size,
-                      &Notices::touched_both,      &Notices::entry_bar_stops,    &Notices::skipped_under_lot,
-                      &Notices::skipped_bad_value, &Notices::repeated_entries,   &Notices::fills,
-                      &Notices::order_mattered,    &Notices::profit_from_touches};
+    return std::array{&Notices::skipped_no_room,   &Notices::skipped_liquidated,  &Notices::skipped_no_size,
+                      &Notices::touched_both,      &Notices::entry_bar_stops,     &Notices::skipped_under_lot,
+                      &Notices::skipped_bad_value, &Notices::repeated_entries,    &Notices::fills,
+                      &Notices::order_mattered,    &Notices::profit_from_touches, &Notices::delisted};
   }
 
   constexpr Notices& operator+=(const Notices& other) {

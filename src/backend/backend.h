@@ -50,7 +50,8 @@ class Backend {
   virtual std::string description() const = 0;
   virtual BatchResult run(const Job& job, const Batch& batch, const Progress& progress) = 0;
   virtual Trace trace(const Job& job, std::span<const double> parameters, const Window& window) = 0;
-  /// `Program::shown` at every bar: NaN where undefined, and 1 or 0 for a condition.
+  /// `Program::shown` at every bar: NaN where undefined, and 1 or 0 for a condition. In a portfolio, one symbol's
+  /// own bars follow another's.
   virtual std::vector<double> evaluate(const Job& job, std::span<const double> parameters) = 0;
 };
 

@@ -30,6 +30,8 @@ enum : SeriesId {
 constexpr bool is_clock(SeriesId id) { return id >= kHour && id < kFirstExtra; }
 /// Whether it is a clock series that holds 1 or 0, which a strategy reads as a condition.
 constexpr bool is_clock_flag(SeriesId id) { return id >= kSessionStart && id < kFirstExtra; }
+/// Whether it marks where weeks or months begin or end, which in a portfolio the joint calendar decides.
+constexpr bool is_period_flag(SeriesId id) { return id >= kWeekStart && id < kFirstExtra; }
 }  // namespace series
 
 }  // namespace backsweep

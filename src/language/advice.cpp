@@ -10,7 +10,6 @@ namespace {
 constexpr std::string_view kUseIf = "choose with if(condition, a, b)";
 constexpr std::string_view kUsePrev = "a name is defined once; to carry a value from bar to bar, use prev(name, seed)";
 constexpr std::string_view kUsePower = "write x * x for a square and sqrt(x) for a root";
-constexpr std::string_view kNoQuotes = "nothing takes quotes: write a column as forecast and a timeframe as 4h";
 constexpr std::string_view kPlainMinus = "write a plain '-'";
 constexpr std::string_view kUseParam = "declare a parameter as in: param n = 5..30";
 constexpr std::string_view kUseOutputs =
@@ -46,13 +45,11 @@ constexpr Habit kSymbolHabits[] = {
     {";", "put each statement on its own line"},
     {"\\", kContinueAdvice},
     {"{", "group with parentheses, and indent the lines of a def"},
-    {"\"", kNoQuotes},
-    {"'", kNoQuotes},
-    {"`", kNoQuotes},
-    {"\u2018", kNoQuotes},
-    {"\u2019", kNoQuotes},
-    {"\u201C", kNoQuotes},
-    {"\u201D", kNoQuotes},
+    {"`", kQuotesAdvice},
+    {"\u2018", kQuotesAdvice},
+    {"\u2019", kQuotesAdvice},
+    {"\u201C", kQuotesAdvice},
+    {"\u201D", kQuotesAdvice},
     {"\u2013", kPlainMinus},
     {"\u2014", kPlainMinus},
     {"\u2212", kPlainMinus},

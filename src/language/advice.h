@@ -21,6 +21,9 @@ std::string_view advice_on_statement(std::string_view word);
 /// For a name that is not defined.
 std::string advice_on_name(std::string_view name);
 
+inline constexpr std::string_view kQuotesAdvice =
+    "only a portfolio's symbols take quotes, plain ones as in is(\"KO\"): write a column as forecast and a timeframe "
+    "as 4h";
 inline constexpr std::string_view kContinueAdvice = "to continue a line, put the whole expression in parentheses";
 
 }  // namespace backsweep::language

@@ -14,6 +14,7 @@ inline constexpr int kMaxStatementDepth = 500;
 /// The same, counted through names too.
 inline constexpr int kMaxProgramDepth = 2'000;
 inline constexpr int kMaxTimeframeNesting = 8;
+inline constexpr int kMaxCrossSectionNesting = 8;
 /// Names, numbers and operators visited while substituting defs.
 inline constexpr int kMaxExpansion = 1'000'000;
 inline constexpr std::size_t kMaxExprs = 100'000;

@@ -30,7 +30,7 @@ constexpr Primitive kValues[] = {
     {"month_end", Op::kSeries, series::kMonthEnd, "True on a month's last bar. It knows of holidays ahead.", kNone},
     {"true", Op::kLiteral, 1, "The condition that always holds.", kNone},
     {"false", Op::kLiteral, 0, "The condition that never holds.", kNone},
-
+    {"member", Op::kMember, 0, "In a portfolio: whether the table of members lists the symbol on this date.", kNone},
 };
 
 constexpr Primitive of_account(std::string_view name, AccountValue value, std::string_view meaning) {
@@ -49,7 +49,7 @@ constexpr Primitive kAccountValues[] = {
     of_account("closed_trades", AccountValue::kClosedTrades, "The number of trades that have ended."),
     of_account("last_profit", AccountValue::kLastProfit, "The last closed trade's net profit in money, or 0."),
     of_account("trades_today", AccountValue::kTradesToday, "The trades whose first fill was in this bar's session."),
-    of_account("open_positions", AccountValue::kOpenPositions, "1 while a position is held, otherwise 0."),
+    of_account("open_positions", AccountValue::kOpenPositions, "The symbols held: outside a portfolio, 1 or 0."),
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ struct Primitive {
   std::string_view warm_up;
 
   std::string_view name() const { return signature.substr(0, signature.find('(')); }
-  bool is_function() const { return info(op).kind != OpKind::kLeaf; }
+  bool is_function() const { return signature.ends_with(')'); }
 };
 
 std::span<const Primitive> primitives();

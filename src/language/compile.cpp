@@ -7,6 +7,7 @@
 #include "language/order.h"
 #include "language/orders.h"
 #include "language/outputs.h"
+#include "language/portfolio.h"
 
 namespace backsweep {
 namespace {
@@ -28,11 +29,16 @@ Compiled read_strategy(Script& script, Lowering& lowering) {
 
 }  // namespace
 
+bool has_portfolio(const Source& strategy) {
+  const Script script = language::parse_strategy(strategy);
+  return std::ranges::count(script.statements, language::Statement::Kind::kPortfolio, &language::Statement::kind) > 0;
+}
+
 Compiled compile(const Source& strategy, const CompileOptions& options) {
   const auto places = std::make_shared<Places>(Places{.strategy = strategy});
   Script script = language::parse_strategy(places->strategy);
   Graph graph(options.flag_series);
-  Lowering lowering(graph, options.extra_series);
+  Lowering lowering(graph, options);
   Compiled compiled = read_strategy(script, lowering);
   Program& program = compiled.program;
   places->orders = lowering.order_places();
@@ -41,6 +47,7 @@ Compiled compile(const Source& strategy, const CompileOptions& options) {
   const std::vector<ExprId> new_ids = language::order_program(graph, program, *places);
   language::check_unused(lowering.bindings(), new_ids, program, *places);
   program.places = places;
+  language::check_portfolio(program);
   return compiled;
 }
 
@@ -49,11 +56,12 @@ Compiled compile_expression(const Source& expression, const Source& strategy, co
   Script script = language::parse_strategy(places->strategy);
   const Script shown = language::parse_expression(places->expression);
   Graph graph(options.flag_series);
-  Lowering lowering(graph, options.extra_series);
+  Lowering lowering(graph, options);
   Compiled compiled = read_strategy(script, lowering);
   compiled.program.shown = lowering.read_expression(shown);
   Program& program = compiled.program;
   program.orders.clear();
+  program.portfolio = options.symbols.empty() ? std::nullopt : std::optional(PortfolioStatement());
   language::order_program(graph, program, *places);
   program.places = places;
   if (const auto read = std::ranges::find(program.exprs, Op::kAccount, &Expr::op); read != program.exprs.end()) {
@@ -61,6 +69,7 @@ Compiled compile_expression(const Source& expression, const Source& strategy, co
                  "this reads the account, and an expression by itself makes no trades; a run of the strategy gives its "
                  "fills and equity");
   }
+  language::check_portfolio(program);
   return compiled;
 }
 

@@ -134,6 +134,13 @@ void Constants::check_amounts() const {
         is_share ? "it must be from 0 to 1, so that 0.5 is half the position"
                  : "it must be 0 or more, since the verb gives the direction. Only hold takes a signed amount"));
   }
+  const PortfolioStatement portfolio = program_->portfolio.value_or(PortfolioStatement());
+  for (const auto& [name, id] :
+       {std::pair("max_positions", portfolio.max_positions), {"max_size", portfolio.max_size}}) {
+    if (id == kNoExpr || !program_->exprs[id].is_constant || values_[id] >= 0 || is_zero(id)) continue;
+    program_->fail(id, fmt::format("'{}' is {}{}; it must be 0 or more, and for no limit is left out", name,
+                                   values_[id], circumstances(id)));
+  }
 }
 
 void Constants::evaluate(ExprId id) {

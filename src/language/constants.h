@@ -34,7 +34,8 @@ class Constants {
   /// Whether an exit (kMaxBars to kTrailingStop, or a moving level) is defined and not switched off by a factor of 0.
   /// Throws likewise for a negative constant or factor.
   bool is_on(Output exit) const;
-  /// Throws likewise for an order whose constant amount is negative, or whose share is above 1.
+  /// Throws likewise for an order whose constant amount is negative, or whose share is above 1, and for a
+  /// portfolio's negative limit.
   void check_amounts() const;
 
   static constexpr int kLongestWindow = folding::kLongestWindow;

@@ -17,7 +17,8 @@ ExprId Graph::add(Expr expr, const TextPlace& place) {
   }
   const auto is_constant = [&](ExprId arg) { return arg == kNoExpr || exprs_[arg].is_constant; };
   expr.is_constant = expr.op != Op::kSeries && expr.op != Op::kAccount && expr.op != Op::kPrev &&
-                     !spans_bars(expr.op) && std::all_of(expr.args.begin(), expr.args.end(), is_constant);
+                     !spans_bars(expr.op) && !needs_portfolio(expr.op) &&
+                     std::all_of(expr.args.begin(), expr.args.end(), is_constant);
   expr.is_anchored = is_anchored(expr);
   is_flag_.push_back(is_flag(expr));
   exprs_.push_back(expr);
@@ -33,7 +34,7 @@ void Graph::resolve_prev(ExprId prev, ExprId target) {
 bool Graph::is_flag(const Expr& expr) const {
   if (expr.op == Op::kSeries) return std::ranges::find(flag_series_, expr.index) != flag_series_.end();
   if (expr.op == Op::kIf) return is_flag_[expr.args[1]] && is_flag_[expr.args[2]];
-  return (expr.op == Op::kLag || is_timeframe(expr.op)) && is_flag_[expr.args[0]];
+  return (expr.op == Op::kLag || expr.op == Op::kOf || is_timeframe(expr.op)) && is_flag_[expr.args[0]];
 }
 
 bool Graph::is_anchored(const Expr& expr) const {

@@ -95,10 +95,19 @@ class Lexer {
 
   void read_token() {
     if (starts_with_digit(rest_.substr(rest_[0] == '.' ? 1 : 0))) return read_number();
+    if (rest_[0] == '"' || rest_[0] == '\'') return read_quoted();
     if (letter_size(rest_) == 0) return read_symbol();
     const std::string_view word = leading_word(rest_);
     if (word.size() > kMaxNameBytes) fail(word, fmt::format("a name may have at most {} bytes", kMaxNameBytes));
     emit(word == "and" || word == "or" || word == "not" ? Kind::kSymbol : Kind::kName, word.size());
+  }
+
+  void read_quoted() {
+    const std::size_t end = rest_.find_first_of(std::string{rest_[0], '\r', '\n'}, 1);
+    if (end == std::string_view::npos || rest_[end] != rest_[0])
+      fail(rest_.substr(0, 1), fmt::format("these quotes are never closed; {}", kQuotesAdvice));
+    if (end > kMaxNameBytes) fail(rest_.substr(0, end), fmt::format("a name may have at most {} bytes", kMaxNameBytes));
+    emit(Kind::kQuoted, end + 1);
   }
 
   void read_number() {

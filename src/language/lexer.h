@@ -12,7 +12,7 @@
 namespace backsweep::language {
 
 struct Token {
-  enum class Kind : std::uint8_t { kName, kNumber, kSymbol, kLineEnd, kEnd };
+  enum class Kind : std::uint8_t { kName, kNumber, kQuoted, kSymbol, kLineEnd, kEnd };
 
   Kind kind = Kind::kEnd;
   std::string_view text;

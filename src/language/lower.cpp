@@ -1,16 +1,23 @@
 #include "language/lower.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "core/suggest.h"
+#include "language/advice.h"
 #include "language/bounds.h"
-#include "language/orders.h"
+#include "language/portfolio.h"
 
 namespace backsweep::language {
 
-Lowering::Lowering(Graph& graph, std::span<const std::string> columns)
-    : graph_(graph), operations_(graph), columns_(columns), prelude_{.script = &prelude(), .position = Scope::kEnd} {
+Lowering::Lowering(Graph& graph, const CompileOptions& options)
+    : graph_(graph),
+      operations_(graph),
+      columns_(options.extra_series),
+      symbols_(options.symbols),
+      prelude_{.script = &prelude(), .position = Scope::kEnd} {
   declare_all(prelude().statements, Binding::Kind::kGlobal, prelude_);
 }
 
@@ -22,6 +29,10 @@ void Lowering::read_strategy(const Script& strategy, Program& program) {
       program.requirements.push_back(requirement(statement));
     } else if (statement.kind == Statement::Kind::kOrder) {
       program.orders.push_back(order(statement));
+    } else if (statement.kind == Statement::Kind::kPortfolio) {
+      const TextPlace at = globals_.place(statement.name);
+      if (program.portfolio) at.fail("a strategy has one portfolio; put all its arguments in one statement");
+      program.portfolio = make_portfolio(graph_, named_arguments(statement));
     } else {
       Binding& binding = *globals_.names.at(statement.name);
       binding.value = define(statement, binding, program);
@@ -70,12 +81,17 @@ ExprId Lowering::requirement(const Statement& statement) {
   return rule.id;
 }
 
-OrderStatement Lowering::order(const Statement& statement) {
-  const Operand when = statement.result < 0 ? Operand() : operand(statement.result, globals_);
+std::vector<NamedOperand> Lowering::named_arguments(const Statement& statement) {
   std::vector<NamedOperand> arguments;
   arguments.reserve(statement.locals.size());
   for (const Statement& each : statement.locals)
     arguments.push_back({globals_.place(each.name), operand(each.result, globals_)});
+  return arguments;
+}
+
+OrderStatement Lowering::order(const Statement& statement) {
+  const Operand when = statement.result < 0 ? Operand() : operand(statement.result, globals_);
+  const std::vector<NamedOperand> arguments = named_arguments(statement);
   return make_order(graph_, order_places_.emplace_back(globals_.place(statement.name)), when, arguments);
 }
 
@@ -104,12 +120,30 @@ Operand Lowering::operand(NodeId id, const Scope& scope) {
 ExprId Lowering::lower(const Node& node, const Scope& scope) {
   const TextPlace at = scope.place(node.text);
   if (node.kind == Node::Kind::kNumber) return operations_.number(node.value, at);
+  if (node.kind == Node::Kind::kQuoted) return quoted(at);
   if (node.kind == Node::Kind::kName || node.kind == Node::Kind::kCall) return named(node, scope);
   const Operand first = operand(node.args[0], scope);
   if (node.kind == Node::Kind::kUnary) return operations_.unary(first, at);
   const Operand second = operand(node.args[1], scope);
   if (node.kind == Node::Kind::kLag) return operations_.spanning(Op::kLag, first, second, at);
   return operations_.binary(first, second, at);
+}
+
+ExprId Lowering::quoted(const TextPlace& at) {
+  const std::string_view name = at.text.substr(1, at.text.size() - 2);
+  if (symbols_.empty()) operations_.fail(at, fmt::format("this is no portfolio, and {}", kQuotesAdvice));
+  const auto found = std::ranges::lower_bound(symbols_, name);
+  if (found != symbols_.end() && *found == name)
+    return operations_.symbol(static_cast<int>(found - symbols_.begin()), at);
+  constexpr std::size_t kMostShown = 8;
+  const std::string nearest = did_you_mean(name, symbols_);
+  operations_.fail(
+      at,
+      fmt::format("the data has no symbol {}{}", at.text,
+                  !nearest.empty() ? nearest
+                                   : fmt::format("; it has {}{}",
+                                                 fmt::join(symbols_.first(std::min(kMostShown, symbols_.size())), ", "),
+                                                 symbols_.size() > kMostShown ? " and more" : "")));
 }
 
 ExprId Lowering::named(const Node& node, const Scope& scope) {
@@ -154,7 +188,8 @@ ExprId Lowering::use(const Primitive& primitive, const Node& node, const Scope& 
   const bool is_open_ended = signature.ends_with("...)");
   const std::size_t commas = std::count(signature.begin(), signature.end(), ',');
   const std::size_t count = primitive.is_function() ? commas + 1 : 0;
-  if (is_open_ended ? node.args.size() < commas : node.args.size() != count) fail_arguments(signature, node, scope);
+  const std::size_t least = is_open_ended || signature.ends_with("among)") ? commas : count;
+  if (node.args.size() < least || (!is_open_ended && node.args.size() > count)) fail_arguments(signature, node, scope);
   if (!primitive.is_function()) return operations_.bare(primitive, scope.place(node.text));
   if (primitive.op == Op::kPrev) return prev(node, scope);
   std::vector<Operand> args;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "language/operations.h"
+#include "language/orders.h"
 #include "language/scope.h"
 
 namespace backsweep::language {
@@ -16,9 +17,9 @@ namespace backsweep::language {
 /// Everything here throws InputError.
 class Lowering {
  public:
-  Lowering(Graph& graph, std::span<const std::string> columns);
+  Lowering(Graph& graph, const CompileOptions& options);
 
-  /// Reads every statement, and adds the parameters, requirements and orders to `program`.
+  /// Reads every statement, and adds the parameters, requirements, orders and portfolio to `program`.
   void read_strategy(const Script& strategy, Program& program);
   /// Reads an expression that may use all the strategy's names.
   ExprId read_expression(const Script& expression);
@@ -37,11 +38,13 @@ class Lowering {
   void declare_all(std::span<const Statement> statements, Binding::Kind kind, Scope& scope);
   ExprId define(const Statement& statement, const Binding& binding, Program& program);
   ExprId requirement(const Statement& statement);
+  std::vector<NamedOperand> named_arguments(const Statement& statement);
   OrderStatement order(const Statement& statement);
   void resolve_early_prevs();
 
   Operand operand(NodeId id, const Scope& scope);
   ExprId lower(const Node& node, const Scope& scope);
+  ExprId quoted(const TextPlace& at);
   ExprId named(const Node& node, const Scope& scope);
   ExprId use(Binding& binding, const Node& node, const Scope& scope);
   ExprId use(const Primitive& primitive, const Node& node, const Scope& scope);
@@ -54,6 +57,7 @@ class Lowering {
   Graph& graph_;
   Operations operations_;
   std::span<const std::string> columns_;
+  std::span<const std::string> symbols_;
   std::deque<Binding> bindings_;
   Scope prelude_;
   Scope globals_;

@@ -52,7 +52,17 @@ enum class Op : std::uint8_t {
   kHtf,
   kHtfLive,
   kPrev,  ///< (name, seed), both numbers or both conditions.
+  // In a portfolio.
+  kIs,  ///< Whether this is the symbol `index`. A name in quotes is one.
+  kMember,
+  kOf,    ///< (x), on the symbol `index`.
+  kRank,  ///< (x, among), like the next two. `among` may be absent.
+  kSumAll,
+  kMeanAll,
 };
+
+/// The rank of a symbol that is not among those ranked.
+inline constexpr double kNoRank = 1e9;
 
 enum class OpKind : std::uint8_t {
   kLeaf,
@@ -61,6 +71,7 @@ enum class OpKind : std::uint8_t {
   kLookBack,  ///< A lag or a window.
   kTimeframe,
   kPrev,
+  kCrossSection,  ///< Reads other symbols.
 };
 
 struct OpInfo {
@@ -197,6 +208,20 @@ inline constexpr std::array kOperations{
         Op::kPrev, OpKind::kPrev, "prev(name, seed)",
         "The named value one bar earlier, and seed on the first bar. The name may be this definition or a later one.",
         "none"},
+    OpInfo{Op::kIs, OpKind::kLeaf, "is(symbol, ...)",
+           "In a portfolio: whether this is one of those symbols, as in is(\"KO\").", kNoWarmUp},
+    OpInfo{Op::kMember, OpKind::kLeaf, "member"},
+    OpInfo{Op::kOf, OpKind::kCrossSection, "of(symbol, x)",
+           "In a portfolio: x on that symbol's own bars, at its latest one, as in of(\"KO\", close).",
+           "that of x on that symbol"},
+    OpInfo{Op::kRank, OpKind::kCrossSection, "rank(x, among)",
+           "In a portfolio: 1 for the symbol with the highest x, and 1e9 where the optional condition among is false.",
+           kNoWarmUp},
+    OpInfo{Op::kSumAll, OpKind::kCrossSection, "sum_all(x, among)",
+           "In a portfolio: the sum of x over the symbols, or over those where the optional condition among holds.",
+           kNoWarmUp},
+    OpInfo{Op::kMeanAll, OpKind::kCrossSection, "mean_all(x, among)",
+           "In a portfolio: the mean of x over the symbols that sum_all takes; 0 of none.", kNoWarmUp},
 };
 
 }  // namespace folding
@@ -208,6 +233,8 @@ constexpr const OpInfo& info(Op op) { return kOperations[static_cast<std::size_t
 constexpr bool is_bar_by_bar(Op op) { return info(op).kind == OpKind::kBarByBar || info(op).kind == OpKind::kTest; }
 constexpr bool looks_back(Op op) { return info(op).kind == OpKind::kLookBack; }
 constexpr bool is_timeframe(Op op) { return info(op).kind == OpKind::kTimeframe; }
+constexpr bool is_cross_section(Op op) { return info(op).kind == OpKind::kCrossSection; }
+constexpr bool needs_portfolio(Op op) { return is_cross_section(op) || op == Op::kIs || op == Op::kMember; }
 /// Such an operation has a value and a constant length.
 constexpr bool spans_bars(Op op) { return looks_back(op) || is_timeframe(op); }
 
@@ -215,7 +242,7 @@ static_assert([] {
   for (std::size_t i = 0; i < kOperations.size(); ++i) {
     if (kOperations[i].op != static_cast<Op>(i)) return false;
   }
-  return kOperations.back().op == Op::kPrev;
+  return kOperations.back().op == Op::kMeanAll;
 }());
 
 }  // namespace backsweep

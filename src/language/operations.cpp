@@ -17,6 +17,7 @@ ExprId Operations::bare(const Primitive& primitive, const TextPlace& at) {
     const ExprId close = is_price(static_cast<AccountValue>(primitive.index)) ? series(series::kClose, at) : kNoExpr;
     return add({.op = Op::kAccount, .args = {close, kNoExpr, kNoExpr}, .index = primitive.index}, at);
   }
+  if (primitive.op == Op::kMember) return add({.op = Op::kMember, .is_condition = true}, at);
   return add({.value = static_cast<double>(primitive.index), .is_condition = true}, at);
 }
 
@@ -48,6 +49,7 @@ ExprId Operations::spanning(Op op, const Operand& value, const Operand& length, 
 ExprId Operations::call(Op op, std::span<const Operand> args, const TextPlace& at) {
   if (is_timeframe(op)) return spanning(op, args[1], args[0], at);
   if (spans_bars(op)) return spanning(op, args[0], args[1], at);
+  if (needs_portfolio(op)) return across_symbols(op, args, at);
   if (op == Op::kWindow) return apply(op, at, as_length(args[0], op));
   if (op == Op::kIf) {
     const ExprId condition = as_condition(args[0]);
@@ -63,6 +65,27 @@ ExprId Operations::call(Op op, std::span<const Operand> args, const TextPlace& a
   if (args.size() == 1) return apply(op, at, result);
   for (const Operand& next : args.subspan(1)) result = apply(op, at, result, as_number(next));
   return result;
+}
+
+ExprId Operations::across_symbols(Op op, std::span<const Operand> args, const TextPlace& at) {
+  if (op == Op::kIs) {
+    ExprId any = as_symbol(args[0]);
+    for (const Operand& next : args.subspan(1)) any = apply(Op::kOr, at, any, as_symbol(next));
+    return any;
+  }
+  if (op == Op::kOf) {
+    const int number = graph_[as_symbol(args[0])].index;
+    return add(
+        {.op = op, .args = {args[1].id, kNoExpr, kNoExpr}, .index = number, .is_condition = is_condition(args[1])}, at);
+  }
+  const ExprId value = as_number(args[0]);
+  return apply(op, at, value, args.size() > 1 ? as_condition(args[1]) : kNoExpr);
+}
+
+ExprId Operations::as_symbol(const Operand& operand) const {
+  if (graph_[operand.id].op != Op::kIs)
+    fail(operand.place, "a symbol belongs here; write its name in quotes, as in \"KO\"");
+  return operand.id;
 }
 
 void Operations::fail(const TextPlace& at, std::string_view message) const {

@@ -26,6 +26,10 @@ class Operations {
   ExprId number(double value, const TextPlace& at) { return add({.value = value}, at); }
   ExprId series(SeriesId id, const TextPlace& at);
   ExprId bare(const Primitive& primitive, const TextPlace& at);
+  /// A name in quotes, which is also the condition that this is that symbol.
+  ExprId symbol(int number, const TextPlace& at) {
+    return add({.op = Op::kIs, .index = number, .is_condition = true}, at);
+  }
   ExprId unary(const Operand& operand, const TextPlace& at);
   ExprId binary(const Operand& left, const Operand& right, const TextPlace& at);
   /// A lag, a window or a timeframe.
@@ -48,6 +52,8 @@ class Operations {
   ExprId apply(Op op, const TextPlace& at, ExprId a, ExprId b = kNoExpr, ExprId c = kNoExpr);
   ExprId as_number(const Operand& operand);
   ExprId as_length(const Operand& operand, Op user) const;
+  ExprId as_symbol(const Operand& operand) const;
+  ExprId across_symbols(Op op, std::span<const Operand> args, const TextPlace& at);
   ExprId ordering(const Operand& left, const Operand& right, const TextPlace& at);
   ExprId equality(const Operand& first, const Operand& second, const TextPlace& at);
   bool is_condition(const Operand& operand) const { return graph_[operand.id].is_condition; }

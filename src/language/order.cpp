@@ -34,6 +34,7 @@ class Orderer {
     for (const ExprId id : members) new_ids_[id] = group.end++;
     std::uint64_t parameters = 0;
     bool reads_account = false;
+    int stage = 0;
     for (const ExprId id : members) {
       Expr expr = graph_[id];
       if (expr.op == Op::kParameter) parameters |= std::uint64_t{1} << expr.index;
@@ -44,6 +45,7 @@ class Orderer {
         if (arg >= group.begin) continue;
         parameters |= program_.exprs[arg].parameters;
         reads_account |= program_.exprs[arg].reads_account;
+        stage = std::max(stage, program_.exprs[arg].stage);
         group.inputs.push_back(arg);
       }
       program_.exprs.push_back(expr);
@@ -52,6 +54,7 @@ class Orderer {
     for (ExprId id = group.begin; id < group.end; ++id) {
       program_.exprs[id].parameters = parameters;
       program_.exprs[id].reads_account = reads_account;
+      program_.exprs[id].stage = stage + (is_cross_section(program_.exprs[id].op) ? 1 : 0);
     }
     if (members.size() > 1 || program_.exprs.back().op == Op::kPrev) return add_group(std::move(group));
     if (const Op op = program_.exprs.back().op; reads_account && spans_bars(op) && op != Op::kLag) {
@@ -70,11 +73,11 @@ class Orderer {
         places_.exprs[id].fail(
             "this seed uses a name of its own cycle, which has no value yet; start from a number or a price");
       }
-      if (spans_bars(expr.op)) {
+      if (spans_bars(expr.op) || is_cross_section(expr.op)) {
         places_.exprs[id].fail(fmt::format(
             "this takes a {} of a value inside its own cycle, where only bar-by-bar operations are allowed; "
             "reach back one bar with prev(name, seed)",
-            length_noun(expr.op)));
+            is_cross_section(expr.op) ? "cross-section" : length_noun(expr.op)));
       }
     }
     std::sort(group.inputs.begin(), group.inputs.end());
@@ -125,6 +128,9 @@ std::vector<ExprId> order_program(const Graph& graph, Program& program, Places& 
   for (ExprId& output : program.outputs) orderer.add_root(output);
   for (OrderStatement& order : program.orders) {
     for (ExprId* part : {&order.when, &order.amount, &order.level}) orderer.add_root(*part);
+  }
+  if (auto& portfolio = program.portfolio) {
+    for (ExprId* part : {&portfolio->max_positions, &portfolio->max_size, &portfolio->score}) orderer.add_root(*part);
   }
   orderer.add_root(program.shown);
   for (ExprId& requirement : program.requirements) orderer.add_root(requirement);

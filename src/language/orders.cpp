@@ -107,6 +107,11 @@ void delay_decisions(int delay, Graph& graph, Program& program, const Places& pl
     OrderStatement& order = program.orders[i];
     for (ExprId* part : {&order.when, &order.amount, &order.level}) *part = delayed(*part, places.orders[i]);
   }
+  if (auto& portfolio = program.portfolio) {
+    for (ExprId* part : {&portfolio->max_positions, &portfolio->max_size, &portfolio->score}) {
+      if (*part != kNoExpr) *part = delayed(*part, graph.place(*part));
+    }
+  }
 }
 
 }  // namespace backsweep::language

@@ -16,6 +16,7 @@ std::string head_of(const Expr& expr, const Program& program) {
   if (expr.op == Op::kLiteral)
     return expr.is_condition ? fmt::format("{}", expr.value != 0) : fmt::format("{}", expr.value);
   if (expr.op == Op::kParameter) return "param " + program.parameters[expr.index];
+  if (expr.op == Op::kIs || expr.op == Op::kOf) return fmt::format("{} symbol {}", info(expr.op).name(), expr.index);
   if (expr.op != Op::kSeries && expr.op != Op::kAccount) return std::string(info(expr.op).name());
   for (const language::Primitive& primitive : language::primitives()) {
     if (primitive.op == expr.op && primitive.index == expr.index) return std::string(primitive.name());
@@ -54,6 +55,7 @@ bool Program::reads(AccountValue value) const {
 std::vector<ExprId> Program::decisions() const {
   std::vector<ExprId> all(outputs.begin(), outputs.end());
   for (const OrderStatement& order : orders) all.insert(all.end(), {order.when, order.amount, order.level});
+  if (portfolio) all.insert(all.end(), {portfolio->max_positions, portfolio->max_size, portfolio->score});
   return all;
 }
 
@@ -90,6 +92,13 @@ std::string to_string(const Program& program) {
                                : fmt::format(" {} %{}", order.kind == OrderKind::kStop ? "stop" : "limit", order.level);
     text += fmt::format("when %{} {} {} %{}{}\n", order.when, language::kVerbs[static_cast<std::size_t>(order.verb)],
                         name_of(order.unit), order.amount, level);
+  }
+  if (const auto& portfolio = program.portfolio) {
+    const auto named = [](std::string_view name, ExprId id) {
+      return id == kNoExpr ? "" : fmt::format(" {} %{}", name, id);
+    };
+    text += fmt::format("portfolio{}{}{}\n", named("max_positions", portfolio->max_positions),
+                        named("max_size", portfolio->max_size), named("score", portfolio->score));
   }
   if (program.shown != kNoExpr) text += fmt::format("show %{}\n", program.shown);
   return text;

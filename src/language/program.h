@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,10 @@ struct Expr {
   std::uint64_t parameters = 0;  ///< A bit for each parameter that it depends on, through cycles too.
   bool reads_account = false;    ///< Depends on a kAccount, through cycles too.
   int group = -1;                ///< The recursive group that it is a member of.
+  int stage = 0;                 ///< How many cross-sections deep it is.
+
+  /// Whether one symbol's own data cannot give it, in a portfolio.
+  bool is_joint() const { return needs_portfolio(op) || (op == Op::kSeries && series::is_period_flag(index)); }
 };
 
 /// Expressions that depend on each other through `prev`. A `prev` in no cycle is a group of its own.
@@ -123,6 +128,13 @@ constexpr Side side_of(Verb verb) {
   return verb == Verb::kHold ? Side::kFlat : verb <= Verb::kSell ? Side::kLong : Side::kShort;
 }
 
+constexpr bool buys(Verb verb) { return verb == Verb::kBuy || verb == Verb::kCover; }
+/// 1 for a long and -1 for a short, so that one formula serves both.
+constexpr double sign(Side side) { return static_cast<double>(side); }
+constexpr Output by_side(Side side, Output for_long, Output for_short) {
+  return side == Side::kLong ? for_long : for_short;
+}
+
 /// Such as `when c: buy(units = 1, limit = low)`. A missing condition or amount is given its default.
 struct OrderStatement {
   Verb verb = Verb::kBuy;
@@ -132,6 +144,15 @@ struct OrderStatement {
   ExprId when = kNoExpr;
   ExprId amount = kNoExpr;
   ExprId level = kNoExpr;  ///< Absent at the market.
+};
+
+/// The arguments of `portfolio(...)`. Each may be absent.
+struct PortfolioStatement {
+  ExprId max_positions = kNoExpr;
+  ExprId max_size = kNoExpr;
+  ExprId score = kNoExpr;
+
+  bool has_limits() const { return max_positions != kNoExpr || max_size != kNoExpr; }
 };
 
 /// Where each expression was written; only messages need it.
@@ -151,6 +172,7 @@ struct Program {
   Unit trailing_stop_unit = Unit::kPercent;
   OrderKind entry_order = OrderKind::kMarket;
   std::vector<OrderStatement> orders;
+  std::optional<PortfolioStatement> portfolio;
   ExprId shown = kNoExpr;  ///< The expression that `eval` was asked for.
 
   std::vector<std::string> warnings;
@@ -167,7 +189,10 @@ struct Program {
   bool can_open(Side side) const;
   bool reads(AccountValue value) const;
   bool reads_account() const { return std::ranges::any_of(exprs, &Expr::reads_account); }
-  /// The outputs, then each order's condition, amount and level. kNoExpr stands for those that are absent.
+  /// Whether its trades may differ so in size that only money can weigh them.
+  bool counts_in_money() const { return !orders.empty() || portfolio; }
+  /// The outputs, each order's condition, amount and level, and the portfolio's arguments. kNoExpr stands for those
+  /// that are absent.
   std::vector<ExprId> decisions() const;
 
   /// Throws InputError: `message` at the place where the user wrote, or called, that expression.

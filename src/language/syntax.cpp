@@ -60,6 +60,7 @@ class Parser {
     if (tokens_.accept("def")) return def(first.indent);
     if (tokens_.accept("require")) return {Statement::Kind::kRequire, first.text, rest_of_line()};
     if (at_verb()) return order(-1);
+    if (first.text == "portfolio") return portfolio();
     const std::string_view advice = advice_on_statement(first.text);
     tokens_.fail(
         fmt::format("expected a statement, found {}; {}", first.describe(),
@@ -91,21 +92,33 @@ class Parser {
   Statement order(NodeId condition) {
     if (++order_count_ > kMaxOrders) tokens_.fail(fmt::format("a strategy may have at most {} orders", kMaxOrders));
     Statement order{Statement::Kind::kOrder, tokens_.take().text, condition};
-    if (!tokens_.accept("("))
-      tokens_.place(order.name).fail(fmt::format("an order has parentheses; write {}()", order.name));
-    while (tokens_.peek().text != ")") {
-      if (!at_assignment())
-        tokens_.fail(fmt::format("an order's arguments have names; write {}(units = 1)", order.name));
-      const std::string_view name = tokens_.take().text;
-      tokens_.take();
-      order.locals.push_back({Statement::Kind::kName, name, expression(kOr)});
-      if (!tokens_.accept(",")) break;
-    }
-    close(")", "an operator, ',' or ')'");
+    named_arguments(order, "an order", "units = 1");
     if (!tokens_.at(Token::Kind::kLineEnd))
       tokens_.fail("expected the end of the line; a condition comes first, as in: when c: buy()");
     tokens_.take();
     return order;
+  }
+
+  Statement portfolio() {
+    Statement portfolio{Statement::Kind::kPortfolio, tokens_.take().text};
+    named_arguments(portfolio, "a portfolio", "max_positions = 10");
+    if (!tokens_.at(Token::Kind::kLineEnd)) tokens_.fail_expecting("the end of the line");
+    tokens_.take();
+    return portfolio;
+  }
+
+  void named_arguments(Statement& call, std::string_view what, std::string_view example) {
+    if (!tokens_.accept("("))
+      tokens_.place(call.name).fail(fmt::format("{} has parentheses; write {}()", what, call.name));
+    while (tokens_.peek().text != ")") {
+      if (!at_assignment())
+        tokens_.fail(fmt::format("{}'s arguments have names; write {}({})", what, call.name, example));
+      const std::string_view name = tokens_.take().text;
+      tokens_.take();
+      call.locals.push_back({Statement::Kind::kName, name, expression(kOr)});
+      if (!tokens_.accept(",")) break;
+    }
+    close(")", "an operator, ',' or ')'");
   }
 
   Statement assignment() {
@@ -226,6 +239,7 @@ class Parser {
     if (token.kind == Token::Kind::kLineEnd) {
       tokens_.fail(fmt::format("expected a value, found the end of the line; {}", kContinueAdvice));
     }
+    if (token.kind == Token::Kind::kQuoted) return add({Node::Kind::kQuoted, tokens_.take().text, token.text});
     if (token.kind != Token::Kind::kNumber && token.kind != Token::Kind::kName && token.text != "(") {
       tokens_.fail_expecting("a value");
     }

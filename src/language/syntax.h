@@ -12,7 +12,7 @@ using NodeId = int;
 
 /// An expression as it was written. Its views point into the source.
 struct Node {
-  enum class Kind : std::uint8_t { kNumber, kName, kCall, kUnary, kBinary, kLag };
+  enum class Kind : std::uint8_t { kNumber, kName, kQuoted, kCall, kUnary, kBinary, kLag };
 
   Kind kind = Kind::kNumber;
   std::string_view text;    ///< The number, the name, the operator, or a lag's brackets and what they hold.
@@ -22,16 +22,16 @@ struct Node {
 };
 
 struct Statement {
-  enum class Kind : std::uint8_t { kParam, kRequire, kName, kDef, kOrder };
+  enum class Kind : std::uint8_t { kParam, kRequire, kName, kDef, kOrder, kPortfolio };
 
   Kind kind = Kind::kName;
   std::string_view name;
   NodeId result = -1;                        ///< Of a kOrder, its condition, if it has one. Its name is the verb.
   std::vector<double> values;                ///< Of a kParam.
   std::vector<std::string_view> parameters;  ///< Of a kDef, as are the locals.
-  std::vector<Statement> locals;             ///< Or the arguments of a kOrder.
+  std::vector<Statement> locals;             ///< Or the arguments of a kOrder or kPortfolio.
 
-  bool defines_a_name() const { return kind != Kind::kRequire && kind != Kind::kOrder; }
+  bool defines_a_name() const { return kind == Kind::kParam || kind == Kind::kName || kind == Kind::kDef; }
 };
 
 struct Script {

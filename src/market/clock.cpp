@@ -11,7 +11,8 @@ std::vector<double> wall_clock(SeriesId id, const Timeline::State& bars) {
   const bool by_date = id == series::kWeekday && !bars.dates.empty();
   std::vector<double> values;
   values.reserve(bars.stamps.size());
-  for (const Time local : by_date ? bars.dates : bars.calendar.local_times(bars.stamps)) {
+  const std::vector<Time> local_times = by_date ? std::vector<Time>() : bars.calendar.local_times(bars.stamps);
+  for (const Time local : by_date ? bars.dates : local_times) {
     values.push_back(static_cast<double>(id == series::kWeekday ? weekday_of(date_of(local))
                                          : id == series::kHour  ? time_of_day(local) / kHour
                                                                 : time_of_day(local) % kHour / kMinute));

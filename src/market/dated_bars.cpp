@@ -55,8 +55,8 @@ auto is_from(Time hours) {
 
 class Stamps {
  public:
-  Stamps(const Bars& bars, const Calendar& calendar)
-      : columns_(bars.columns()), interval_(bars.interval()), utc_(columns_.time), local_(columns_.time) {
+  Stamps(const Bars& bars, const Calendar& calendar, Time interval)
+      : columns_(bars.columns()), interval_(interval), utc_(columns_.time), local_(columns_.time) {
     if (most(utc_, is_midnight) && (columns_.utc_offset.empty() || !most(with_offsets(), is_midnight))) return;
     clock_ = OwnClock::kKnown;
     if (!columns_.utc_offset.empty()) {
@@ -146,20 +146,21 @@ std::vector<std::int64_t> own_dates(std::span<const Time> local, Stamping stampi
   return dates;
 }
 
-void place_from_closes(DatedBars& dated, const Bars& bars, Stamping stamping, std::span<const Time> local) {
+void place_from_closes(DatedBars& dated, const Bars& bars, Time interval, Stamping stamping,
+                       std::span<const Time> local) {
   const std::vector<Time>& stamps = bars.columns().time;
   dated.last_date = dated.date;
   for (std::size_t bar = 0; bar < stamps.size(); ++bar) {
     const Time rest_of_day = stamping == Stamping::kLastDates ? kDay - time_of_day(local[bar]) : 0;
-    const Time close = rounded_end(stamps[bar]) + rest_of_day, open = close - bars.interval();
-    const bool follows = bar > 0 && open < dated.close.back() + bars.interval() / 4;
+    const Time close = rounded_end(stamps[bar]) + rest_of_day, open = close - interval;
+    const bool follows = bar > 0 && open < dated.close.back() + interval / 4;
     dated.open.push_back(follows ? dated.close.back() : open);
     dated.close.push_back(std::max(close, dated.open.back()));
   }
 }
 
-void place_from_opens(DatedBars& dated, const Bars& bars, Stamping stamping, std::span<const Time> local) {
-  const Time interval = bars.interval();
+void place_from_opens(DatedBars& dated, const Bars& bars, Time interval, Stamping stamping,
+                      std::span<const Time> local) {
   const std::int64_t months = is_months(interval) ? interval / kMonth : 0;
   // A month's first bar may be days late, and its time in UTC a day early.
   const bool are_whole_months = months > 0 && (most(local, starts_month) || most(local, ends_month));
@@ -192,15 +193,15 @@ bool take_session_dates(DatedBars& dated, const Bars& bars, const Calendar& cale
 
 }  // namespace
 
-DatedBars date_bars(const Bars& bars, const Calendar& calendar) {
-  const Stamps stamps(bars, calendar);
+DatedBars date_bars(const Bars& bars, const Calendar& calendar, Time interval) {
+  const Stamps stamps(bars, calendar, interval);
   const std::span<const Time> local = stamps.local();
   const Stamping stamping = stamps.stamping();
   DatedBars dated{.date = own_dates(local, stamping), .clock = stamps.clock()};
   dated.is_stamped_at_close =
       stamping == Stamping::kCloses || stamping == Stamping::kLastDates || stamping == Stamping::kMidnightCloses;
   dated.has_closing_times = stamping == Stamping::kCloses ? bars.columns().zone_known : calendar.has_session();
-  dated.trades_at_weekends = bars.interval() == kDay && count_on(kSaturday, local) > 0 && count_on(kSunday, local) > 0;
+  dated.trades_at_weekends = interval == kDay && count_on(kSaturday, local) > 0 && count_on(kSunday, local) > 0;
   if (!dated.has_closing_times && !dated.trades_at_weekends && stamping != Stamping::kEveningOpens) {
     // The shortest half days end at 13:00 on the market's clock, which in New York is by 18:00 in UTC.
     const bool ends_at_own_midnight = dated.clock == OwnClock::kKnown || most(local, is_new_york_midnight);
@@ -215,13 +216,13 @@ DatedBars date_bars(const Bars& bars, const Calendar& calendar) {
   if (calendar.has_session() && dated.clock == OwnClock::kKnown && !dated.is_stamped_at_close &&
       !most(local, is_midnight)) {
     const bool opens_inside = take_session_dates(dated, bars, calendar);
-    if (!opens_inside && bars.interval() == kDay) dated.is_in_doubt = false;
+    if (!opens_inside && interval == kDay) dated.is_in_doubt = false;
   }
   for (std::size_t bar = 0; bar < local.size(); ++bar) {
     dated.stamp_in_date.push_back(bars.columns().time[bar] - dated.date[bar] * kDay);
   }
-  dated.are_dates_in_doubt = dated.is_in_doubt && !(bars.interval() == kDay && runs_monday_to_friday(local));
-  (dated.is_stamped_at_close ? place_from_closes : place_from_opens)(dated, bars, stamping, local);
+  dated.are_dates_in_doubt = dated.is_in_doubt && !(interval == kDay && runs_monday_to_friday(local));
+  (dated.is_stamped_at_close ? place_from_closes : place_from_opens)(dated, bars, interval, stamping, local);
   if (!calendar.has_session() || stamping == Stamping::kCloses) return dated;
   for (std::size_t bar = 0; bar < local.size(); ++bar) {
     if (!dated.is_stamped_at_close) dated.open[bar] = calendar.session_on(dated.date[bar]).start;

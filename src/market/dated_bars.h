@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -32,11 +33,13 @@ struct DatedBars {
   /// The times could be opens or closes. They are taken as opens, which is safe for any bars but the ones traded.
   bool is_in_doubt = false;
   bool are_dates_in_doubt = false;
+
+  auto columns() { return std::array{&date, &last_date, &open, &close, &stamp_in_date}; }
 };
 
 constexpr bool is_dated(Time interval) { return interval >= kDay && (interval % kDay == 0 || interval % kMonth == 0); }
 
-/// Needs `is_dated(bars.interval())`. Under a calendar with a session, each date is that session.
-DatedBars date_bars(const Bars& bars, const Calendar& calendar);
+/// Needs `is_dated(interval)`. Under a calendar with a session, each date is that session.
+DatedBars date_bars(const Bars& bars, const Calendar& calendar, Time interval);
 
 }  // namespace backsweep

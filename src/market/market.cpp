@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <deque>
+#include <mutex>
 #include <optional>
 
 #include "backsweep/error.h"
@@ -60,7 +61,10 @@ std::string blank_warning(const Bars& bars, std::size_t column, const std::strin
 }  // namespace
 
 struct Market::State {
-  State(const Bars& bars, const std::string& session) : calendar(session), schedule(bars, calendar) {}
+  State(const Bars& bars, const std::string& session, const Among* among)
+      : calendar(session),
+        schedule(among == nullptr ? BarSchedule(bars, calendar)
+                                  : BarSchedule(bars, calendar, among->all_times.state_->schedule, among->interval)) {}
 
   void add_series(SeriesInfo info, std::span<const double> values) {
     series.push_back(std::move(info));
@@ -157,10 +161,10 @@ struct Market::State {
     }
   }
 
-  void add_finer(const MarketOptions& options) {
+  void add_finer(const MarketOptions& options, const Among* among) {
     finer = std::make_unique<Market>(
         schedule.data(),
-        MarketOptions{.session = options.session, .funding = options.funding, .next_bar = options.next_bar});
+        MarketOptions{.session = options.session, .funding = options.funding, .next_bar = options.next_bar}, among);
     finer->state_->warnings.clear();
   }
 
@@ -180,13 +184,14 @@ struct Market::State {
   std::unique_ptr<Market> finer;
 
   std::optional<Timeline> timeline;
+  std::once_flag has_days;  // Most symbols of a portfolio never need their own.
   std::vector<Day> days;
   FundingDue funding;
   std::vector<std::string> warnings;
 };
 
-Market::Market(const Bars& bars, const MarketOptions& options)
-    : state_(std::make_unique<State>(bars, options.session)) {
+Market::Market(const Bars& bars, const MarketOptions& options, const Among* among)
+    : state_(std::make_unique<State>(bars, options.session, among)) {
   if (options.magnify && options.bars == 0) {
     throw InputError(mention("--magnify"), "the bars are not merged, so there are no finer ones to fill orders on",
                      spell("give the candles to trade, as in `--bars 1h`, or leave it out"));
@@ -199,15 +204,12 @@ Market::Market(const Bars& bars, const MarketOptions& options)
   for (const OtherSymbol& other : options.others) state.add_symbol(other);
   state.add_price_scales();
   if (options.funding) state.funding = match_funding(state.schedule.in_real_time(), *options.funding, state.warnings);
-  state.days = find_days(state.schedule.on_calendar(), state.calendar);
-  if (options.magnify) state.add_finer(options);
+  if (options.magnify) state.add_finer(options, among);
 
   auto timeline = std::make_unique<Timeline::State>(state.calendar, state.series);
   timeline->times = state.schedule.on_calendar();
   timeline->stamps = state.schedule.stamps();
-  if (const auto& dated = state.schedule.dated()) {
-    for (const std::int64_t date : dated->date) timeline->dates.push_back(date * kDay);
-  }
+  timeline->dates = state.schedule.dates();
   timeline->next_start =
       options.bars == 0 ? state.next_start : next_candle_start(state.next_start, timeline->times, state.calendar);
   timeline->has_narrow_prices = bars.highest_price() <= kSteadyFall * bars.lowest_price();
@@ -231,11 +233,15 @@ std::vector<SeriesId> Market::flag_series() const {
   return flags;
 }
 
-std::span<const Day> Market::days() const { return state_->days; }
+std::span<const Day> Market::days() const {
+  State& state = *state_;
+  std::call_once(state.has_days, [&] { state.days = find_days(state.schedule.on_calendar(), state.calendar); });
+  return state.days;
+}
 
 std::span<const Day> Market::days_of(int begin, int end) const {
-  const auto day_of = [&](int bar) {
-    return std::ranges::partition_point(state_->days, [&](const Day& day) { return day.last_bar < bar; });
+  const auto day_of = [all = days()](int bar) {
+    return std::ranges::partition_point(all, [&](const Day& day) { return day.last_bar < bar; });
   };
   return {day_of(begin), day_of(end - 1) + 1};
 }
@@ -264,7 +270,7 @@ std::span<const std::int32_t> Market::finer_starts() const {
 }
 
 bool Market::last_session_goes_on() const {
-  const Time session_end = state_->calendar.session_on(state_->days.back().date).end;
+  const Time session_end = state_->calendar.session_on(days().back().date).end;
   return bars().end(bars().size() - 1) < session_end && (!state_->next_start || *state_->next_start < session_end);
 }
 

@@ -16,7 +16,13 @@ namespace backsweep {
 /// funding. With default options it copies nothing and makes no pass over the bars.
 class Market {
  public:
-  Market(const Bars& bars, const MarketOptions& options);
+  /// For a symbol of a portfolio: a market with all its times and no merged bars, and the symbols' interval.
+  struct Among {
+    const Market& all_times;
+    Time interval;
+  };
+
+  Market(const Bars& bars, const MarketOptions& options, const Among* among = nullptr);
   ~Market();
 
   const Timeline& bars() const;

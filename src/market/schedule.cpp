@@ -9,6 +9,19 @@
 #include "core/spelling.h"
 
 namespace backsweep {
+namespace {
+
+/// Of values at `times`, those at the `wanted` ones.
+std::vector<Time> pick_at(std::span<const Time> values, std::span<const Time> times, std::span<const Time> wanted) {
+  std::vector<Time> picked;
+  picked.reserve(wanted.size());
+  for (std::size_t i = 0; picked.size() < wanted.size(); ++i) {
+    if (times[i] == wanted[picked.size()]) picked.push_back(values[i]);
+  }
+  return picked;
+}
+
+}  // namespace
 
 BarSchedule::BarSchedule(const Bars& bars, const Calendar& calendar)
     : data_(bars),
@@ -16,16 +29,46 @@ BarSchedule::BarSchedule(const Bars& bars, const Calendar& calendar)
       times_{data_.columns().time, data_.columns().end, data_.interval()},
       stamps_(data_.columns().time) {
   if (!is_dated(bars.interval())) return;
-  dated_ = date_bars(bars, calendar);
+  dated_ = date_bars(bars, calendar, bars.interval());
   for (std::size_t bar = 0; bar < bars.size(); ++bar) {
     starts_.push_back(calendar.session_on(dated_->date[bar]).start);
     ends_.push_back(calendar.session_on(dated_->last_date[bar]).end);
   }
   times_ = {starts_, ends_, bars.interval()};
+  take_dates();
+}
+
+BarSchedule::BarSchedule(const Bars& bars, const Calendar& calendar, const BarSchedule& joint, Time interval)
+    : data_(bars),
+      calendar_(calendar),
+      times_{data_.columns().time, data_.columns().end, interval},
+      stamps_(data_.columns().time) {
+  if (joint.dates_.empty()) return;
+  joint_ = &joint;
+  const std::size_t first = std::ranges::lower_bound(joint.stamps_, stamps_.front()) - joint.stamps_.begin();
+  const bool has_holes = joint.stamps_[first + bars.size() - 1] != stamps_.back();
+  const auto share = [&](std::span<const Time> all, std::vector<Time>& own) -> std::span<const Time> {
+    return has_holes ? own = pick_at(all, joint.stamps_, stamps_) : all.subspan(first, bars.size());
+  };
+  times_ = {share(joint.times_.start, starts_), share(joint.times_.ends, ends_), joint.times_.interval};
+  dates_ = share(joint.dates_, own_dates_);
+}
+
+const std::optional<DatedBars>& BarSchedule::dated() const {
+  if (dated_ || joint_ == nullptr) return dated_;
+  dated_ = joint_->dated_;
+  for (std::vector<Time>* column : dated_->columns()) *column = pick_at(*column, joint_->stamps_, stamps_);
+  return dated_;
+}
+
+void BarSchedule::take_dates() {
+  own_dates_.clear();
+  for (const std::int64_t date : dated_->date) own_dates_.push_back(date * kDay);
+  dates_ = own_dates_;
 }
 
 std::optional<std::vector<int>> BarSchedule::keep_session(std::vector<std::string>& warnings) {
-  if (dated_) return std::nullopt;
+  if (!dates_.empty()) return std::nullopt;
   warn_of_sessions(warnings);
   std::vector<int> kept;
   Session session = calendar_.session_at(times_.start.front());
@@ -82,10 +125,9 @@ void BarSchedule::warn_of_sessions(std::vector<std::string>& warnings) const {
 
 const Cuts& BarSchedule::merge(Time frame) {
   cuts_ = cut_candles(times_, calendar_, frame);
-  if (dated_) {
+  if (dated()) {
     const DatedBars bars = *dated_;
-    for (auto* column : {&dated_->date, &dated_->last_date, &dated_->open, &dated_->close, &dated_->stamp_in_date})
-      column->clear();
+    for (std::vector<Time>* column : dated_->columns()) column->clear();
     for (std::size_t candle = 0; candle < cuts_.start.size(); ++candle) {
       const int first = cuts_.first_bar[candle], last = cuts_.first_bar[candle + 1] - 1;
       dated_->date.push_back(calendar_.session_at(cuts_.start[candle]).date);
@@ -95,6 +137,7 @@ const Cuts& BarSchedule::merge(Time frame) {
       dated_->open.push_back(bars.open[first]);
       dated_->close.push_back(bars.close[last] + (dated_->last_date.back() - bars.last_date[last]) * kDay);
     }
+    take_dates();
   }
   times_ = {cuts_.start, cuts_.end, frame};
   stamps_ = cuts_.start;

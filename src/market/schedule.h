@@ -16,6 +16,8 @@ namespace backsweep {
 class BarSchedule {
  public:
   BarSchedule(const Bars& bars, const Calendar& calendar);
+  /// For one symbol of a portfolio, whose times `joint` all has. That must outlive this.
+  BarSchedule(const Bars& bars, const Calendar& calendar, const BarSchedule& joint, Time interval);
   BarSchedule(const BarSchedule&) = delete;
   BarSchedule& operator=(const BarSchedule&) = delete;
 
@@ -26,20 +28,28 @@ class BarSchedule {
 
   const Bars& data() const { return data_; }
   const BarTimes& on_calendar() const { return times_; }
-  BarTimes in_real_time() const { return dated_ ? BarTimes{dated_->open, dated_->close, times_.interval} : times_; }
+  BarTimes in_real_time() const { return dated() ? BarTimes{dated_->open, dated_->close, times_.interval} : times_; }
   /// The times that are printed.
   std::span<const Time> stamps() const { return stamps_; }
-  const std::optional<DatedBars>& dated() const { return dated_; }
+  /// As in Timeline.
+  std::span<const Time> dates() const { return dates_; }
+  /// Only one thread may call this.
+  const std::optional<DatedBars>& dated() const;
 
  private:
   void warn_of_sessions(std::vector<std::string>& warnings) const;
+  void take_dates();
 
   Bars data_;
   const Calendar& calendar_;
-  std::optional<DatedBars> dated_;
+  // A portfolio's symbols seldom need their own, which are picked from the joint ones on first use.
+  const BarSchedule* joint_ = nullptr;
+  mutable std::optional<DatedBars> dated_;
   // Views of the data, or of what follows.
   BarTimes times_;
   std::span<const Time> stamps_;
+  std::span<const Time> dates_;
+  std::vector<Time> own_dates_;
   std::vector<Time> starts_;
   std::vector<Time> ends_;
   Cuts cuts_;

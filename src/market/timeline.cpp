@@ -22,7 +22,7 @@ Candles make_candles(const Timeline& parent, const Timeline::State& bars, Time f
   state->stamps = cuts.start;
   state->has_narrow_prices = bars.has_narrow_prices;
   state->next_start = next_candle_start(bars.next_start, state->times, bars.calendar);
-  if (!bars.dates.empty()) state->dates = session_dates(cuts.start, bars.calendar);
+  if (!bars.dates.empty()) state->dates = state->candle_dates = session_dates(cuts.start, bars.calendar);
 
   Candles candles{CandleLayout(cuts.first_bar)};
   for (int candle = 0; candle < state->times.size(); ++candle) {

@@ -20,7 +20,7 @@ struct Timeline::State {
   std::span<const SeriesInfo> series;
   BarTimes times;  ///< On the calendar, where a bar of a day or more fills the sessions of its dates.
   std::span<const Time> stamps;
-  std::vector<Time> dates;
+  std::span<const Time> dates;
   std::optional<Time> next_start;  ///< Of the bar that will follow these, where the user has said.
   /// No traded price is far from another, which spares a look at each for its scale.
   bool has_narrow_prices = false;
@@ -28,6 +28,7 @@ struct Timeline::State {
   std::vector<std::span<const double>> given;  ///< By SeriesId; empty for the clock.
   const Timeline* parent = nullptr;
   Cuts cuts;  ///< Of the parent's bars.
+  std::vector<Time> candle_dates;
 
   // Made on first use. A map never moves what it holds, so views of it outlive the lock.
   std::mutex mutex;

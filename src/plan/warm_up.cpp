@@ -9,11 +9,13 @@ namespace backsweep {
 struct WarmUp::State {
   const Program& program;
   const Market& market;
+  const JointMarket* joint;
   std::optional<plan::Planner> planner;
   std::size_t rows = 0;
 };
 
-WarmUp::WarmUp(const Program& program, const Market& market) : state_(new State{program, market}) {}
+WarmUp::WarmUp(const Program& program, const Market& market, const JointMarket* joint)
+    : state_(new State{program, market, joint}) {}
 
 WarmUp::~WarmUp() = default;
 

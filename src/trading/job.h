@@ -3,7 +3,7 @@
 #include "backsweep/precision.h"
 #include "backsweep/trading.h"
 #include "language/program.h"
-#include "market/market.h"
+#include "market/joint_market.h"
 
 namespace backsweep {
 
@@ -19,10 +19,11 @@ inline constexpr Route kGeneralRoute = Route::kAccount;
 /// What stays the same through a sweep.
 struct Job {
   const Program& program;
-  const Market& market;
+  const Market& market;  ///< For a portfolio, the joint calendar.
   TradingRules rules;
   Precision precision = Precision::kF64;  ///< The reference ignores it, and the next.
   Route least_route = Route::kSignals;    ///< Lets tests send any strategy down the more general ones.
+  const JointMarket* joint = nullptr;     ///< For a portfolio.
 };
 
 }  // namespace backsweep

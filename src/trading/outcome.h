@@ -24,6 +24,9 @@ struct Window {
 inline constexpr double kLeastMoney = 1e-200;
 inline constexpr double kMoneyStep = 0x1p166;
 
+/// An entry that a portfolio's room would cut to less than this share of itself is cut to nothing.
+inline constexpr double kLeastShareAdmitted = 0.1;
+
 // See Notices.
 inline constexpr double kPiledUpLeverage = 1.5;
 inline constexpr double kMuchOfAProfit = 0.25;
@@ -48,17 +51,19 @@ struct Outcome {
   Notices notices;
   std::uint64_t fingerprint = 0;  ///< The sum of `trade_fingerprint` over the closed trades.
   int first_decision = 0;         ///< The first bar at which every output is defined; the number of bars if none is.
+                                  ///< In a portfolio, the first at which that holds for some symbol.
 
   constexpr double& operator[](Metric metric) { return metrics[static_cast<std::size_t>(metric)]; }
   constexpr double operator[](Metric metric) const { return metrics[static_cast<std::size_t>(metric)]; }
 };
 
+inline constexpr int kSymbolSalt = 7919;
 inline constexpr std::uint64_t kEntrySalt = 0x9e3779b97f4a7c15U;
 inline constexpr std::uint64_t kExitSalt = 0xbf58476d1ce4e5b9U;
 
 /// Lets two runs be checked for the same trades, bar for bar, without keeping them.
-constexpr std::uint64_t trade_fingerprint(Side side, int entry_bar, int exit_bar) {
-  const auto entry = static_cast<std::uint64_t>(entry_bar) * 2 + (side == Side::kLong ? 1 : 0);
+constexpr std::uint64_t trade_fingerprint(Side side, int entry_bar, int exit_bar, int symbol = 0) {
+  const auto entry = static_cast<std::uint64_t>(entry_bar + symbol * kSymbolSalt) * 2 + (side == Side::kLong ? 1 : 0);
   return (entry + kEntrySalt) * (static_cast<std::uint64_t>(exit_bar) + kExitSalt);
 }
 

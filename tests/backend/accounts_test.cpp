@@ -106,7 +106,7 @@ TEST_P(EveryKindOfBackend, HasTradesWhoseFillsAndCarryAddUpToTheirProfit) {
       largest = std::max(largest, money);
       ++trades;
     }
-    const double equity = std::max(0.0, money + (trace.open ? trace.open->profit : 0));
+    const double equity = std::max(0.0, money + (trace.endings.front().open ? trace.endings.front().open->profit : 0));
     EXPECT_NEAR(trace.equity.back() * job.rules.starting_cash(), equity, 1e-9 * std::max(largest, equity));
   }
   EXPECT_GT(trades, 500);
@@ -123,8 +123,7 @@ Recipe cut_before(Recipe recipe, std::size_t count) {
 }
 
 bool could_give(const NextOrder& order, const FilledOrder& fill) {
-  const bool buys = order.verb == Verb::kBuy || order.verb == Verb::kCover;
-  return order.verb == Verb::kHold || buys == (fill.units > 0);
+  return order.verb == Verb::kHold || buys(order.verb) == (fill.units > 0);
 }
 
 TEST_P(EveryKindOfBackend, PlacesOnDataCutAtAnyBarWhatTheFullRunPlacesThere) {
@@ -150,10 +149,11 @@ TEST_P(EveryKindOfBackend, PlacesOnDataCutAtAnyBarWhatTheFullRunPlacesThere) {
     const Trace got = backend().trace(on_the_account_route(shorter), scenario.row(0), shorter.whole());
     const Trace want = backend().trace(on_the_account_route(scenario), scenario.row(0), {0, cut});
     EXPECT_EQ(difference_in_dealings(got, want, Match::kNear), "") << "cut before bar " << cut;
-    orders += static_cast<int>(got.next_orders.size());
+    orders += static_cast<int>(got.endings.front().next_orders.size());
     if (fill == full.fills.end()) continue;
-    EXPECT_TRUE(std::ranges::any_of(got.next_orders, [&](const NextOrder& order) { return could_give(order, *fill); }))
-        << describe(*fill);
+    EXPECT_TRUE(std::ranges::any_of(got.endings.front().next_orders, [&](const NextOrder& order) {
+      return could_give(order, *fill);
+    })) << describe(*fill);
     ++followed;
   }
   EXPECT_GT(orders, 20);

@@ -52,7 +52,7 @@ void check_trading(Backend& backend, const TextCase& text) {
             "");
 
   std::map<std::string, double> numbers = numbers_of(trace.outcome);
-  numbers.merge(numbers_of(trace.open));
+  numbers.merge(numbers_of(trace.endings.front().open));
   expect_as_written(numbers, text.outcome);
   std::string fills;
   for (const FilledOrder& fill : trace.fills) fills += describe(fill) + " ";

@@ -30,7 +30,8 @@ std::string first_unlike(const std::map<std::string, double>& got, const std::ma
 std::map<std::string, double> fill_numbers(const FilledOrder& fill) {
   return {{"bar", fill.bar},           {"moment", static_cast<int>(fill.moment)},
           {"is_entry", fill.is_entry}, {"units", fill.units},
-          {"fill_price", fill.price},  {"fee", fill.fee}};
+          {"fill_price", fill.price},  {"fee", fill.fee},
+          {"symbol", fill.symbol}};
 }
 
 std::map<std::string, double> order_numbers(const NextOrder& order) {
@@ -69,15 +70,21 @@ std::map<std::string, double> numbers_of(const std::optional<OpenPosition>& open
 }
 
 std::string difference_in_dealings(const Dealings& got, const Dealings& want, Match match) {
-  for (const std::string& found :
-       {first_unlike_item("fill", got.fills, want.fills, match, fill_numbers),
-        first_unlike_item("trade", got.trades, want.trades, match, money_of),
-        first_unlike(numbers_of(got.open), numbers_of(want.open), match),
-        first_unlike_item("next order", got.next_orders, want.next_orders, match, order_numbers),
-        difference(got.next_exits, want.next_exits, match)}) {
+  for (const std::string& found : {first_unlike_item("fill", got.fills, want.fills, match, fill_numbers),
+                                   first_unlike_item("trade", got.trades, want.trades, match, money_of)}) {
     if (!found.empty()) return found;
   }
-  return "";
+  if (got.endings.size() != want.endings.size()) return "the numbers of symbols differ";
+  for (std::size_t symbol = 0; symbol < want.endings.size(); ++symbol) {
+    const Ending &ours = got.endings[symbol], &theirs = want.endings[symbol];
+    for (const std::string& found :
+         {first_unlike(numbers_of(ours.open), numbers_of(theirs.open), match),
+          first_unlike_item("next order", ours.next_orders, theirs.next_orders, match, order_numbers),
+          difference(ours.next_exits, theirs.next_exits, match)}) {
+      if (!found.empty()) return fmt::format("symbol {}: {}", symbol, found);
+    }
+  }
+  return got.admissions == want.admissions ? "" : "the counts of entries with no slot or room differ";
 }
 
 std::map<std::string, double> numbers_of(const Outcome& outcome) {
@@ -93,7 +100,8 @@ std::map<std::string, double> numbers_of(const Outcome& outcome) {
                                         {"repeated_entries", notices.repeated_entries},
                                         {"fills", notices.fills},
                                         {"order_mattered", notices.order_mattered},
-                                        {"profit_from_touches", notices.profit_from_touches}};
+                                        {"profit_from_touches", notices.profit_from_touches},
+                                        {"delisted", notices.delisted}};
   for (const MetricInfo& metric : kMetrics) numbers.emplace(metric.name, outcome[metric.metric]);
   return numbers;
 }
@@ -108,7 +116,7 @@ std::map<std::string, double> numbers_of(const Trade& trade) {
 
 std::string describe(const Trade& trade) {
   constexpr std::array kReasons{"signal",   "stop_loss",   "trailing_stop", "take_profit",
-                                "max_bars", "session_end", "liquidation"};
+                                "max_bars", "session_end", "liquidation",   "delisted"};
   return fmt::format("{} {}@{:.9g} {}@{:.9g} {}", trade.side == Side::kLong ? "long" : "short", trade.entry_bar,
                      trade.entry_price, trade.exit_bar, trade.exit_price, kReasons.at(static_cast<int>(trade.reason)));
 }
@@ -133,8 +141,8 @@ std::string difference(std::span<const Trade> got, std::span<const Trade> want, 
     if (at == got.size()) return fmt::format("trade {} is missing: {}", at, describe(want[at]));
     if (at == want.size()) return fmt::format("trade {} is one too many: {}", at, describe(got[at]));
     const Trade &a = got[at], &b = want[at];
-    const bool same_bars =
-        a.side == b.side && a.entry_bar == b.entry_bar && a.exit_bar == b.exit_bar && a.reason == b.reason;
+    const bool same_bars = a.side == b.side && a.entry_bar == b.entry_bar && a.exit_bar == b.exit_bar &&
+                           a.reason == b.reason && a.symbol == b.symbol;
     const std::string found =
         same_bars ? first_unlike(numbers_of(a), numbers_of(b), {match.is_exact}) : "another trade";
     if (!found.empty()) return fmt::format("trade {} is {}, expected {}: {}", at, describe(a), describe(b), found);

@@ -6,9 +6,13 @@
 
 namespace backsweep::reference {
 
+double Account::open_profit(double price) const {
+  return position_ ? position_->booked + signed_units() * rules_.point_value * (price - position_->entry_price) : 0;
+}
+
 double Account::equity_at(double price) const {
-  if (!position_) return money_;
-  return money_ + position_->booked + signed_units() * rules_.point_value * (price - position_->entry_price);
+  if (!position_) return purse_.money;
+  return purse_.money + position_->booked + signed_units() * rules_.point_value * (price - position_->entry_price);
 }
 
 // Solves equity_at(price) = maintenance * units * point value * price.
@@ -25,8 +29,6 @@ double Account::units_for(double cash, double price, const Bar& bar) const {
   return rules_.min_fee ? std::min(units, (cash - *rules_.min_fee) / value) : units;
 }
 
-void Account::earn_interest(int days) { money_ += equity_at(0) * (rules_.interest_pct / 100 * days / 365); }
-
 void Account::pay_carry(const Bar& bar, const Bar& before, double funding, int days) {
   if (!position_) return;
   Position& held = *position_;
@@ -35,16 +37,6 @@ void Account::pay_carry(const Bar& bar, const Bar& before, double funding, int d
   const double due = (sign(held.side) * funded + borrow * held.units) * bar.open * rules_.point_value;
   held.carry += due;
   held.booked -= due;
-}
-
-void Account::mark_close(double close) {
-  last_equity_ = std::max(0.0, equity_at(close));
-  history_.equity.push_back(denomination_ * (last_equity_ / rules_.starting_cash()));
-  if (!position_) return;
-  ++history_.closes_held;
-  if (last_equity_ == 0) return;
-  const double leverage = std::abs(position_->units * close) * rules_.point_value / last_equity_;
-  history_.peak_leverage = std::max(history_.peak_leverage, leverage);
 }
 
 // `direction` is 1 to buy and -1 to sell.
@@ -82,9 +74,11 @@ void Account::record_fill(const Quote& quote, FilledOrder fill) {
   held.has_touched_limit |= quote.order.kind == OrderKind::kLimit && quote.moment == Moment::kInside &&
                             quote.bar.reaches(quote.price, quote.bar.furthest(direction), direction);
   held.see(fill.price);
-  if (last_equity_ > 0) history_.turnover += std::abs(fill.units * fill.price) * rules_.point_value / last_equity_;
-  history_.fees += fill.fee * denomination_.value();
-  fill.bar = quote.bar.number;
+  if (purse_.last_equity > 0)
+    history_.turnover += std::abs(fill.units * fill.price) * rules_.point_value / purse_.last_equity;
+  history_.fees += fill.fee * purse_.denomination.value();
+  fill.bar = quote.bar.time;
+  fill.symbol = symbol_.value_or(0);
   fill.moment = quote.moment;
   history_.fills.push_back(fill);
   ++history_.notices.fills;
@@ -105,8 +99,9 @@ bool Account::enter(const Quote& quote, Side side, double units, const FixedExit
     const int first_close = bar.number + (quote.moment == Moment::kClose ? 1 : 0);
     position_ = Position{.side = side,
                          .entry_bar = bar.number,
+                         .entry_time = bar.time,
                          .entry_price = price,
-                         .start_equity = money_,
+                         .start_equity = is_alone() ? purse_.money : purse_.last_equity,
                          .exits = exits,
                          .last_bar = first_close + std::max(1.0, std::nearbyint(exits.max_bars.value_or(HUGE_VAL))) - 1,
                          .first_fill = price,
@@ -120,7 +115,9 @@ bool Account::enter(const Quote& quote, Side side, double units, const FixedExit
   held.entry_price += (price - held.entry_price) * units / held.units;
   held.booked -= fee;
   const bool lacks_room = !before && !has_room(bar);
-  if (lacks_room || bar.reaches(price, liquidation_price(), -sign(side)) || equity_at(quote.price) <= 0) {
+  const bool is_liquidated =
+      is_alone() && (bar.reaches(price, liquidation_price(), -sign(side)) || equity_at(quote.price) <= 0);
+  if (lacks_room || is_liquidated) {
     ++(lacks_room ? history_.notices.skipped_no_room : history_.notices.skipped_liquidated);
     position_ = before;
     return false;
@@ -128,7 +125,8 @@ bool Account::enter(const Quote& quote, Side side, double units, const FixedExit
 
   const bool repeats = before && before->last_entry_bar + 1 == bar.number && quote.order.kind == OrderKind::kMarket &&
                        quote.order.verb != Verb::kHold;
-  if (repeats && held.units * std::abs(price) * rules_.point_value > kPiledUpLeverage * equity_at(price)) {
+  const double equity = is_alone() ? equity_at(price) : purse_.last_equity;
+  if (repeats && held.units * std::abs(price) * rules_.point_value > kPiledUpLeverage * equity) {
     ++history_.notices.repeated_entries;
   }
   ++held.entries;
@@ -170,8 +168,8 @@ void Account::close_trade(const Quote& quote, ExitReason reason) {
   const bool is_long = held.side == Side::kLong;
   history_.trades.push_back({.side = held.side,
                              .reason = reason,
-                             .entry_bar = held.entry_bar,
-                             .exit_bar = quote.bar.number,
+                             .entry_bar = held.entry_time,
+                             .exit_bar = quote.bar.time,
                              .entry_price = entry_price,
                              .exit_price = held.exited_prices / held.entered,
                              .pnl_pct = percent(net),
@@ -183,17 +181,21 @@ void Account::close_trade(const Quote& quote, ExitReason reason) {
                              .worst_excursion_pct = std::max(0.0, is_long ? fall : rise),
                              .best_excursion_pct = std::max(0.0, is_long ? rise : fall),
                              .units = held.entered,
-                             .profit = net * denomination_.value()});
+                             .profit = net * purse_.denomination.value(),
+                             .symbol = symbol_.value_or(0)});
   last_profit_ = net;
-  if (held.has_touched_limit) profit_from_touches_ += history_.trades.back().profit;
-  money_ += net;
-  is_ruined_ = money_ <= kTieBand * held.start_equity;
-  if (is_ruined_) money_ = 0;
-  if (is_ruined_ || (money_ >= kLeastMoney && money_ <= 1 / kLeastMoney)) return;
-  const double factor = money_ < kLeastMoney ? kMoneyStep : 1 / kMoneyStep;
-  money_ *= factor;
-  last_equity_ *= factor;
-  denomination_ = denomination_ * (1 / factor);
+  if (held.has_touched_limit) purse_.profit_from_touches += history_.trades.back().profit;
+  ++closed_trades_;
+  double& money = purse_.money;
+  money += net;
+  if (!is_alone()) return;
+  purse_.is_ruined = money <= kTieBand * held.start_equity;
+  if (purse_.is_ruined) money = 0;
+  if (purse_.is_ruined || (money >= kLeastMoney && money <= 1 / kLeastMoney)) return;
+  const double factor = money < kLeastMoney ? kMoneyStep : 1 / kMoneyStep;
+  money *= factor;
+  purse_.last_equity *= factor;
+  purse_.denomination = purse_.denomination * (1 / factor);
 }
 
 }  // namespace backsweep::reference

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "backend/reference/history.h"
 #include "backend/reference/orders.h"
+#include "backend/reference/purse.h"
 
 namespace backsweep::reference {
 
@@ -19,6 +19,7 @@ struct Quote {
 struct Position {
   Side side = Side::kFlat;
   int entry_bar = 0;
+  int entry_time = 0;
   double units = 0;  ///< Above 0 on either side.
   double entry_price = 0;
   double booked = 0;  ///< The profit of its exits so far, less all its costs.
@@ -46,36 +47,40 @@ struct Position {
   }
 };
 
-/// The money and the position, and what fills and costs do to them.
+/// One symbol's position, and what fills and costs do to it and to the money.
 class Account {
  public:
-  Account(const TradingRules& rules, History& history) : rules_(rules), history_(history) {}
+  /// `symbol` is given in a portfolio.
+  Account(const TradingRules& rules, Purse& purse, History& history, std::optional<int> symbol)
+      : rules_(rules), purse_(purse), history_(history), symbol_(symbol) {}
 
+  /// Only then does it have a liquidation price, and can one trade be its ruin.
+  bool is_alone() const { return !symbol_; }
   std::optional<Position>& position() { return position_; }
   const std::optional<Position>& position() const { return position_; }
   bool holds(Side side) const { return position_ && position_->side == side; }
   double signed_units() const { return position_ ? sign(position_->side) * position_->units : 0; }
-  bool is_ruined() const { return is_ruined_; }
+  bool is_ruined() const { return purse_.is_ruined; }
+  int closed_trades() const { return closed_trades_; }
+  int trades_begun() const { return closed_trades_ + (position_ ? 1 : 0); }
   double last_profit() const { return last_profit_; }
 
-  /// Before the costs of an exit.
+  /// Before the costs of an exit, like the next.
+  double open_profit(double price) const;
+  /// Of an account that is alone.
   double equity_at(double price) const;
+  double value_at(double price) const { return std::abs(signed_units() * price) * rules_.point_value; }
   double liquidation_price() const;
   /// The most units whose value and fee fit in `cash`, before lots.
   double units_for(double cash, double price, const Bar& bar) const;
 
-  void earn_interest(int days);
   /// `funding` is what was settled since the open of the bar `before`.
   void pay_carry(const Bar& bar, const Bar& before, double funding, int days);
-  void mark_close(double close);
 
   /// Opens or adds, unless the entry is skipped and counted. Nothing may be held on the other side.
   bool enter(const Quote& quote, Side side, double units, const FixedExits& exits);
   /// At most the units held.
   void exit(const Quote& quote, double units, ExitReason reason);
-
-  /// The profit of the closed trades that had a limit which the price only touched.
-  double profit_from_touches() const { return profit_from_touches_; }
 
  private:
   double filled_price(const Quote& quote, double direction) const;
@@ -85,14 +90,12 @@ class Account {
   void close_trade(const Quote& quote, ExitReason reason);
 
   const TradingRules& rules_;
+  Purse& purse_;
   History& history_;
+  std::optional<int> symbol_;
   std::optional<Position> position_;
-  double money_ = rules_.starting_cash();  // The equity without the open trade.
-  double last_equity_ = money_;
+  int closed_trades_ = 0;
   double last_profit_ = 0;
-  double profit_from_touches_ = 0;
-  bool is_ruined_ = false;
-  Equity denomination_;  // Of all the money above; see kLeastMoney.
 };
 
 }  // namespace backsweep::reference

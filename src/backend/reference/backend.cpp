@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "backend/reference/metrics.h"
-#include "backend/reference/signals.h"
+#include "backend/reference/portfolio.h"
 #include "backend/reference/simulator.h"
 #include "backsweep/error.h"
 #include "core/cores.h"
@@ -40,6 +40,13 @@ void for_each_row(std::size_t rows, std::size_t threads, const Progress& progres
   if (failure) std::rethrow_exception(failure);
 }
 
+/// Calls `use` with a combination's Signals, or for a portfolio its JointSignals.
+template <typename Use>
+auto with_signals(const Job& job, std::span<const double> parameters, const Progress& progress, const Use& use) {
+  if (job.joint != nullptr) return use(JointSignals(job, parameters, progress));
+  return use(Signals(job, parameters, progress));
+}
+
 class ReferenceBackend final : public Backend {
  public:
   explicit ReferenceBackend(int threads) : threads_(threads > 0 ? threads : usable_cores()) {}
@@ -53,29 +60,31 @@ class ReferenceBackend final : public Backend {
     result.outcomes.resize(batch.rows * batch.windows.size());
     result.blocks.resize(result.outcomes.size() * batch.day_blocks);
     for_each_row(batch.rows, threads_, progress, [&](std::size_t row, const Progress& report) {
-      Signals signals(job, batch.row(row), report);
-      std::size_t at = row * batch.windows.size();
-      for (const Window& window : batch.windows) {
-        const auto blocks = std::span(result.blocks).subspan(at * batch.day_blocks, batch.day_blocks);
-        result.outcomes[at] = measure(job, window, simulate(job, signals, window), blocks);
-        result.outcomes[at++].first_decision = signals.first_decision();
-        report(0);
-      }
+      with_signals(job, batch.row(row), report, [&](auto&& signals) {
+        std::size_t at = row * batch.windows.size();
+        for (const Window& window : batch.windows) {
+          const auto blocks = std::span(result.blocks).subspan(at * batch.day_blocks, batch.day_blocks);
+          result.outcomes[at] = measure(job, window, simulate(job, signals, window), blocks);
+          result.outcomes[at++].first_decision = signals.first_decision();
+          report(0);
+        }
+      });
     });
     return result;
   }
 
   Trace trace(const Job& job, std::span<const double> parameters, const Window& window) override {
-    Signals signals(job, parameters, {});
-    const History history = simulate(job, signals, window);
-    Trace trace{history, measure(job, window, history, {})};
-    trace.outcome.first_decision = signals.first_decision();
-    for (const Equity& equity : history.equity) trace.equity.push_back(equity.value());
-    return trace;
+    return with_signals(job, parameters, {}, [&](auto&& signals) {
+      const History history = simulate(job, signals, window);
+      Trace trace{history, measure(job, window, history, {})};
+      trace.outcome.first_decision = signals.first_decision();
+      for (const Equity& equity : history.equity) trace.equity.push_back(equity.value());
+      return trace;
+    });
   }
 
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters) override {
-    return Signals(job, parameters, {}).shown();
+    return with_signals(job, parameters, {}, [](auto&& signals) { return signals.shown(); });
   }
 
  private:

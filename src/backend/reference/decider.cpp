@@ -1,11 +1,9 @@
 #include "backend/reference/decider.h"
 
+#include <utility>
+
 namespace backsweep::reference {
 namespace {
-
-constexpr Output by_side(Side side, Output for_long, Output for_short) {
-  return side == Side::kLong ? for_long : for_short;
-}
 
 double without_noise(Scaled amount) {
   return std::abs(amount.value) <= kTieBand * amount.scale && std::isfinite(amount.value) ? 0 : amount.value;
@@ -29,7 +27,7 @@ std::optional<double> Decider::number(Output output, int bar) const {
   return scaled ? std::optional(scaled->value) : std::nullopt;
 }
 
-Decision Decider::decide(const Bar& bar) {
+Decision Decider::decide(const Bar& bar, double equity) {
   const auto offset = [&](Output output, Unit unit) {
     const auto amount = number(output, bar.number);
     return amount ? std::optional(Offset{*amount, unit}) : std::nullopt;
@@ -39,15 +37,16 @@ Decision Decider::decide(const Bar& bar) {
                               offset(Output::kTakeProfit, program.take_profit_unit),
                               offset(Output::kTrailingStop, program.trailing_stop_unit),
                               number(Output::kMaxBars, bar.number)}};
-  place_outputs(bar, decision.orders);
+  place_outputs(bar, equity, decision);
   for (const OrderStatement& statement : program.orders) {
-    if (signals_.at(statement.when, bar.number).value != 0) place(statement, bar, decision.orders);
+    if (signals_.at(statement.when, bar.number).value != 0) place(statement, bar, equity, decision);
   }
   for (int number = 0; Order& order : decision.orders) order.number = number++;
   return decision;
 }
 
-void Decider::place_outputs(const Bar& bar, std::vector<Order>& orders) {
+void Decider::place_outputs(const Bar& bar, double equity, Decision& decision) {
+  std::vector<Order>& orders = decision.orders;
   const auto add = [&](Order order) {
     order.level = bar.on_tick(order.level, job_.rules.tick, order.direction());
     orders.push_back(order);
@@ -60,6 +59,13 @@ void Decider::place_outputs(const Bar& bar, std::vector<Order>& orders) {
          .level = number(Output::kEntryPrice, bar.number).value_or(kNone),
          .size = is_greater(size, {}) ? size.value : 0,
          .had_an_amount = is_greater(size, {})});
+    decision.asks_to_enter = true;
+    if (account_.is_alone()) continue;
+    Order& entry = orders.back();
+    const double price = entry.kind == OrderKind::kMarket ? bar.close : entry.level;
+    const double units = account_.units_for(*std::exchange(entry.size, std::nullopt) * equity, price, bar);
+    entry.had_an_amount &= price > 0;
+    entry.units = entry.had_an_amount ? bar.in_lots(std::max(0.0, units), job_.rules.lot) : 0;
   }
   // A market entry closes the other side itself. An order may never fill, so the position keeps its own exits.
   const bool reverses = !orders.empty() && job_.program.entry_order == OrderKind::kMarket;
@@ -79,10 +85,12 @@ void Decider::place_outputs(const Bar& bar, std::vector<Order>& orders) {
   }
 }
 
-void Decider::place(const OrderStatement& statement, const Bar& bar, std::vector<Order>& orders) {
+void Decider::place(const OrderStatement& statement, const Bar& bar, double equity, Decision& decision) {
+  std::vector<Order>& orders = decision.orders;
   const TradingRules& rules = job_.rules;
   Order order{.verb = statement.verb, .kind = statement.kind, .line = statement.line};
   const double amount = without_noise(signals_.at(statement.amount, bar.number));
+  decision.asks_to_enter |= is_entry(order.verb) || (order.verb == Verb::kHold && amount != 0);
   bool makes_sense = is_entry(order.verb) || (std::isfinite(amount) && (order.verb == Verb::kHold || amount >= 0));
   if (statement.unit == Amount::kShare) makes_sense &= amount <= 1 + kTieBand;
   if (statement.level != kNoExpr) {
@@ -91,10 +99,10 @@ void Decider::place(const OrderStatement& statement, const Bar& bar, std::vector
     makes_sense &= std::isfinite(level.value) && !is_out_of_reach;
     order.level = bar.on_tick(level.value, rules.tick, order.direction());
   }
-  if (!makes_sense) return void(++notices_.skipped_bad_value);
+  if (!makes_sense) return void(++decision.notices.skipped_bad_value);
 
   const double price = statement.level != kNoExpr ? order.level : bar.close;
-  const double cash = statement.unit == Amount::kSize ? amount * account_.equity_at(bar.close) : amount;
+  const double cash = statement.unit == Amount::kSize ? amount * equity : amount;
   if (is_exit(order.verb)) {
     (statement.unit == Amount::kShare ? order.share : order.units) = amount;
     if (order.kind != OrderKind::kMarket)
@@ -102,7 +110,7 @@ void Decider::place(const OrderStatement& statement, const Bar& bar, std::vector
   } else if (order.verb == Verb::kHold) {
     const double units = statement.unit == Amount::kUnits ? amount : cash / (price * rules.point_value);
     order.units = std::copysign(bar.in_lots(std::abs(units), rules.lot), units);
-    if (order.units == 0 && units != 0 && !account_.position()) ++notices_.skipped_under_lot;
+    if (order.units == 0 && units != 0 && !account_.position()) ++decision.notices.skipped_under_lot;
     std::erase_if(orders, [](const Order& earlier) { return earlier.verb == Verb::kHold; });
   } else {
     order.had_an_amount = amount > 0 && (statement.unit == Amount::kUnits || price > 0);

@@ -16,7 +16,7 @@ double smoothed(Op op, int n, double before, double value) {
   return before + alpha * (value - before);
 }
 
-// Stops at constants, which are known, and at timeframes, whose operand is computed on other bars.
+// Stops at constants and cross-sections, which are known, and at timeframes, whose operand is computed on other bars.
 std::vector<ExprId> needed_by(const Program& program, std::span<const ExprId> roots) {
   std::vector<bool> is_needed(program.exprs.size());
   std::vector<ExprId> needed, waiting(roots.begin(), roots.end());
@@ -27,7 +27,8 @@ std::vector<ExprId> needed_by(const Program& program, std::span<const ExprId> ro
     is_needed[id] = true;
     needed.push_back(id);
     const Expr& expr = program.exprs[id];
-    if (!expr.is_constant && !is_timeframe(expr.op)) waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
+    if (!expr.is_constant && !is_timeframe(expr.op) && !is_cross_section(expr.op))
+      waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
   }
   std::sort(needed.begin(), needed.end());
   return needed;
@@ -47,7 +48,7 @@ double merge(Merge how, double earlier, double value) {
 }  // namespace
 
 Evaluator::Evaluator(const Program& program, const Constants& constants, const Timeline& bars,
-                     std::span<const ExprId> roots)
+                     std::span<const ExprId> roots, const Given* given)
     : program_(program),
       constants_(constants),
       bars_(bars),
@@ -56,7 +57,9 @@ Evaluator::Evaluator(const Program& program, const Constants& constants, const T
       nodes_(program.exprs.size()),
       now_(program.exprs.size()),
       before_(program.exprs.size()) {
-  for (const ExprId id : order_) prepare(id);
+  for (const ExprId id : order_) {
+    given != nullptr&& program.exprs[id].is_joint() ? void(nodes_[id].given = &given->at(id)) : prepare(id);
+  }
   for (const ExprId root : roots) nodes_[root].history.resize(bars.size());
 }
 
@@ -142,6 +145,7 @@ bool Evaluator::is_ready(ExprId id, std::span<const double> data) const {
   const Node& node = nodes_[id];
   const auto is_defined = [&](ExprId input) { return input == kNoExpr || first_bar(input) != kNever; };
   if (expr.is_constant) return true;
+  if (node.given != nullptr) return node.given->first_bar <= bar_;
   if (expr.op == Op::kSeries) return series::is_clock(expr.index) || !std::isnan(data[expr.index]);
   if (expr.op == Op::kLag) return first_bar(expr.args[0]) <= bar_ - node.length;
   if (looks_back(expr.op)) return first_bar(expr.args[0]) <= bar_ - node.length + 1;
@@ -158,6 +162,7 @@ Scaled Evaluator::compute(ExprId id, std::span<const double> data) {
   const Expr& expr = program_.exprs[id];
   const auto [a, b, c] = expr.args;
   if (expr.is_constant) return {constants_.value(id), constants_.scale(id)};
+  if (nodes_[id].given != nullptr) return nodes_[id].given->values[bar_];
   if (expr.op == Op::kSeries) return read_series(id, data);
   if (expr.op == Op::kAccount) {
     const double value = account_[expr.index];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,6 +17,14 @@ namespace backsweep::reference {
 /// By AccountValue. The prices are NaN when nothing is held.
 using AccountValues = std::array<double, static_cast<std::size_t>(AccountValue::kOpenPositions) + 1>;
 
+/// An expression at each of a symbol's bars.
+struct Known {
+  int first_bar = 0;
+  std::vector<Scaled> values;
+};
+/// What a symbol of a portfolio is told: the expressions that are joint.
+using Given = std::map<ExprId, Known>;
+
 /// Computes expressions for one combination, a bar at a time. It is handed each bar's data as it goes, so it cannot
 /// look ahead. A timeframe is another Evaluator, over candles that this one merges from its own bars so far.
 class Evaluator {
@@ -23,7 +32,8 @@ class Evaluator {
   static constexpr int kNever = std::numeric_limits<int>::max();
 
   /// Throws InputError for a window, lag or timeframe that these constants make invalid.
-  Evaluator(const Program& program, const Constants& constants, const Timeline& bars, std::span<const ExprId> roots);
+  Evaluator(const Program& program, const Constants& constants, const Timeline& bars, std::span<const ExprId> roots,
+            const Given* given = nullptr);
 
   /// The series that `step` reads, apart from the clock.
   const std::vector<SeriesId>& series() const { return series_; }
@@ -42,8 +52,9 @@ class Evaluator {
     int length = 0;                 // Of a window or lag.
     int timeframe = 0;              // Index into `timeframes_`.
     std::span<const double> clock;  // Of a clock series.
-    std::vector<Scaled> history;    // Kept only for roots and for what windows and lags read.
-    std::vector<ExprId> members;    // Of a numeric prev in a cycle: members_under.
+    const Known* given = nullptr;
+    std::vector<Scaled> history;  // Kept only for roots and for what windows and lags read.
+    std::vector<ExprId> members;  // Of a numeric prev in a cycle: members_under.
     // Of a window or prev: the scale that it takes over from earlier bars, as the bar before left it and as this one
     // does.
     double old_cover = 0;

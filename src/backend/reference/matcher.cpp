@@ -32,7 +32,8 @@ std::vector<Order> Matcher::exits_of_position(OrderKind kind) const {
   add_placed(false);
   if (are_stops) add_level(held.exits.trailing_stop, held.best_price, ExitReason::kTrailingStop);
   add_placed(true);
-  if (are_stops) orders.push_back(whole_exit(held.side, kind, ExitReason::kLiquidation, account_.liquidation_price()));
+  if (are_stops && account_.is_alone())
+    orders.push_back(whole_exit(held.side, kind, ExitReason::kLiquidation, account_.liquidation_price()));
   return orders;
 }
 
@@ -181,8 +182,7 @@ bool Matcher::fill(const Order& order, Moment moment, double price) {
     if (account_.position() && !account_.holds(side)) exit(quote, account_.position()->units);
     return !account_.is_ruined() && account_.enter(quote, side, order.units, decision_.exits);
   } else if (account_.holds(side)) {
-    const double held = account_.position()->units, units = std::isnan(order.share) ? order.units : order.share * held;
-    exit(quote, units >= held * (1 - kTieBand) ? held : bar_.in_lots(units, rules_.lot));
+    exit(quote, order.units_closed(account_.position()->units, bar_, rules_.lot));
   }
   return false;
 }

@@ -15,6 +15,7 @@ class Matcher {
 
   /// Drops those of the decision before.
   void place(Decision decision) { decision_ = std::move(decision); }
+  const std::vector<Order>& orders() const { return decision_.orders; }
   const FixedExits& fixed_exits() const { return decision_.exits; }
   /// The orders that still wait, with the position's own levels.
   std::vector<Order> standing(const Bar& bar) const;

@@ -60,7 +60,7 @@ void measure_trades(const std::vector<Trade>& trades, bool by_money, Outcome& ou
     won += std::max(by_money ? trade.profit : trade.pnl_pct, 0.0);
     lost += std::max(by_money ? -trade.profit : -trade.pnl_pct, 0.0);
     bars_held += trade.exit_bar - trade.entry_bar;
-    outcome.fingerprint += trade_fingerprint(trade.side, trade.entry_bar, trade.exit_bar);
+    outcome.fingerprint += trade_fingerprint(trade.side, trade.entry_bar, trade.exit_bar, trade.symbol);
   }
   const auto count = static_cast<double>(trades.size());
   outcome[Metric::kPnlPct] = total;
@@ -101,7 +101,7 @@ Outcome measure(const Job& job, const Window& window, const History& history, st
 
   Outcome outcome{.notices =
                       trading::needs_account(job) ? history.notices : trading::as_on_quick_routes(history.notices)};
-  measure_trades(history.trades, !job.program.orders.empty(), outcome);
+  measure_trades(history.trades, job.program.counts_in_money(), outcome);
   measure_returns(returns, periods_per_year, outcome);
   outcome[Metric::kReturnPct] = 100 * (last.value() - 1);
   outcome[Metric::kMaxDrawdownPct] = 100 * drawdown;

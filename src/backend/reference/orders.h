@@ -23,9 +23,13 @@ struct Order {
   bool had_an_amount = false;  ///< Before lots and fees took their share.
   int number = -1;             ///< Among the orders of its decision.
 
-  bool buys() const { return verb == Verb::kBuy || verb == Verb::kCover; }
   /// The way that the price must move to fill it.
-  double direction() const { return buys() == (kind == OrderKind::kStop) ? 1 : -1; }
+  double direction() const { return buys(verb) == (kind == OrderKind::kStop) ? 1 : -1; }
+  /// Of an exit.
+  double units_closed(double held, const Bar& bar, double lot) const {
+    const double asked = std::isnan(share) ? units : share * held;
+    return asked >= held * (1 - kTieBand) ? held : bar.in_lots(asked, lot);
+  }
 };
 
 constexpr Verb entry_of(Side side) { return side == Side::kLong ? Verb::kBuy : Verb::kShort; }

@@ -5,15 +5,14 @@
 
 #include "backsweep/trading.h"
 #include "core/tie.h"
+#include "language/program.h"
 
 namespace backsweep::reference {
-
-/// 1 for a long and -1 for a short, so that one formula serves both.
-constexpr double sign(Side side) { return static_cast<double>(side); }
 
 /// A bar that orders meet: one of those traded, or one of the finer ones inside it.
 struct Bar {
   int number = 0;  ///< Of the traded bar.
+  int time = 0;    ///< The same in the joint calendar.
   double open = 0, high = 0, low = 0, close = 0;
   double funding = 0;     ///< Settled after its open, up to its close.
   double adjustment = 1;  ///< Shares as traded, for each unit.

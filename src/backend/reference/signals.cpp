@@ -5,8 +5,8 @@
 
 namespace backsweep::reference {
 
-Signals::Signals(const Job& job, std::span<const double> parameters, const Progress& progress)
-    : program_(job.program), bars_(job.market.bars()), constants_(program_) {
+Signals::Signals(const Job& job, std::span<const double> parameters, const Progress& progress, const Given* given)
+    : program_(job.program), bars_(job.market.bars()), given_(given), constants_(program_) {
   constexpr int kBarsPerReport = 1024;
   constants_.bind(parameters);
   constants_.check_amounts();
@@ -18,7 +18,9 @@ Signals::Signals(const Job& job, std::span<const double> parameters, const Progr
     if (progress) progress(static_cast<double>(end - begin) / bars_.size());
   }
   for (const ExprId id : program_.decisions()) {
-    if (id != kNoExpr) first_decision_ = std::clamp(evaluator_->first_bar(id), first_decision_, bars_.size());
+    if (id == kNoExpr) continue;
+    first_bars_[id] = evaluator_->first_bar(id);
+    first_decision_ = std::clamp(first_bars_[id], first_decision_, bars_.size());
   }
   for (std::size_t index = 0; index < kOutputCount; ++index) {
     const OutputInfo& each = kOutputs[index];
@@ -30,7 +32,7 @@ void Signals::start() {
   std::vector<ExprId> roots = program_.decisions();
   roots.push_back(program_.shown);
   std::erase(roots, kNoExpr);
-  const std::vector<SeriesId>& ids = evaluator_.emplace(program_, constants_, bars_, roots).series();
+  const std::vector<SeriesId>& ids = evaluator_.emplace(program_, constants_, bars_, roots, given_).series();
   columns_.resize(ids.empty() ? 0 : ids.back() + 1);
   data_.resize(columns_.size());
   for (const SeriesId id : ids) columns_[id] = bars_.values(id);

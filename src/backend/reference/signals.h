@@ -14,7 +14,7 @@ namespace backsweep::reference {
 class Signals {
  public:
   /// `progress` is told each further share of the bars that is done.
-  Signals(const Job& job, std::span<const double> parameters, const Progress& progress);
+  Signals(const Job& job, std::span<const double> parameters, const Progress& progress, const Given* given = nullptr);
 
   /// Goes back to just before bar `begin`, with the account as `flat` until then.
   void restart(int begin, const AccountValues& flat);
@@ -23,6 +23,7 @@ class Signals {
 
   /// The first bar at which every output is defined; the number of bars if none is.
   int first_decision() const { return first_decision_; }
+  int first_bar(ExprId decision) const { return first_bars_.at(decision); }
   Scaled at(ExprId decision, int bar) const { return evaluator_->history(decision)[bar]; }
   /// Nothing for an output that the strategy lacks, or an exit that is switched off.
   std::optional<Scaled> at(Output output, int bar) const;
@@ -36,6 +37,7 @@ class Signals {
 
   const Program& program_;
   const Timeline& bars_;
+  const Given* given_;
   const bool reads_account_ = program_.reads_account();
   Constants constants_;
   std::optional<Evaluator> evaluator_;
@@ -43,6 +45,7 @@ class Signals {
   std::vector<double> data_;
   int next_bar_ = 0;
   std::array<bool, kOutputCount> is_on_{};
+  std::map<ExprId, int> first_bars_;
   int first_decision_ = 0;
 };
 

@@ -38,7 +38,7 @@ Window decided_window(const Setup& setup, std::vector<std::string>& warnings) {
 }
 
 void warn_of_orders(const Setup& setup, const Window& window, const Trace& trace, std::vector<std::string>& warnings) {
-  for (const NextOrder& order : trace.next_orders) {
+  for (const NextOrder& order : trace.endings.front().next_orders) {
     if (!is_entry(order.verb) || order.units > 0) continue;
     warnings.push_back(fmt::format("the next '{}'{} comes to no units, so it is left out", name_of(order.verb),
                                    order.line > 0 ? fmt::format(", of line {},", order.line) : ""));

@@ -23,8 +23,9 @@ Output fixed_exit(std::size_t place) { return static_cast<Output>(static_cast<st
 
 // A new trade is skipped, whatever its fill, if an exit leaves it no distance or no bars.
 bool leaves_room(const Program& program, const Dealings& dealings) {
-  for (std::size_t i = 0; i < dealings.next_exits.size(); ++i) {
-    if (dealings.next_exits[i] <= 0 && !output_name(program, fixed_exit(i)).ends_with("_price")) return false;
+  for (std::size_t i = 0; i < dealings.endings.front().next_exits.size(); ++i) {
+    if (dealings.endings.front().next_exits[i] <= 0 && !output_name(program, fixed_exit(i)).ends_with("_price"))
+      return false;
   }
   return true;
 }
@@ -35,11 +36,11 @@ class TicketWriter {
   TicketWriter(const Job& job, double adjustment, const Dealings& dealings)
       : rules_(job.rules),
         last_bar_{.adjustment = adjustment},
-        orders_(dealings.next_orders),
+        orders_(dealings.endings.front().next_orders),
         can_open_(leaves_room(job.program, dealings)) {
-    if (!dealings.open) return;
-    side_ = dealings.open->side;
-    held_ = dealings.open->units;
+    if (!dealings.endings.front().open) return;
+    side_ = dealings.endings.front().open->side;
+    held_ = dealings.endings.front().open->units;
   }
 
   std::vector<Ticket> write() && {
@@ -68,7 +69,7 @@ class TicketWriter {
   }
 
   Ticket& add(const NextOrder& order, Verb verb, double units) {
-    const double sign = verb == Verb::kBuy || verb == Verb::kCover ? 1 : -1;
+    const double sign = buys(verb) ? 1 : -1;
     return tickets_.emplace_back(Ticket{verb, order.kind, order.reason, order.line, sign * on_step(units, rules_.lot),
                                         on_step(order.level, rules_.tick), kNone});
   }
@@ -134,13 +135,13 @@ Standing standing_of(const Job& job, const Window& window, const Trace& trace) {
   Standing standing{.time = bars.time()[last],
                     .close = bars.values(series::kClose)[last],
                     .equity = trace.equity.back() * job.rules.starting_cash(),
-                    .position = trace.open,
+                    .position = trace.endings.front().open,
                     .orders = TicketWriter(job, adjustment, trace).write()};
   if (auto& position = standing.position) {
     position->units = on_step(position->units, job.rules.lot);
     standing.entry_time = bars.time()[window.begin + position->entry_bar];
   }
-  for (const NextOrder& order : trace.next_orders) {
+  for (const NextOrder& order : trace.endings.front().next_orders) {
     const bool is_in_reach = order.level > 0 || job.market.allows_negative();
     if (order.reason == ExitReason::kLiquidation && is_in_reach) standing.liquidation_price = order.level;
   }
@@ -149,10 +150,11 @@ Standing standing_of(const Job& job, const Window& window, const Trace& trace) {
     fill.units = on_step(fill.units, job.rules.lot);
     standing.fills.push_back(fill);
   }
-  for (std::size_t i = 0; i < trace.next_exits.size(); ++i) {
+  for (std::size_t i = 0; i < trace.endings.front().next_exits.size(); ++i) {
     const Output exit = fixed_exit(i);
     if (job.program.output(exit) == kNoExpr) continue;
-    standing.new_trade_exits.push_back({std::string(output_name(job.program, exit)), {trace.next_exits[i]}});
+    standing.new_trade_exits.push_back(
+        {std::string(output_name(job.program, exit)), {trace.endings.front().next_exits[i]}});
   }
   return standing;
 }

@@ -44,7 +44,9 @@ void renumber(Dealings& dealings, int begin) {
     trade.exit_bar -= begin;
   }
   for (FilledOrder& fill : dealings.fills) fill.bar -= begin;
-  if (dealings.open) dealings.open->entry_bar -= begin;
+  for (Ending& ending : dealings.endings) {
+    if (ending.open) ending.open->entry_bar -= begin;
+  }
 }
 
 std::vector<double> daily_returns(const Market& market, const Window& window, std::span<const double> equity) {

@@ -39,7 +39,7 @@ std::string_view name_of(Side side) {
 
 std::string_view name_of(ExitReason reason) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"signal", "stop_loss", "trailing_stop", "take_profit", "max_bars", "session_end", "liquidation"});
+      {"signal", "stop_loss", "trailing_stop", "take_profit", "max_bars", "session_end", "liquidation", "delisted"});
   return kNames[static_cast<std::size_t>(reason)];
 }
 

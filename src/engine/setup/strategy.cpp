@@ -15,6 +15,7 @@
 #include "core/spelling.h"
 #include "core/suggest.h"
 #include "engine/setup/names.h"
+#include "language/compile.h"
 
 namespace backsweep {
 namespace {
@@ -26,6 +27,8 @@ std::vector<std::string> bundled_names() {
 }
 
 }  // namespace
+
+bool Strategy::is_portfolio() const { return has_portfolio({name, text}); }
 
 Strategy Strategy::bundled(std::string_view name) {
   const BundledStrategy& found = bundled_strategies()[find_name(name, bundled_names(), "strategies", "name")];

@@ -2,6 +2,7 @@
 
 #include "backsweep/trading.h"
 #include "core/tie.h"
+#include "language/program.h"
 #include "plan/step/recorder.h"
 
 // This folder writes the account's rules as steps, around those of a strategy's decisions. See plan/step/recorder.h.
@@ -15,8 +16,6 @@ using plan::recorded::Variable;
 inline constexpr std::array kSides{Side::kLong, Side::kShort};
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
 inline constexpr double kNoLevel = std::numeric_limits<double>::quiet_NaN();
-
-constexpr double sign(Side side) { return static_cast<double>(side); }
 
 inline Number count_of(Flag holds) { return either(holds, 1, 0); }
 

@@ -87,13 +87,14 @@ void Log::read(std::span<const double> memory, Trace& trace) {
                                 in.number(), in.number(), in.number(), in.number(), in.number(), in.number()});
         break;
       case Entry::kPosition:
-        trace.open = OpenPosition{in.as<Side>(), in.as<int>(), in.number(), in.number(), in.number(), in.number()};
+        trace.endings[0].open =
+            OpenPosition{in.as<Side>(), in.as<int>(), in.number(), in.number(), in.number(), in.number()};
         break;
       case Entry::kOrder:
-        trace.next_orders.push_back({in.as<Verb>(), in.as<OrderKind>(), in.as<ExitReason>(), in.as<int>(), in.number(),
-                                     in.number(), in.number()});
+        trace.endings[0].next_orders.push_back({in.as<Verb>(), in.as<OrderKind>(), in.as<ExitReason>(), in.as<int>(),
+                                                in.number(), in.number(), in.number()});
         break;
-      case Entry::kExits: trace.next_exits = {in.number(), in.number(), in.number(), in.number()}; break;
+      case Entry::kExits: trace.endings[0].next_exits = {in.number(), in.number(), in.number(), in.number()}; break;
     }
   }
 }

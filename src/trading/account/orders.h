@@ -27,9 +27,7 @@ struct Order {
   bool is_market() const { return kind == OrderKind::kMarket; }
   bool is_whole_exit() const { return unit == Amount::kShare && amount.is(1); }
   /// The way that the price must move to fill it.
-  double direction() const {
-    return (verb == Verb::kBuy || verb == Verb::kCover) == (kind == OrderKind::kStop) ? 1 : -1;
-  }
+  double direction() const { return buys(verb) == (kind == OrderKind::kStop) ? 1 : -1; }
 
   Order& at(Number price, const Bar& bar, double tick) {
     unrounded_level = price;

@@ -1,13 +1,6 @@
 #include "trading/account/placer.h"
 
 namespace backsweep::trading::account {
-namespace {
-
-constexpr Output by_side(Side side, Output for_long, Output for_short) {
-  return side == Side::kLong ? for_long : for_short;
-}
-
-}  // namespace
 
 void Placer::block(Side side, Flag condition) {
   if (job_.rules.reentry == Reentry::kFresh) is_blocked(side) = is_blocked(side) || condition;
