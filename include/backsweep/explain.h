@@ -37,10 +37,11 @@ struct Explanation {
   /// Of the first combination, for a reader: its plan, its step programs and a legend. The notation may change.
   std::string plan;
   std::vector<std::string> warnings;
+  std::size_t symbols = 0;  ///< Of a portfolio, whose `plan` is its checked expressions. Otherwise 0.
 };
 
 /// Throws InputError.
-Explanation explain(const Strategy& strategy, const Bars& bars, const Options& options = {},
+Explanation explain(const Strategy& strategy, const PriceData& data, const Options& options = {},
                     const Selection& selection = {});
 
 }  // namespace backsweep

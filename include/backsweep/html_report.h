@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct ReportSubject {
   Options options;
   std::vector<Bars> data;  ///< One for each symbol, as read.
   std::string command;     ///< That repeats the work. May be empty.
+  /// The symbols with their names, as a portfolio needs them. Then `data` may be left empty.
+  std::optional<Universe> universe;
 };
 
 /// What a sweep's page shows beside its rows. Any of it may be left out.
@@ -39,7 +42,7 @@ std::string html_report(const ReportSubject& subject, const SweepResult& rows, c
 
 /// `closes` has the close at each of `run.time`. Those may be merged candles or a session's bars, so take the values
 /// of `evaluate("close", ...)` with the same market options and bounds. Left empty, only the trades' prices are drawn.
-/// Throws InputError if it has another length.
+/// Throws InputError if it has another length. A portfolio's page has no chart of prices, so leave it empty there.
 std::string html_report(const ReportSubject& subject, const RunResult& run, std::span<const double> closes);
 
 std::string html_report(const ReportSubject& subject, const WalkForwardResult& result);

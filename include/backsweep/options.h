@@ -11,6 +11,7 @@
 
 #include "backsweep/market.h"
 #include "backsweep/precision.h"
+#include "backsweep/price_data.h"
 #include "backsweep/strategy.h"
 #include "backsweep/time.h"
 #include "backsweep/trading.h"
@@ -39,6 +40,8 @@ struct Options {
   BackendKind backend = BackendKind::kAuto;
   int threads = 0;  ///< 0 is one for each core.
   Precision precision = Precision::kF64;
+  /// Is bought and held for comparison, in place of the data's own symbol or an equal weight of a portfolio's.
+  std::optional<Symbol> benchmark;
 };
 
 inline constexpr std::uint64_t kVerifyAll = std::numeric_limits<std::uint64_t>::max();
@@ -81,6 +84,7 @@ struct Selection {
 struct RunSelection {
   std::vector<std::string> metrics;
   bool verify = false;
+  bool holdings = true;  ///< Lists a portfolio's, which can take much memory.
 };
 
 /// An expression makes no trades, so `trading`, `common_start` and `delay` have no bearing on it.

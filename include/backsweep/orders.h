@@ -22,6 +22,6 @@ struct OrdersResult {
 /// The position after the last bar, and the orders for the next. `options.params` must leave one combination. Unlike
 /// `run`, it takes the data to go on: its last session need not be over, and an unfinished last candle is left out.
 /// It always computes in f64. Throws InputError.
-OrdersResult orders(const Strategy& strategy, const Bars& bars, const Options& options = {});
+OrdersResult orders(const Strategy& strategy, const PriceData& data, const Options& options = {});
 
 }  // namespace backsweep

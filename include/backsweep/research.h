@@ -46,7 +46,7 @@ struct WalkForwardResult {
   std::vector<Column> stitched_metrics;
   std::vector<Trade> trades;  ///< Their bar numbers are positions in `time`.
   std::vector<Time> time;
-  std::vector<double> close;
+  std::vector<double> close;   ///< Empty for a portfolio.
   std::vector<double> equity;  ///< At each close, from `start_equity`.
   std::vector<Column> buy_and_hold_metrics;
   std::vector<double> buy_and_hold_equity;
@@ -72,11 +72,14 @@ struct WalkForwardResult {
   DailyReturns returns;
   double start_equity = 1;
   TradeFigures figures = TradeFigures::kPercent;
+  std::string benchmark{kBuyAndHold};
+  std::vector<std::string> symbols;
 };
 
 /// The audited row under other conditions, or buy-and-hold.
 struct StressTest {
-  std::string name;  ///< "as swept", "one bar late", "doubled costs" or "buy and hold".
+  /// "as swept", "one bar late", "doubled costs", and last "buy and hold", "equal weight" or "benchmark".
+  std::string name;
   double return_pct = 0;
   double sharpe = 0;
   double max_drawdown_pct = 0;

@@ -10,6 +10,7 @@
 #include "backsweep/bars.h"
 #include "backsweep/options.h"
 #include "backsweep/parity.h"
+#include "backsweep/portfolio.h"
 #include "backsweep/standing.h"
 #include "backsweep/time.h"
 #include "backsweep/trading.h"
@@ -81,6 +82,10 @@ struct DailyReturns {
   std::vector<double> buy_and_hold;
 };
 
+/// What the `buy_and_hold` fields of a result hold, where no Options::benchmark names it.
+inline constexpr std::string_view kBuyAndHold = "buy-and-hold";
+inline constexpr std::string_view kEqualWeight = "equal weight";
+
 /// One combination in full.
 struct RunResult {
   SweepResult row;            ///< The same bits as in a sweep.
@@ -88,7 +93,8 @@ struct RunResult {
   std::vector<Time> time;
   std::vector<double> equity;  ///< At each close, from `start_equity`.
   /// Long from the first bar, with the same fill and costs, and never closed. It holds all the equity, in fractions of
-  /// a lot if need be, or one unit where prices may be negative.
+  /// a lot if need be, or one unit where prices may be negative. For a portfolio it is an equal weight of the symbols,
+  /// rebalanced monthly, and with Options::benchmark it is that symbol.
   std::vector<Column> buy_and_hold_metrics;
   std::vector<double> buy_and_hold_equity;
   /// Both again from the first decision, so that neither counts the warm-up. Absent if there is none to leave out.
@@ -105,6 +111,11 @@ struct RunResult {
   double start_equity = 1;  ///< Or TradingRules::cash, if that is given.
   /// kMoney where prices may be negative, and kBoth if the strategy, an option or a metric uses the account.
   TradeFigures figures = TradeFigures::kPercent;
+
+  std::string benchmark{kBuyAndHold};  ///< Names what the `buy_and_hold` fields hold.
+  /// A portfolio's names, by the `symbol` of a trade, a fill or a holding. Empty for one symbol by itself.
+  std::vector<std::string> symbols;
+  std::optional<PortfolioResult> portfolio;
 };
 
 /// An expression at each bar: NaN where it is undefined, and 1 or 0 for a condition.
@@ -113,6 +124,9 @@ struct Evaluation {
   std::vector<double> values;
   std::string backend;
   std::vector<std::string> warnings;
+  /// For a portfolio, a time comes once for each symbol that has a bar then. This is its position in `symbols`.
+  std::vector<std::int32_t> symbol;
+  std::vector<std::string> symbols;
 };
 
 /// As in the files of trades, fills and orders: "long", "stop_loss", "buy", "limit", "open".

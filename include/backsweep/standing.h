@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "backsweep/bars.h"
@@ -40,6 +41,12 @@ struct Standing {
   std::vector<Ticket> orders;
   /// The strategy's fixed exits, such as `stop_loss_pct`, as columns of one value: NaN if it is switched off.
   std::vector<Column> new_trade_exits;
+
+  /// A portfolio's own standing has only a time, an equity and the names of the exits. The rest is in `by_symbol`.
+  bool is_portfolio = false;
+  /// One for each symbol that is held, has an order or filled at the last close. Its `close` is its latest.
+  std::vector<Standing> by_symbol;
+  std::string symbol;  ///< Of one of those.
 };
 
 }  // namespace backsweep

@@ -48,8 +48,8 @@ struct Study {
 };
 
 /// `sweep`, with a search, a plateau or an audit.
-Study study(const Strategy& strategy, const Bars& bars, const Options& options = {}, const Selection& selection = {},
-            const StudyOptions& plan = {}, const Monitor& monitor = {});
+Study study(const Strategy& strategy, const PriceData& data, const Options& options = {},
+            const Selection& selection = {}, const StudyOptions& plan = {}, const Monitor& monitor = {});
 
 /// A number of bars or a duration; the other is 0.
 struct Length {
@@ -68,7 +68,7 @@ struct WalkForwardOptions {
 
 /// In each train window, chooses the row that `study` would put first, and trades it in the test window that follows.
 /// `Selection::top` must be 0.
-WalkForwardResult walk_forward(const Strategy& strategy, const Bars& bars, const WalkForwardOptions& plan,
+WalkForwardResult walk_forward(const Strategy& strategy, const PriceData& data, const WalkForwardOptions& plan,
                                const Options& options = {}, const Selection& selection = {},
                                const Monitor& monitor = {});
 
@@ -82,6 +82,7 @@ struct SymbolsResult {
   std::vector<std::string> symbol;  ///< Of each row; empty when pooled.
 };
 
+/// Sweeps each symbol by itself, so the strategy can be no portfolio.
 SymbolsResult sweep_symbols(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options = {},
                             const Selection& selection = {}, const SymbolsOptions& plan = {},
                             const Monitor& monitor = {});

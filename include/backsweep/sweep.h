@@ -21,12 +21,14 @@ inline constexpr std::uint64_t kMaxSweepPoints = 10'000'000'000;
 /// The most rows that a result holds. A `Selection::sink` takes any number.
 inline constexpr std::uint64_t kMaxResultRows = 100'000'000;
 
+// A strategy with a `portfolio(...)` statement trades all the symbols of the data on one account. Any other takes one.
+
 /// A checked strategy with its data and options, to be called any number of times. It keeps its back end, with any GPU
 /// context and buffers, between calls. Calls from several threads take turns.
 class PreparedSweep {
  public:
   /// Throws InputError.
-  PreparedSweep(const Strategy& strategy, const Bars& bars, const Options& options = {});
+  PreparedSweep(const Strategy& strategy, const PriceData& data, const Options& options = {});
   PreparedSweep(PreparedSweep&& other) noexcept;
   PreparedSweep& operator=(PreparedSweep&& other) noexcept;
   ~PreparedSweep();
@@ -54,7 +56,7 @@ class PreparedSweep {
   std::unique_ptr<State> state_;
 };
 
-SweepResult sweep(const Strategy& strategy, const Bars& bars, const Options& options = {},
+SweepResult sweep(const Strategy& strategy, const PriceData& data, const Options& options = {},
                   const Selection& selection = {}, const Monitor& monitor = {});
 
 /// The whole sweep's result, from that of each of its shards in any order. `selection` is the one that they ran with;
@@ -62,11 +64,11 @@ SweepResult sweep(const Strategy& strategy, const Bars& bars, const Options& opt
 SweepResult merge_shards(std::vector<SweepResult> shards, const Selection& selection = {});
 
 /// `options.params` must leave one combination.
-RunResult run(const Strategy& strategy, const Bars& bars, const Options& options = {},
+RunResult run(const Strategy& strategy, const PriceData& data, const Options& options = {},
               const RunSelection& selection = {}, const Monitor& monitor = {});
 
-/// Each parameter that the expression uses must have one value.
-Evaluation evaluate(std::string_view expression, const Bars& bars, const EvaluateOptions& options = {});
+/// Each parameter that the expression uses must have one value. Several symbols are taken as a portfolio's.
+Evaluation evaluate(std::string_view expression, const PriceData& data, const EvaluateOptions& options = {});
 
 /// Such as "0.1.0".
 std::string_view version();

@@ -152,7 +152,7 @@ def sweep_on_cluster(job: Job, client: distributed.Client) -> Answer:
     subject = job.subject(backend="cpu")
     combinations = perform(lambda watch: _core.Prepared(subject).combinations(watch), progress)
     dask: Any = client
-    count = count_tasks(combinations, len(job.symbol.bars), sum(dask.nthreads().values()))
+    count = count_tasks(combinations, job.bar_count, sum(dask.nthreads().values()))
     with _sent(job, client) as plugin:
         shards = _gather(client, plugin, count, combinations, progress)
     answer = perform(lambda _: subject.merge(shards, job.settings))

@@ -67,7 +67,8 @@ def sweep(strategy: Strategy, data: Data, **options: Unpack[SweepOptions]) -> pd
 
     Args:
         strategy: A bundled strategy's name, a path, a strategy's text, or `Signals`.
-        data: A path, "demo", or a pandas, Polars or Arrow table. A dict of those is several symbols.
+        data: A path, "demo", or a pandas, Polars or Arrow table. A dict of those is several symbols, which a
+            portfolio trades on one account, and any other strategy one by one.
         params: Replaces the strategy's values: {"fast": range(5, 30), "slow": [50, 100], "stop": "1..3 step 0.5"}.
             A table, such as rows of an earlier sweep, runs just those combinations.
         fee_pct, slippage_pct: Costs in percent of the traded value, at entry and again at exit.
@@ -80,17 +81,18 @@ def sweep(strategy: Strategy, data: Data, **options: Unpack[SweepOptions]) -> pd
     The other keywords are the options of `backsweep sweep --help`. The result's `attrs` name the back end that ran.
     """
     params, client = options.get("params"), options.get("client")
-    job = make_job(strategy, data, {**options, "params": None} if is_table(params) else options, several=True)
+    job = make_job(strategy, data, {**options, "params": None} if is_table(params) else options)
     settings = job.settings
+    swept_alone = 1 if job.is_portfolio else len(job.symbols)
     if is_table(params):
-        _refuse_beside("a table of `params`", settings | {"client": client is not None}, len(job.symbols), "client")
+        _refuse_beside("a table of `params`", settings | {"client": client is not None}, swept_alone, "client")
         return sweep_table(start_engine(job), job, params, settings)
     if client is not None:
-        _refuse_beside("`client`", settings, len(job.symbols), "shard", "checkpoint")
+        _refuse_beside("`client`", settings, swept_alone, "shard", "checkpoint")
         from backsweep._cluster import sweep_on_cluster
 
         return rows_of(sweep_on_cluster(job, client), job.symbol)
-    if "" in job.symbols and not settings.get("pool"):
+    if ("" in job.symbols or job.is_portfolio) and not settings.get("pool"):
         return rows_of(ask(job.subject().study, settings), job.symbol)
     answer = ask(job.subject().sweep_symbols, settings)
     if settings.get("pool"):
@@ -125,6 +127,7 @@ def evaluate(expression: str, data: Data, **options: Unpack[EvaluateOptions]) ->
     """An expression of the strategy language at each bar: NaN where it is undefined, and 1 or 0 for a condition.
 
     `strategy` lends the expression its names. Each parameter that the expression uses needs one value in `params`.
+    With several symbols the index has the levels time and symbol, and `.unstack()` gives a column for each.
     """
     expression = text("expression", expression)
     job = make_job(options.get("strategy") or ..., data, options)

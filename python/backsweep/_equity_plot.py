@@ -28,13 +28,19 @@ def _outline(curve: pd.Series[float]) -> pd.Series[float]:
 
 
 def plot_equity(
-    equity: pd.Series[float], held: pd.Series[float], start: float, title: str, log: bool, ax: Axes | None
+    equity: pd.Series[float],
+    held: pd.Series[float],
+    held_name: str,
+    start: float,
+    title: str,
+    log: bool,
+    ax: Axes | None,
 ) -> Axes:
     from matplotlib import dates
 
     ax = ax or new_axes(4.5)
     equity, held = _outline(equity), _outline(held)
-    ax.plot(held.index, held, color="0.6", linewidth=0.8, label="buy and hold")
+    ax.plot(held.index, held, color="0.6", linewidth=0.8, label=held_name.replace("buy-and-hold", "buy and hold"))
     ax.plot(equity.index, equity, color="tab:blue", linewidth=1.1, label="strategy")
     peak = equity.cummax().clip(lower=start)
     ax.fill_between(equity.index, equity, peak, color="tab:red", alpha=0.12, linewidth=0, label="drawdown")

@@ -1,5 +1,6 @@
 """A call's strategy, data and options, all read and checked."""
 
+import datetime
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import pandas as pd
 
 from backsweep import _core
 from backsweep._data import Symbol, read_beside, read_one, read_several
-from backsweep._errors import Error, InputError, warn
+from backsweep._errors import Error, InputError, did_you_mean, warn
 from backsweep._params import axes_of, is_rows
 from backsweep._running import perform
 from backsweep._settings import Settings, path, settings_of
@@ -20,6 +21,7 @@ Answer: TypeAlias = dict[str, Any]
 
 # What tells a strategy's text from a path. An entry with no arguments needs no equals sign.
 _TEXT_MARKS = ("=", "\n", "buy(", "short(")
+_FILE_KEYWORDS = ("funding", "others", "benchmark", "members", "instruments")
 
 
 def _load_strategy(strategy: object) -> tuple[str, str]:
@@ -40,8 +42,19 @@ class Job:
     settings: Settings
 
     @property
+    def is_portfolio(self) -> bool:
+        return _core.is_portfolio(*self.strategy)
+
+    @property
+    def bar_count(self) -> int:
+        return sum(len(symbol.bars) for symbol in self.symbols.values())
+
+    @property
     def symbol(self) -> Symbol:
-        return next(iter(self.symbols.values()))
+        """The one whose zone the results take. Symbols in different zones give UTC."""
+        first = self.symbols[min(self.symbols)]
+        is_one_zone = all(str(symbol.zone) == str(first.zone) for symbol in self.symbols.values())
+        return first if is_one_zone else first._replace(zone=datetime.timezone.utc)
 
     def subject(self, **changes: object) -> _core.Subject:
         bars = {name: symbol.bars for name, symbol in self.symbols.items()}
@@ -58,18 +71,30 @@ def _refuse_input_as_report(report: str | None, inputs: object) -> None:
         raise InputError.at("`report`", f"{report} is also an input, which would be lost", "choose another path")
 
 
-def make_job(strategy: object, data: object, options: Mapping[str, object], *, several: bool = False) -> Job:
+def _read_benchmark(benchmark: object, symbols: dict[str, Symbol], settings: Settings) -> tuple[str, _core.Bars]:
+    """Its name and its bars."""
+    if isinstance(benchmark, str) and benchmark in symbols:
+        return benchmark, symbols[benchmark].bars
+    if isinstance(benchmark, str) and benchmark != "demo" and not os.path.exists(path("benchmark", benchmark)):
+        advice = did_you_mean(benchmark, symbols) or "check the name or the path"
+        raise InputError.at("`benchmark`", f"'{benchmark}' is neither a symbol of the data nor a file", advice)
+    return "benchmark", read_one(benchmark, settings, "benchmark").bars
+
+
+def make_job(strategy: object, data: object, options: Mapping[str, object]) -> Job:
     """Several symbols have names, and a lone one has the empty name. Only an expression has `...` for a strategy."""
     settings, params = settings_of(options), options.get("params")
-    _refuse_input_as_report(settings.get("report"), [strategy, data, options.get("funding"), options.get("others")])
+    _refuse_input_as_report(settings.get("report"), [strategy, data, *map(options.get, _FILE_KEYWORDS)])
     loaded = ("", "") if strategy is ... or isinstance(strategy, Signals) else _load_strategy(strategy)
-    symbols = (read_several(data, settings) if several else None) or {"": read_one(data, settings)}
+    symbols = read_several(data, settings) or {"": read_one(data, settings)}
     if isinstance(strategy, Signals):
         if len(symbols) > 1:
             raise InputError.at("data", "holds several symbols, and Signals belong to one", "sweep each by itself")
         ((name, symbol),) = symbols.items()
         loaded, symbols[name] = attach(strategy, data, symbol, settings)
     settings["params"] = axes_of(params, _core.declared_parameters(*loaded) if is_rows(params) else ())
+    if (benchmark := options.get("benchmark")) is not None:
+        settings["benchmark"] = _read_benchmark(benchmark, symbols, settings)
     return Job(loaded, symbols, settings | read_beside(options, settings))
 
 

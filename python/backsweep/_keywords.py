@@ -107,6 +107,7 @@ class OrdersOptions(_BarsOptions, _Rules, _Backend, total=False):
 
 class PrepareOptions(_SimulateOptions, _Backend, total=False):
     common_start: bool
+    benchmark: Data | None
 
 
 class RunSelection(TypedDict, total=False):
@@ -168,6 +169,8 @@ REPLACED = {
     "trades": "use the trades of what run or walk_forward returns",
     "fills": "use the fills of what run or walk_forward returns",
     "equity": "use the equity of what run or walk_forward returns",
+    "holdings": "use the holdings of what run returns",
+    "contributions": "use the contributions of what run returns",
     "summary": "use the summary of what audit or walk_forward returns",
 }
 

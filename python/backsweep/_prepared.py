@@ -53,7 +53,7 @@ class PreparedSweep:
 
     def __repr__(self) -> str:
         axes = " x ".join(f"{len(values)} {name}" for name, values in self.params.items())
-        return f"<PreparedSweep of {self._job.strategy[1]} on {len(self._job.symbol.bars):,} bars: {axes or '1 row'}>"
+        return f"<PreparedSweep of {self._job.strategy[1]} on {self._job.bar_count:,} bars: {axes or '1 row'}>"
 
     def _engine(self) -> _core.Prepared:
         return self._engines.get(os.getpid()) or self._engines.setdefault(os.getpid(), start_engine(self._job))

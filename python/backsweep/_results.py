@@ -32,11 +32,14 @@ class _Traded:
     fills: pd.DataFrame = field(default_factory=pd.DataFrame)
     returns: pd.Series[float] = field(default_factory=pd.Series)
     buy_and_hold_returns: pd.Series[float] = field(default_factory=pd.Series)
+    benchmark: str = "buy-and-hold"
     _start_equity: float = 1
 
     def plot(self, *, log: bool = False, ax: Axes | None = None) -> Axes:
         """Draws the equity beside that of buy-and-hold, and shades the drawdowns."""
-        return plot_equity(self.equity, self.buy_and_hold_equity, self._start_equity, self._title(), log, ax)
+        return plot_equity(
+            self.equity, self.buy_and_hold_equity, self.benchmark, self._start_equity, self._title(), log, ax
+        )
 
     def _title(self) -> str:
         raise NotImplementedError
@@ -51,25 +54,47 @@ class RunResult(_Traded):
         row: Its parameters and metrics, as in a sweep.
         trades: A row for each closed trade.
         fills: A row for each fill, with its units, price and fee.
-        position: What is still open, with its entry and its profit so far. None if nothing is.
+        position: What is still open, with its entry and its profit so far. None if nothing is, and in a portfolio.
+        positions: The same as a table, with a row for each position.
         equity: At each close, from a start of 1, or of `cash` if that is given.
         returns: The growth of equity on each day with bars, as a fraction, by date. QuantStats takes it as it is.
-        buy_and_hold, buy_and_hold_equity, buy_and_hold_returns: The same for a long that is never closed.
+        buy_and_hold, buy_and_hold_equity, buy_and_hold_returns: The same for a long that is never closed, or for an
+            equal weight of a portfolio's symbols, or for the `benchmark` that was given.
+        benchmark: Says which of those it is.
         after_warm_up: The metrics of both from the first decision, as the columns "strategy" and "buy_and_hold".
             None if the strategy can decide on the first bar.
+
+    A portfolio also has these, which are otherwise None:
+        holdings: A row for each symbol held at each close, with its units, price, value and weight.
+        weights: The weights alone, with a row for every close and a column for each symbol that was ever held.
+        contributions: By symbol, its trades, its profit with that of an open trade, and its share of the whole.
+        turnover: The value traded in a year, as a multiple of equity.
+        admissions: How many entries found "no_slot" or "no_room", and how many were "cut" to the room.
     """
 
     params: dict[str, float]
     row: pd.Series[Any]
     after_warm_up: pd.DataFrame | None = None
     position: pd.Series[Any] | None = None
+    positions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    holdings: pd.DataFrame | None = None
+    contributions: pd.DataFrame | None = None
+    turnover: float | None = None
+    admissions: dict[str, int] | None = None
+
+    @property
+    def weights(self) -> pd.DataFrame | None:
+        if self.holdings is None:
+            return None
+        wide = self.holdings.pivot(index="time", columns="symbol", values="weight")
+        return wide.reindex(self.equity.index).fillna(0.0)
 
     def _title(self) -> str:
         return "  ".join(f"{name}={value:g}" for name, value in self.params.items())
 
     def __repr__(self) -> str:
-        still_open = "" if self.position is None else "\n\nStill open:\n" + self.position.to_string()
-        return self.row.to_string() + still_open
+        held = self.positions if self.position is None else self.position
+        return self.row.to_string() + ("" if held.empty else "\n\nStill open:\n" + held.to_string())
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -79,7 +104,8 @@ class OrdersResult:
     Attributes:
         params: The combination.
         time, equity: Of that bar; the equity is in money.
-        position: What is held, with its entry and its profit so far. None if nothing is.
+        position: What is held, with its entry and its profit so far. None if nothing is, and in a portfolio.
+        positions: The same as a table, with a row for each position.
         orders: A row for each order of the next bar, the market orders first. Units are negative for a sale.
         fills: What filled at that very close, as with fill="close". The position counts it already.
     """
@@ -90,6 +116,7 @@ class OrdersResult:
     position: pd.Series[Any] | None
     orders: pd.DataFrame
     fills: pd.DataFrame
+    positions: pd.DataFrame = field(default_factory=pd.DataFrame)
     _text: str
 
     def __repr__(self) -> str:
@@ -185,6 +212,7 @@ def _traded(answer: Answer, symbol: Symbol) -> dict[str, Any]:
         "fills": pd.DataFrame(_table(answer["fills"], symbol)),
         "returns": pd.Series(answer["returns"], dates, name="strategy"),
         "buy_and_hold_returns": pd.Series(answer["buy_and_hold_returns"], dates, name="buy_and_hold"),
+        "benchmark": answer["benchmark"],
         "_start_equity": answer["start_equity"],
         "trades": pd.DataFrame(_table(answer["trades"], symbol)),
         "equity": pd.Series(answer["equity"], index, name="equity"),
@@ -193,8 +221,24 @@ def _traded(answer: Answer, symbol: Symbol) -> dict[str, Any]:
     }
 
 
-def _position(answer: Answer, symbol: Symbol) -> pd.Series[Any] | None:
-    return _series(_table(answer["position"], symbol)) if len(answer["position"]["units"]) else None
+def _positions(answer: Answer, symbol: Symbol) -> dict[str, Any]:
+    columns = _table(answer["position"], symbol)
+    is_one = "symbol" not in columns and len(columns["units"]) > 0
+    return {"position": _series(columns) if is_one else None, "positions": pd.DataFrame(columns)}
+
+
+def _portfolio(answer: Answer, symbol: Symbol) -> dict[str, Any]:
+    if "portfolio" not in answer:
+        return {}
+    portfolio = answer["portfolio"]
+    held = portfolio["holdings"]
+    names = pd.Series(portfolio["symbols"], dtype=str).array.take(held["symbol"].astype(np.intp))
+    return {
+        "holdings": pd.DataFrame(held | {"time": _typed("time", held["time"], symbol), "symbol": names}, copy=False),
+        "contributions": pd.DataFrame(_table(portfolio["contributions"], symbol)).set_index("symbol"),
+        "turnover": portfolio["turnover"],
+        "admissions": portfolio["admissions"],
+    }
 
 
 def _facts(answer: Answer) -> dict[Any, Any]:
@@ -220,7 +264,8 @@ def run_of(answer: Answer, symbol: Symbol) -> RunResult:
         params=_first_row(parameters),
         row=row,
         after_warm_up=ready,
-        position=_position(answer, symbol),
+        **_positions(answer, symbol),
+        **_portfolio(answer, symbol),
         **_traded(answer, symbol),
     )
 
@@ -230,16 +275,20 @@ def orders_of(answer: Answer, symbol: Symbol) -> OrdersResult:
         params=_first_row(_parameters(answer["parameters"])),
         time=symbol.time_index(answer["time"])[0],
         equity=answer["equity"],
-        position=_position(answer, symbol),
         orders=pd.DataFrame(_table(answer["orders"], symbol)),
         fills=pd.DataFrame(_table(answer["fills"], symbol)),
         _text=answer["text"].strip("\n"),
+        **_positions(answer, symbol),
     )
 
 
 def values_of(answer: Answer, symbol: Symbol) -> pd.Series[float]:
     values: NDArray[np.float64] = answer["values"]
-    return pd.Series(values, symbol.time_index(answer["time"]))
+    times = symbol.time_index(answer["time"])
+    if not answer["symbols"]:
+        return pd.Series(values, times)
+    names = pd.Index(answer["symbols"], name="symbol").take(answer["symbol"])
+    return pd.Series(values, pd.MultiIndex.from_arrays([times, names]))
 
 
 def walk_forward_of(answer: Answer, symbol: Symbol) -> WalkForwardResult:

@@ -163,7 +163,8 @@ def settings_of(options: Mapping[str, object]) -> Settings:
     settings: Settings = {
         name: _convert(name, value)
         for name, value in options.items()
-        if value is not None and name not in ("params", "others", "funding", "read_as", "strategy", "client")
+        if value is not None
+        and name not in ("params", "others", "funding", "read_as", "strategy", "client", "benchmark")
     }
     if "seed" in settings and "search" not in settings:
         raise InputError.at("", "`seed` belongs to a search", 'add search="random", "sobol" or "descent"')

@@ -65,8 +65,13 @@ def _fingerprint(job: Job, selection: Settings, axes: dict[str, NDArray[np.float
     # The ranges may change from one call to the next, unless they decide where trading starts.
     if decisive.get("common_start"):
         decisive["params"] = {name: np.sort(values).tolist() for name, values in axes.items()}
+    if symbol_tables := job.subject().symbol_tables_digest():
+        decisive["symbol tables"] = symbol_tables
     digest = hashlib.sha256(json.dumps([job.strategy[0], decisive], sort_keys=True).encode())
-    tables = {"": job.symbol.bars, "-": job.settings.get("funding")} | job.settings.get("others", {})
+    traded = (
+        {f"/{name}": each.bars for name, each in job.symbols.items()} if job.is_portfolio else {"": job.symbol.bars}
+    )
+    tables = traded | {"-": job.settings.get("funding")} | job.settings.get("others", {})
     for name, table in sorted(tables.items()):
         for column, values in ({"time": table.times()} | table.series() if table is not None else {}).items():
             digest.update(f"{name}.{column}".encode())

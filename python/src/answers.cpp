@@ -1,5 +1,6 @@
 #include "answers.h"
 
+#include "report/portfolio.h"
 #include "report/research.h"
 #include "report/results.h"
 #include "report/standing.h"
@@ -29,10 +30,31 @@ void add_curves(Result& result, const nb::dict& answer) {
   answer["equity"] = array_of(std::move(result.equity));
   answer["buy_and_hold"] = dict_of(std::move(result.buy_and_hold_metrics));
   answer["buy_and_hold_equity"] = array_of(std::move(result.buy_and_hold_equity));
+  answer["benchmark"] = text_of(result.benchmark);
   answer["start_equity"] = result.start_equity;
   answer["date"] = array_of(std::move(result.returns.date));
   answer["returns"] = array_of(std::move(result.returns.strategy));
   answer["buy_and_hold_returns"] = array_of(std::move(result.returns.buy_and_hold));
+}
+
+// The holdings name their symbols by position, since they may be millions.
+nb::dict portfolio_answer(const RunResult& result) {
+  const PortfolioResult& portfolio = *result.portfolio;
+  Table holdings = holdings_table(result);
+  for (Field& field : holdings.fields) {
+    if (field.name != "symbol") continue;
+    field.cell = [&](std::size_t row) { return static_cast<double>(portfolio.holdings[row].symbol); };
+  }
+  nb::dict answer, admissions;
+  admissions["no_slot"] = portfolio.admissions.no_slot;
+  admissions["no_room"] = portfolio.admissions.no_room;
+  admissions["cut"] = portfolio.admissions.cut;
+  answer["symbols"] = texts_of(result.symbols);
+  answer["holdings"] = dict_of(holdings);
+  answer["contributions"] = dict_of(contributions_table(result));
+  answer["turnover"] = portfolio.turnover;
+  answer["admissions"] = admissions;
+  return answer;
 }
 
 nb::dict judgement_of(const Audit& audit) {
@@ -85,6 +107,7 @@ nb::dict answer_of(RunResult result) {
   answer["trades"] = trades;
   answer["fills"] = dict_of(fills_table(result));
   answer["position"] = dict_of(position_table(result.standing));
+  if (result.portfolio) answer["portfolio"] = portfolio_answer(result);
   if (result.after_warm_up) {
     answer["after_warm_up"] = nb::make_tuple(dict_of(std::move(result.after_warm_up->metrics)),
                                              dict_of(std::move(result.after_warm_up->buy_and_hold_metrics)));
@@ -114,8 +137,7 @@ nb::dict answer_of(WalkForwardResult result) {
 
 nb::dict answer_of(const OrdersResult& result, const TradingRules& rules) {
   const Standing& standing = result.standing;
-  RunResult at_close{.time = {standing.time}, .fills = standing.fills};
-  for (FilledOrder& fill : at_close.fills) fill.bar = 0;
+  const RunResult at_close = fills_at_last_close(standing);
   std::string text;
   write_orders(result, rules, [&](std::string_view piece) { text += piece; });
   nb::dict answer;
@@ -134,6 +156,8 @@ nb::dict answer_of(Evaluation result) {
   nb::dict answer;
   answer["time"] = array_of(std::move(result.time));
   answer["values"] = array_of(std::move(result.values));
+  answer["symbol"] = array_of(std::move(result.symbol));
+  answer["symbols"] = texts_of(result.symbols);
   answer["warnings"] = texts_of(result.warnings);
   return answer;
 }

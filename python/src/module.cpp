@@ -87,6 +87,8 @@ void bind_all(nb::module_& module) {
   module.def("version", [] { return text_of(version()); });
   module.def("load_strategy", &load_strategy);
   module.def("declared_parameters", &declared_parameters);
+  module.def("is_portfolio",
+             [](nb::handle text, nb::handle name) { return Strategy{bytes_of(text), bytes_of(name)}.is_portfolio(); });
   module.def("parse_axis", &parse_axis);
   bind_catalog(module);
   bind_data(module);

@@ -78,6 +78,10 @@ Options Settings::options() const {
   for (const auto [name, bars] : get<nb::dict>("others")) {
     options.market.others.push_back({bytes_of(name), nb::cast<Bars>(bars)});
   }
+  if (has("benchmark")) {
+    const auto named = get<nb::tuple>("benchmark");
+    options.benchmark = {bytes_of(nb::object(named[0])), nb::cast<Bars>(named[1])};
+  }
   return options;
 }
 

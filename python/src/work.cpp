@@ -3,6 +3,7 @@
 
 #include "answers.h"
 #include "bindings.h"
+#include "engine/checkpoint/fingerprint.h"
 #include "engine/setup/nothing_to_run.h"
 #include "engine/setup/warnings.h"
 #include "report/explanation.h"
@@ -14,17 +15,15 @@ namespace {
 
 /// A strategy, its options and its symbols.
 struct Subject : ReportSubject {
-  Subject(const Strategy& swept, const nb::dict& symbols, const nb::dict& settings)
+  Subject(const Strategy& swept, const nb::dict& given, const nb::dict& settings)
       : ReportSubject{swept, Settings(settings).options()} {
-    for (const auto [name, each] : symbols) {
-      names.push_back(bytes_of(name));
-      data.push_back(nb::cast<Bars>(each));
-    }
+    for (const auto [name, each] : given) symbols.push_back({bytes_of(name), nb::cast<Bars>(each)});
+    universe = symbols.size() == 1 ? PriceData(symbols.front()).universe() : Universe(symbols, "the data");
+    if (swept.is_portfolio()) return;
+    for (const Symbol& symbol : symbols) data.push_back(symbol.bars);
   }
 
-  const Bars& bars() const { return data.at(0); }
-
-  std::vector<std::string> names;
+  std::vector<Symbol> symbols;  ///< In the caller's order.
 };
 
 /// What a call selects, and the page that it may ask for.
@@ -37,8 +36,7 @@ class Request {
   void draw(const Subject& subject, SweepResult& rows, const Audit* audit = nullptr,
             std::span<const std::string> symbols = {}) {
     if (!sweep_page_) return;
-    page_ = sweep_page_->write(subject, rows, audit, symbols,
-                               std::span(subject.names).first(symbols.empty() ? 0 : subject.names.size()));
+    page_ = sweep_page_->write(subject, rows, audit, symbols);
   }
 
   /// `work` runs without the GIL.
@@ -64,7 +62,8 @@ nb::dict study_one(const Subject& subject, const nb::dict& given, Watch& watch) 
   const StudyOptions plan = settings.values().study;
   Request request(subject, given);
   return request.answer([&] {
-    Study result = study(subject.strategy, subject.bars(), subject.options, request.selection(), plan, watch.monitor());
+    Study result =
+        study(subject.strategy, *subject.universe, subject.options, request.selection(), plan, watch.monitor());
     request.draw(subject, result.rows, result.audit ? &*result.audit : nullptr);
     return result;
   });
@@ -73,13 +72,10 @@ nb::dict study_one(const Subject& subject, const nb::dict& given, Watch& watch) 
 nb::dict sweep_several(const Subject& subject, const nb::dict& given, Watch& watch) {
   const Settings settings(given);
   const SymbolsOptions plan = settings.values().symbols;
-  std::vector<Symbol> symbols;
-  symbols.reserve(subject.data.size());
-  for (std::size_t i = 0; i < subject.data.size(); ++i) symbols.push_back({subject.names[i], subject.data[i]});
   Request request(subject, given);
   return request.answer([&] {
     SymbolsResult result =
-        sweep_symbols(subject.strategy, symbols, subject.options, request.selection(), plan, watch.monitor());
+        sweep_symbols(subject.strategy, subject.symbols, subject.options, request.selection(), plan, watch.monitor());
     request.draw(subject, result.rows, nullptr, result.symbol);
     if (!result.symbol.empty()) result.symbol.resize(result.rows.rows());
     return result;
@@ -112,14 +108,14 @@ nb::dict walk_folds(const Subject& subject, const nb::dict& given, Watch& watch)
   plan.with_fills = true;
   const Selection selection = settings.values().selection;
   const auto work = [&] {
-    return walk_forward(subject.strategy, subject.bars(), plan, subject.options, selection, watch.monitor());
+    return walk_forward(subject.strategy, *subject.universe, plan, subject.options, selection, watch.monitor());
   };
   return answer_with_page(without_gil(work), settings,
                           [&](const auto& result) { return html_report(subject, result); });
 }
 
 nb::dict orders_of(const Subject& subject) {
-  return answer_of(without_gil([&] { return orders(subject.strategy, subject.bars(), subject.options); }),
+  return answer_of(without_gil([&] { return orders(subject.strategy, *subject.universe, subject.options); }),
                    subject.options.trading);
 }
 
@@ -127,13 +123,20 @@ nb::dict evaluate_on(const Subject& subject, nb::handle expression) {
   EvaluateOptions options{subject.options};
   if (!subject.strategy.name.empty()) options.strategy = subject.strategy;
   const std::string text = bytes_of(expression);
-  return answer_of(without_gil([&] { return evaluate(text, subject.bars(), options); }));
+  return answer_of(without_gil([&] { return evaluate(text, *subject.universe, options); }));
+}
+
+// What Optuna's studies record beside the bars. It is empty unless there are such tables.
+nb::list symbol_tables_digest(const Subject& subject) {
+  Fingerprint fingerprint;
+  fingerprint.add_symbol_tables(subject.options.market);
+  return texts_of(fingerprint.texts());
 }
 
 nb::dict explain_sweep(const Subject& subject, const nb::dict& given, bool with_plan) {
   const Selection selection = Settings(given).values().selection;
   const Explanation result =
-      without_gil([&] { return explain(subject.strategy, subject.bars(), subject.options, selection); });
+      without_gil([&] { return explain(subject.strategy, *subject.universe, subject.options, selection); });
   nb::dict answer;
   answer["text"] = text_of(explanation_text(result, with_plan));
   answer["warnings"] = texts_of(result.warnings);
@@ -144,7 +147,7 @@ class Prepared {
  public:
   explicit Prepared(const Subject& subject)
       : subject_(subject),
-        sweep_(without_gil([&] { return PreparedSweep(subject.strategy, subject.bars(), subject.options); })) {}
+        sweep_(without_gil([&] { return PreparedSweep(subject.strategy, *subject.universe, subject.options); })) {}
 
   nb::dict parameters() const {
     std::vector<Column> axes;
@@ -217,6 +220,7 @@ void bind_work(nb::module_& module) {
       .def("merge", &merge)
       .def("walk_forward", &walk_folds)
       .def("orders", &orders_of)
+      .def("symbol_tables_digest", &symbol_tables_digest)
       .def("explain", &explain_sweep)
       .def("evaluate", &evaluate_on);
   nb::class_<Prepared>(module, "Prepared")

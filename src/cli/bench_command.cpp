@@ -26,6 +26,9 @@ void refuse_sweep_options(const Arguments& arguments) {
 bench::SweepInput own_sweep(const Arguments& arguments, Options options) {
   if (!arguments.has("DATA")) throw InputError("DATA is missing: give a price file, or demo, after the strategy");
   Strategy strategy = strategy_from(arguments);
+  if (strategy.is_portfolio())
+    throw InputError(strategy.name, "the roofline is that of one symbol's columns",
+                     "give a strategy that is no portfolio");
   Bars bars = read_data(arguments, options.market);
   return {std::move(strategy), std::move(bars), std::move(options), values_from(arguments).selection.metrics};
 }

@@ -17,7 +17,7 @@ bool is_positional(const OptionInfo& option) { return !option.name.starts_with("
 std::string footer(const CommandInfo& command) {
   std::string text;
   if ((command.command & kTrade) != 0) {
-    text = "Metrics (* shown by default, with profit for pnl_pct where the strategy has order statements):\n";
+    text = "Metrics (* shown by default, with profit for pnl_pct for order statements or a portfolio):\n";
     for (const MetricInfo& metric : kMetrics) {
       text += fmt::format("  {:22}{} {}\n", metric.name, metric.is_default ? '*' : ' ', metric.meaning);
     }

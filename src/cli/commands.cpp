@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/account_files.h"
 #include "cli/closing.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/outputs.h"
+#include "cli/traded_data.h"
 #include "core/count.h"
 #include "report/explanation.h"
 #include "report/html/pages.h"
@@ -33,7 +36,9 @@ std::string describe_costs(const Options& options) {
                     rules.tick));
   if (rules.borrow_pct > 0) add(fmt::format("borrow {}% a year", rules.borrow_pct));
   if (rules.interest_pct != 0) add(fmt::format("interest {}% a year", rules.interest_pct));
-  if (options.market.funding) add("funding");
+  if (std::ranges::any_of(options.market.instruments, [](const Instrument& each) { return each.fee_per_unit > 0; }))
+    add("fees of --instruments");
+  if (options.market.funding || !options.market.symbol_fundings.empty()) add("funding");
   return text.empty() ? "no costs" : text;
 }
 
@@ -67,15 +72,18 @@ void run_command(const Arguments& arguments) {
   const AccountFiles files(arguments, outputs);
   const Sink report = outputs.open_if_given("--report");
   const Strategy strategy = strategy_from(arguments);
-  const Bars bars = read_data(arguments, options.market);
+  files.check_for(strategy);
+  const Universe universe = read_traded(arguments, strategy, options);
 
   const Stopwatch stopwatch;
-  RunResult result = run(strategy, bars, options, {selection.metrics, selection.verify > 0}, ProgressBar().monitor());
+  RunResult result =
+      run(strategy, universe, options, {selection.metrics, selection.verify > 0, arguments.has("--holdings")},
+          ProgressBar().monitor());
   const double seconds = stopwatch.seconds();
 
   format == Format::kTable ? write_run_summary(result, out) : write_table(rows_table(result.row), format, out);
   files.write(result);
-  if (report) report(run_page({strategy, options, {bars}, shell_command(arguments)}, result));
+  if (report) report(run_page(subject_of(arguments, strategy, options, universe), result));
   outputs.commit();
   sign_off(result.row, options, seconds);
 }
@@ -86,10 +94,10 @@ void orders_command(const Arguments& arguments) {
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
   const Strategy strategy = strategy_from(arguments);
-  const Bars bars = read_data(arguments, options.market);
+  const Universe universe = read_traded(arguments, strategy, options);
 
   const Stopwatch stopwatch;
-  const OrdersResult result = orders(strategy, bars, options);
+  const OrdersResult result = orders(strategy, universe, options);
   const double seconds = stopwatch.seconds();
 
   format == Format::kTable ? write_orders(result, options.trading, out)
@@ -105,10 +113,10 @@ void eval_command(const Arguments& arguments) {
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
   if (arguments.has("--strategy")) options.strategy = Strategy::find(arguments.text("--strategy"));
-  const Bars bars = read_data(arguments, options.market);
+  const Universe universe = read_traded(arguments, options.strategy.value_or(Strategy()), options);
 
   const Stopwatch stopwatch;
-  const Evaluation result = evaluate(arguments.text("EXPR"), bars, options);
+  const Evaluation result = evaluate(arguments.text("EXPR"), universe, options);
   const double seconds = stopwatch.seconds();
 
   const Table table = values_table(result);
@@ -124,8 +132,8 @@ void explain_command(const Arguments& arguments) {
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
   const Strategy strategy = strategy_from(arguments);
-  const Bars bars = read_data(arguments, values.options.market);
-  const Explanation explanation = explain(strategy, bars, values.options, values.selection);
+  const Universe universe = read_traded(arguments, strategy, values.options);
+  const Explanation explanation = explain(strategy, universe, values.options, values.selection);
   out(explanation_text(explanation, arguments.has("--plan")));
   outputs.commit();
   warn(explanation.warnings);

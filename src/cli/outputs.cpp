@@ -35,7 +35,7 @@ Sink Outputs::open(std::string_view option) {
   for (const OutputFile& other : files_)
     refuse_if(&other != &file && !file.target().empty() && other.target() == file.target(), "another output");
   for (const std::string_view input :
-       {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with", "--checkpoint"}) {
+       {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with", "--checkpoint", "--benchmark"}) {
     for (const std::string& value : arguments_.all(input)) {
       for (const std::string& each :
            data::files_read_at(input == "--with" ? value.substr(value.find('=') + 1) : value)) {

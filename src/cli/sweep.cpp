@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "cli/closing.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/outputs.h"
+#include "cli/traded_data.h"
 #include "core/count.h"
 #include "report/html/pages.h"
 #include "report/research.h"
@@ -55,20 +55,29 @@ void write_table_footer(const SweepResult& result, const std::string& sort, cons
   if (!run.empty()) out(fmt::format("To see the first row's trades:\n  {}\n", run));
 }
 
-// The files' names without folders and endings, or where two would be the same, the paths as typed.
-std::vector<std::string> symbol_names(const std::vector<std::string>& paths) {
-  constexpr auto kEndings = std::to_array<std::string_view>(
-      {"/", ".gz", ".zst", ".zip", ".csv", ".tsv", ".txt", ".json", ".parquet", ".feather"});
-  std::vector<std::string> names;
-  for (std::string name : paths) {
-    for (const std::string_view ending : kEndings) {
-      if (name.ends_with(ending)) name.resize(name.size() - ending.size());
-    }
-    name.erase(0, name.rfind('/') + 1);
-    if (name.empty() || std::find(names.begin(), names.end(), name) != names.end()) return paths;
-    names.push_back(name);
+std::vector<std::string> data_paths(const Arguments& arguments) {
+  std::vector<std::string> paths = arguments.all("MORE_DATA");
+  paths.insert(paths.begin(), arguments.text("DATA"));
+  return paths;
+}
+
+// Rows come file by file as typed, and a file's symbols by name.
+std::vector<Symbol> in_typed_order(const Universe& universe, const std::vector<std::string>& paths) {
+  std::vector<Symbol> symbols(universe.symbols().begin(), universe.symbols().end());
+  std::ranges::stable_sort(symbols, {}, [&](const Symbol& symbol) {
+    return std::ranges::find(paths, symbol.bars.columns().source) - paths.begin();
+  });
+  return symbols;
+}
+
+// The arguments for one symbol of several.
+Arguments narrowed_to(const Symbol& symbol, Arguments arguments) {
+  const std::vector<std::string> paths = data_paths(arguments);
+  if (const auto own = std::ranges::find(paths, symbol.bars.columns().source); own != paths.end()) {
+    arguments.given["DATA"] = {*own};
+    arguments.given.erase("MORE_DATA");
   }
-  return names;
+  return arguments;
 }
 
 class SweepCommand {
@@ -85,13 +94,21 @@ class SweepCommand {
     }
   }
 
-  void sweep_one() {
-    const Bars bars = read_data(arguments_, options_.market);
+  void run() {
+    const Universe universe = read_traded(arguments_, strategy_, options_);
+    if (options_.benchmark && !plan_.audit && !report_)
+      warn({"--benchmark changes nothing: a sweep shows it only with --audit or --report"});
+    const bool is_each_alone = arguments_.has("--pool") || (universe.size() > 1 && !strategy_.is_portfolio());
+    is_each_alone ? sweep_several(universe) : sweep_one(universe);
+  }
+
+ private:
+  void sweep_one(const Universe& universe) {
     const Stopwatch stopwatch;
-    Study result = study(strategy_, bars, options_, selection_, plan_, ProgressBar().monitor());
+    Study result = study(strategy_, universe, options_, selection_, plan_, ProgressBar().monitor());
     const double seconds = stopwatch.seconds() - writing_seconds_;
 
-    if (page_) report_(page_->write(subject({bars}), result.rows, result.audit ? &*result.audit : nullptr));
+    if (page_) report_(page_->write(subject(universe), result.rows, result.audit ? &*result.audit : nullptr));
     write_rest(rows_table(result.rows));
     if (format_ == Format::kTable) {
       write_table_footer(result.rows, selection_.sort, result.best ? run_line(arguments_, result.rows) : "", out_);
@@ -107,15 +124,12 @@ class SweepCommand {
     sign_off(result.rows, options_, seconds);
   }
 
-  void sweep_several() {
+  void sweep_several(const Universe& universe) {
     if (plan_.audit || plan_.prior_trials > 0) {
-      throw InputError("--audit judges one symbol; audit each by itself, with the others' rows as --prior-trials");
+      throw InputError(
+          "--audit judges one symbol or a portfolio; audit each by itself, with the others' rows as --prior-trials");
     }
-    std::vector<std::string> paths = arguments_.all("MORE_DATA");
-    paths.insert(paths.begin(), arguments_.text("DATA"));
-    const std::vector<std::string> names = symbol_names(paths);
-    std::vector<Symbol> symbols{{names.front(), read_data(arguments_, options_.market)}};
-    for (std::size_t i = 1; i < paths.size(); ++i) symbols.push_back({names[i], read_prices(arguments_, paths[i])});
+    const std::vector<Symbol> symbols = in_typed_order(universe, data_paths(arguments_));
     const bool is_pooled = arguments_.has("--pool");
     const Stopwatch stopwatch;
     SymbolsResult result =
@@ -123,17 +137,15 @@ class SweepCommand {
     const double seconds = stopwatch.seconds() - writing_seconds_;
 
     if (page_) {
-      std::vector<Bars> data;
-      data.reserve(symbols.size());
-      for (const Symbol& symbol : symbols) data.push_back(symbol.bars);
-      report_(page_->write(subject(data), result.rows, nullptr, result.symbol, names));
+      ReportSubject listed = subject(universe);
+      for (const Symbol& symbol : symbols) listed.data.push_back(symbol.bars);
+      report_(page_->write(listed, result.rows, nullptr, result.symbol));
     }
     write_rest(is_pooled ? rows_table(result.rows) : symbols_table(result));
     if (format_ == Format::kTable) {
-      Arguments first = arguments_;
-      if (!result.symbol.empty()) {
-        first.given["DATA"] = {paths[std::find(names.begin(), names.end(), result.symbol.front()) - names.begin()]};
-      }
+      const Arguments first = narrowed_to(
+          result.symbol.empty() ? symbols.front() : universe.symbols()[*universe.find(result.symbol.front())],
+          arguments_);
       // A common start is each symbol's own, and `run` would move it to its one row's.
       const bool can_rerun = result.rows.rows() > 0 && !options_.common_start;
       write_table_footer(result.rows, selection_.sort, can_rerun ? run_line(first, result.rows) : "", out_);
@@ -142,14 +154,13 @@ class SweepCommand {
     sign_off(result.rows, options_, seconds);
   }
 
- private:
   // Rows that went to the sink are written already.
   void write_rest(const Table& rows) {
     selection_.sink ? writer_.finish() : write_table(rows, format_, out_, options_.threads);
   }
 
-  ReportSubject subject(const std::vector<Bars>& data) const {
-    return {strategy_, options_, data, shell_command(arguments_)};
+  ReportSubject subject(const Universe& universe) const {
+    return subject_of(arguments_, strategy_, options_, universe);
   }
 
   const Arguments& arguments_;
@@ -170,9 +181,6 @@ class SweepCommand {
 
 }  // namespace
 
-void sweep_command(const Arguments& arguments) {
-  SweepCommand command(arguments);
-  arguments.has("MORE_DATA") || arguments.has("--pool") ? command.sweep_several() : command.sweep_one();
-}
+void sweep_command(const Arguments& arguments) { SweepCommand(arguments).run(); }
 
 }  // namespace backsweep::cli

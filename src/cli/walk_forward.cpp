@@ -5,6 +5,7 @@
 #include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/outputs.h"
+#include "cli/traded_data.h"
 #include "report/research.h"
 
 namespace backsweep::cli {
@@ -19,11 +20,11 @@ void walk_forward_command(const Arguments& arguments) {
   values.folds.with_fills = arguments.has("--fills");
   const Sink summary = outputs.open_if_given("--summary"), report = outputs.open_if_given("--report");
   const Strategy strategy = strategy_from(arguments);
-  const Bars bars = read_data(arguments, options.market);
+  const Universe universe = read_traded(arguments, strategy, options);
 
   const Stopwatch stopwatch;
   const WalkForwardResult result =
-      walk_forward(strategy, bars, values.folds, options, values.selection, ProgressBar().monitor());
+      walk_forward(strategy, universe, values.folds, options, values.selection, ProgressBar().monitor());
   const double seconds = stopwatch.seconds();
 
   if (format == Format::kTable) {
@@ -35,7 +36,7 @@ void walk_forward_command(const Arguments& arguments) {
   RunResult stitched = files.is_empty() ? RunResult() : stitched_run(result);
   files.write(stitched);
   if (summary) write_table(summary_table(result), format_of_file(arguments.text("--summary")), summary);
-  if (report) report(html_report({strategy, options, {bars}, shell_command(arguments)}, result));
+  if (report) report(html_report(subject_of(arguments, strategy, options, universe), result));
   outputs.commit();
   if (format != Format::kTable) write_stitched(result, say_text);
   sign_off({.combinations = result.combinations,

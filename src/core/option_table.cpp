@@ -36,7 +36,7 @@ constexpr std::array kOptions = std::to_array<OptionInfo>({
     {"STRATEGY", "", kSimulate, "", "A strategy file, or a bundled strategy's name"},
     {"EXPR", "", kEval, "", "An expression of the strategy language"},
     {"DATA", "", kRead, "", "A price file or folder, - for standard input, or demo"},
-    {"MORE_DATA", "", kSweep, "", "More symbols to sweep, a file each", {}, {}, kRepeats},
+    {"MORE_DATA", "", kCompute & ~kBench, "", "More symbols, a file each", {}, {}, kRepeats},
     {"NAME", "", kFunctions | kStrategies, "", "The one to show"},
 
     {"--strategy", "FILE", kEval, "Strategy", "Lend the expression this strategy's names"},
@@ -84,6 +84,7 @@ constexpr std::array kOptions = std::to_array<OptionInfo>({
      kField<&StudyOptions::prior_trials>,
      {0, 1e15},
      kChangesNoRow},
+    {"--benchmark", "SYMBOL|FILE", kTrade, "Research", "Compare with holding this: a symbol of DATA, or a price file"},
     {"--pool", "", kSweep, "Research", "Rank each combination across the symbols", kField<&SymbolsOptions::pool>},
 
     {"--fee-pct", "PCT", kSimulate, "Costs", "Of the traded value, at entry and again at exit",
@@ -285,6 +286,8 @@ constexpr std::array kOptions = std::to_array<OptionInfo>({
     {"--trades", "FILE", kRun | kWalkForward, kOutputGroup, "Write every trade"},
     {"--fills", "FILE", kRun | kWalkForward, kOutputGroup, "Write every fill, with its units, price and fee"},
     {"--equity", "FILE", kRun | kWalkForward, kOutputGroup, "Write the equity at each close"},
+    {"--holdings", "FILE", kRun, kOutputGroup, "Write what a portfolio holds at each close"},
+    {"--contributions", "FILE", kRun, kOutputGroup, "Write each symbol's share of a portfolio's profit"},
     {"--report", "FILE.html", kTrade, kOutputGroup, "Write a page of charts that opens offline"},
     {"--summary", "FILE", kChoose, kOutputGroup, "Write the audit, or the stitched folds, as one row"},
     {"--plot", "FILE.svg", kBench, kOutputGroup, "Draw the measurements"},

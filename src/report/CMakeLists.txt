@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
-backsweep_module(report explanation.cpp inspection.cpp json.cpp research.cpp results.cpp standing.cpp table.cpp)
+backsweep_module(report explanation.cpp inspection.cpp json.cpp portfolio.cpp research.cpp results.cpp standing.cpp
+                 table.cpp)
 target_link_libraries(backsweep_report PUBLIC backsweep_engine PRIVATE nlohmann_json::nlohmann_json)
 
 add_subdirectory(html)

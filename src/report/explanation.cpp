@@ -13,8 +13,9 @@ namespace backsweep {
 std::string explanation_text(const Explanation& explanation, bool with_plan) {
   const int shortest = explanation.shortest_warm_up, longest = explanation.longest_warm_up;
   std::string text =
-      fmt::format("route    {}: {}\nsweep    {} on {}\nwarm-up  {}{}\n", explanation.route, explanation.reason,
+      fmt::format("route    {}: {}\nsweep    {} on {}{}\nwarm-up  {}{}\n", explanation.route, explanation.reason,
                   count_of(explanation.combinations, "combination"), count_of(explanation.bars, "bar"),
+                  explanation.symbols > 0 ? " of " + count_of(explanation.symbols, "symbol") : "",
                   shortest < longest ? with_commas(shortest) + " to " : "", count_of(longest, "bar"));
   const std::vector<SharedWork>& work = explanation.work;
   const auto parameters = [&](std::size_t row) {
@@ -42,7 +43,9 @@ std::string explanation_text(const Explanation& explanation, bool with_plan) {
                 Format::kTable, [&](std::string_view piece) { text += piece; });
   }
   if (!explanation.advice.empty()) text += fmt::format("\nFor speed:\n- {}\n", fmt::join(explanation.advice, "\n- "));
-  return with_plan ? text + "\nThe plan of the first combination:\n" + explanation.plan : text;
+  if (!with_plan) return text;
+  return text + (explanation.symbols > 0 ? "\nThe expressions:\n" : "\nThe plan of the first combination:\n") +
+         explanation.plan;
 }
 
 }  // namespace backsweep

@@ -96,7 +96,8 @@ RunResult stitched_run(const WalkForwardResult& result) {
           .time = result.time,
           .equity = result.equity,
           .fills = result.fills,
-          .figures = result.figures};
+          .figures = result.figures,
+          .symbols = result.symbols};
 }
 
 void write_folds(const WalkForwardResult& result, std::string_view how_to_see_all, const Sink& sink) {
@@ -115,7 +116,7 @@ void write_folds(const WalkForwardResult& result, std::string_view how_to_see_al
 void write_stitched(const WalkForwardResult& result, const Sink& sink) {
   sink(fmt::format("\nOut of sample, {} end to end, from {} to {}:\n", count_of(result.folds.size(), "test window"),
                    format_time(result.folds.front().test_from), format_time(result.folds.back().test_to)));
-  write_comparison(result.stitched_metrics, result.buy_and_hold_metrics, sink);
+  write_comparison(result.stitched_metrics, result.buy_and_hold_metrics, result.benchmark, sink);
   sink(fmt::format("\nThe chosen rows' mean {} is {} in sample and {} out of sample.\n",
                    result.sort == kPlateau ? "sharpe" : result.sort, shown(result.in_sample, 2),
                    shown(result.out_of_sample, 2)));

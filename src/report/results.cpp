@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/count.h"
+#include "report/portfolio.h"
 #include "report/standing.h"
 
 namespace backsweep {
@@ -25,14 +26,20 @@ Field trade_field(const RunResult& result, const char* name, Getter get, Digits 
 
 // What every listing of trades starts with.
 Table trade_outlines(const RunResult& result) {
-  return {result.trades.size(),
-          {trade_field(result, "side", [](const Trade& trade) { return std::string(name_of(trade.side)); }),
-           trade_field(result, "entry_time", [&](const Trade& trade) { return result.time[trade.entry_bar]; }),
-           trade_field(result, "entry_price", &Trade::entry_price, Digits::kEightSignificant),
-           trade_field(result, "exit_time", [&](const Trade& trade) { return result.time[trade.exit_bar]; }),
-           trade_field(result, "exit_price", &Trade::exit_price, Digits::kEightSignificant),
-           trade_field(result, "pnl_pct", &Trade::pnl_pct),
-           trade_field(result, "reason", [](const Trade& trade) { return std::string(name_of(trade.reason)); })}};
+  Table table{result.trades.size(),
+              {trade_field(result, "side", [](const Trade& trade) { return std::string(name_of(trade.side)); }),
+               trade_field(result, "entry_time", [&](const Trade& trade) { return result.time[trade.entry_bar]; }),
+               trade_field(result, "entry_price", &Trade::entry_price, Digits::kEightSignificant),
+               trade_field(result, "exit_time", [&](const Trade& trade) { return result.time[trade.exit_bar]; }),
+               trade_field(result, "exit_price", &Trade::exit_price, Digits::kEightSignificant),
+               trade_field(result, "pnl_pct", &Trade::pnl_pct),
+               trade_field(result, "reason", [](const Trade& trade) { return std::string(name_of(trade.reason)); })}};
+  if (!result.symbols.empty()) {
+    table.fields.insert(table.fields.begin(), trade_field(result, "symbol", [&](const Trade& trade) {
+                          return result.symbols[trade.symbol];
+                        }));
+  }
+  return table;
 }
 
 // Adds the figures in money, or leaves out those in percent, as the result asks.
@@ -135,7 +142,7 @@ Table fills_table(const RunResult& result) {
   };
   return {fills.size(),
           {{"time", [&](std::size_t row) { return result.time[fills[row].bar]; }},
-           constant_field("symbol", ""),
+           {"symbol", [&](std::size_t row) { return result.symbols.empty() ? "" : result.symbols[fills[row].symbol]; }},
            number("units", &FilledOrder::units, Digits::kEightSignificant),
            number("price", &FilledOrder::price, Digits::kEightSignificant),
            number("fee", &FilledOrder::fee, Digits::kTwoDecimals),
@@ -148,8 +155,11 @@ Table equity_table(const RunResult& result) {
 }
 
 Table values_table(const Evaluation& evaluation) {
-  return {evaluation.time.size(),
-          {field_of("time", evaluation.time), field_of("value", evaluation.values, Digits::kEightSignificant)}};
+  Table table{evaluation.time.size(), {field_of("time", evaluation.time)}};
+  if (!evaluation.symbols.empty())
+    table.fields.push_back({"symbol", [&](std::size_t row) { return evaluation.symbols[evaluation.symbol[row]]; }});
+  table.fields.push_back(field_of("value", evaluation.values, Digits::kEightSignificant));
+  return table;
 }
 
 bool is_of_equity(std::string_view metric) {
@@ -157,8 +167,8 @@ bool is_of_equity(std::string_view metric) {
                              [&](const MetricInfo& each) { return each.name == metric && each.is_of_equity; });
 }
 
-void write_comparison(const std::vector<Column>& metrics, const std::vector<Column>& buy_and_hold, const Sink& sink,
-                      bool only_compared) {
+void write_comparison(const std::vector<Column>& metrics, const std::vector<Column>& buy_and_hold,
+                      const std::string& benchmark, const Sink& sink, bool only_compared) {
   std::vector<std::string> names;
   std::vector<Cell> own;
   std::vector<double> held;
@@ -173,7 +183,7 @@ void write_comparison(const std::vector<Column>& metrics, const std::vector<Colu
   write_table({names.size(),
                {field_of("", names),
                 {"strategy", [&](std::size_t row) { return own[row]; }, Digits::kTwoDecimals},
-                field_of("buy-and-hold", held, Digits::kTwoDecimals)}},
+                field_of(benchmark, held, Digits::kTwoDecimals)}},
               Format::kTable, sink);
 }
 
@@ -187,13 +197,17 @@ void write_parameters(const std::vector<Column>& parameters, const Sink& sink) {
 void write_run_summary(const RunResult& result, const Sink& sink) {
   write_parameters(result.row.parameters, sink);
   const Period& period = result.row.period;
-  sink(fmt::format("{} from {} to {}\n\n", count_of(period.bars, "bar"), format_time(period.first_time),
+  const std::string symbols = result.portfolio ? " of " + count_of(result.symbols.size(), "symbol") : "";
+  sink(fmt::format("{}{} from {} to {}\n\n", count_of(period.bars, "bar"), symbols, format_time(period.first_time),
                    format_time(period.last_time)));
-  write_comparison(result.row.metrics, result.buy_and_hold_metrics, sink);
+  write_comparison(result.row.metrics, result.buy_and_hold_metrics, result.benchmark, sink);
   if (const auto& ready = result.after_warm_up) {
     sink(fmt::format("\nFrom the first decision, at {}:\n", format_time(ready->from)));
-    write_comparison(ready->metrics, ready->buy_and_hold_metrics, sink, true);
+    write_comparison(ready->metrics, ready->buy_and_hold_metrics, result.benchmark, sink, true);
   }
+  if (result.portfolio && result.benchmark == kEqualWeight)
+    sink("Equal weight holds every listed symbol, rebalanced monthly, with the same fill and costs in percent.\n");
+  if (result.portfolio) write_portfolio(result, sink);
   if (!result.trades.empty()) write_trades(result, sink);
   write_open_position(result.standing, sink);
 }

@@ -25,9 +25,9 @@ bool is_of_equity(std::string_view metric);
 /// Columns of one value, as a line such as "fast=5 slow=20". It writes nothing for none.
 void write_parameters(const std::vector<Column>& parameters, const Sink& sink);
 
-/// Columns of one value, side by side.
-void write_comparison(const std::vector<Column>& metrics, const std::vector<Column>& buy_and_hold, const Sink& sink,
-                      bool only_compared = false);
+/// Columns of one value, side by side. `benchmark` heads the second.
+void write_comparison(const std::vector<Column>& metrics, const std::vector<Column>& buy_and_hold,
+                      const std::string& benchmark, const Sink& sink, bool only_compared = false);
 
 /// For a reader: the metrics beside buy-and-hold, how the trades ended, the trades, and what is still open.
 void write_run_summary(const RunResult& result, const Sink& sink);

@@ -7,6 +7,7 @@
 
 #include "core/count.h"
 #include "core/spelling.h"
+#include "engine/run/buy_and_hold.h"
 #include "engine/run/traces.h"
 #include "engine/setup/costs.h"
 #include "research/overfitting.h"
@@ -17,6 +18,22 @@ namespace {
 StressTest stress_test(const char* name, const Outcome& outcome) {
   return {name, outcome[Metric::kReturnPct], outcome[Metric::kSharpe], outcome[Metric::kMaxDrawdownPct],
           outcome[Metric::kTrades]};
+}
+
+Outcome at_doubled_costs(const Setup& setup, Backend& backend, std::span<const double> parameters,
+                         const Window& window) {
+  // A portfolio's instruments are part of its market.
+  std::optional<Setup> costly;
+  if (setup.joint() != nullptr && !setup.options().market.instruments.empty()) {
+    Options options = setup.options();
+    for (Instrument& instrument : options.market.instruments) {
+      if (instrument.fee_per_unit) *instrument.fee_per_unit *= 2;
+    }
+    costly.emplace(setup.strategy(), setup.universe(), options);
+  }
+  Job job = (costly ? *costly : setup).job();
+  job.rules = with_doubled_costs(job.rules);
+  return run_one(backend, job, parameters, window);
 }
 
 // To four digits. NaN unless the row gains with no fee.
@@ -100,12 +117,13 @@ Audit Auditor::judge(std::span<const double> best, const Setup& delayed, Sweeper
   const Trace trace = backend.trace(setup_.job(), best, window_);
   deflate(trace, audit);
 
-  Job doubled = setup_.job();
-  doubled.rules = with_doubled_costs(doubled.rules);
+  const char* held = setup_.benchmark() != nullptr ? "benchmark"
+                     : setup_.joint() != nullptr   ? "equal weight"
+                                                   : "buy and hold";
   audit.stress_tests = {stress_test("as swept", trace.outcome),
                         stress_test("one bar late", run_one(backend, delayed.job(), best, window_)),
-                        stress_test("doubled costs", run_one(backend, doubled, best, window_)),
-                        stress_test("buy and hold", sweeper.buy_and_hold(window_).outcome)};
+                        stress_test("doubled costs", at_doubled_costs(setup_, backend, best, window_)),
+                        stress_test(held, buy_and_hold(setup_, backend, window_).outcome)};
   audit.takes_fee_pct = !setup_.market().allows_negative();
   audit.break_even_fee_pct =
       audit.takes_fee_pct ? break_even_fee_pct(backend, setup_.job(), best, window_, meter) : std::nan("");
@@ -114,7 +132,7 @@ Audit Auditor::judge(std::span<const double> best, const Setup& delayed, Sweeper
     job.rules.interest_pct = 0;
     without_interest = stress_test("without interest", run_one(backend, job, best, window_));
   }
-  pronounce(audit, has_costs(setup_.options().trading), without_interest);
+  pronounce(audit, has_costs(setup_.options().trading, setup_), without_interest);
   return audit;
 }
 

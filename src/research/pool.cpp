@@ -160,7 +160,7 @@ std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol
   std::vector<Outlook> outlooks;
   outlooks.reserve(symbols.size());
   for (const Symbol& symbol : symbols) {
-    outlooks.push_back(look_ahead(setups.emplace_back(strategy, symbol.bars, options), search, monitor));
+    outlooks.push_back(look_ahead(setups.emplace_back(strategy, symbol, options), search, monitor));
   }
   // The menu of a symbol whose prices may be negative is the narrower one.
   const auto negative =

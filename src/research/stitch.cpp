@@ -26,7 +26,7 @@ void Stitch::add(const Window& test, const std::optional<Trace>& trace) {
   for (const FilledOrder& fill : trace->fills) {
     const double before = start_cash * (fill.bar > test.begin ? trace->equity[fill.bar - test.begin - 1] : 1);
     if (before > 0)
-      record_.turnover += std::abs(fill.units * fill.price) * setup_.options().trading.point_value / before;
+      record_.turnover += std::abs(fill.units * fill.price) * setup_.job_of(fill.symbol).rules.point_value / before;
     record_.fees += fill.fee;
     record_.fills.push_back(fill);
   }
@@ -46,7 +46,7 @@ Outcome Stitch::finish(WalkForwardResult& result) && {
   const Timeline& bars = setup_.market().bars();
   const std::span<const double> close = bars.values(series::kClose);
   result.time.assign(bars.time().begin() + whole_.begin, bars.time().begin() + whole_.end);
-  result.close.assign(close.begin() + whole_.begin, close.begin() + whole_.end);
+  if (setup_.joint() == nullptr) result.close.assign(close.begin() + whole_.begin, close.begin() + whole_.end);
   for (const reference::Equity& equity : record_.equity) result.equity.push_back(equity.value());
   renumber(record_, whole_.begin);
   result.trades = std::move(record_.trades);

@@ -103,7 +103,7 @@ class Studier {
     if (auditor_) {
       Options delayed = setup_.options();
       ++delayed.delay;
-      result.audit = auditor_->judge(*best_, Setup(setup_.strategy(), setup_.data(), delayed), sweeper_, monitor_);
+      result.audit = auditor_->judge(*best_, Setup(setup_.strategy(), setup_.universe(), delayed), sweeper_, monitor_);
     }
     return result;
   }
@@ -194,16 +194,16 @@ Study study_of(const Setup& setup, const Selection& selection, const StudyOption
 
 }  // namespace research
 
-Study study(const Strategy& strategy, const Bars& bars, const Options& options, const Selection& selection,
+Study study(const Strategy& strategy, const PriceData& data, const Options& options, const Selection& selection,
             const StudyOptions& plan, const Monitor& monitor) {
   if (plan.prior_trials > 0 && !plan.audit)
     throw InputError("", spell("`--prior-trials` counts only in an audit"), spell("add `--audit`"));
   if (plan.prior_trials > Grid::kMaxPoints)
     throw InputError(mention("--prior-trials"), "give a count of at most 10^18", "");
   research::check_search(plan.search);
-  const Setup setup(strategy, bars, options);
+  const Setup setup(strategy, data, options);
   const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
-    call.add("the data", bars);
+    call.add_data(setup);
     call.add({.search = plan.search, .study = plan});
   });
   Study result = research::study_of(setup, selection, plan, monitor, checkpoint.get());

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "backsweep/study.h"
+#include "core/merged_warnings.h"
 #include "core/spelling.h"
 #include "engine/run/shards.h"
 #include "engine/select/collector.h"
@@ -16,13 +18,17 @@ namespace backsweep {
 namespace research {
 namespace {
 
-void check(const std::vector<Symbol>& symbols, const Options& options, bool is_pooled) {
+void check(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options, bool is_pooled) {
+  if (strategy.is_portfolio()) {
+    throw InputError(strategy.name, "a portfolio trades all its symbols on one account, so none can be swept by itself",
+                     is_pooled ? spell("leave out `--pool`") : "sweep it on a Universe");
+  }
   if (is_pooled && symbols.size() < 2)
     throw InputError("", spell("`--pool` ranks across symbols"), "give two or more data files");
   if (symbols.empty()) throw InputError("", "no symbol was given", "give at least one");
   if (options.market.funding && symbols.size() > 1) {
     throw InputError("", spell("`--funding` is one symbol's history and would be charged to all"),
-                     "sweep each symbol by itself");
+                     fmt::format("give each its own, as in {}", mention("--funding", symbols.front().name + "=FILE")));
   }
   for (auto symbol = symbols.begin(); symbol != symbols.end(); ++symbol) {
     if (std::any_of(symbols.begin(), symbol, [&](const Symbol& other) { return other.name == symbol->name; })) {
@@ -31,17 +37,28 @@ void check(const std::vector<Symbol>& symbols, const Options& options, bool is_p
   }
 }
 
-// What holds for every symbol is said once, and the rest under the symbol's name.
+// What holds for every symbol is said once, and the rest under the symbol's name, or merged if there are many.
 void add_parts(SweepResult& total, const std::vector<SweepResult>& parts, const std::vector<Symbol>& symbols) {
+  constexpr std::size_t kMostWarnedApart = 5;
+  std::map<std::string, std::size_t> counts;
+  for (const SweepResult& part : parts) {
+    for (const std::string& warning : part.warnings) ++counts[warning];
+  }
+  std::vector<SymbolWarnings> to_merge;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     add_counts(total, parts[i]);
+    to_merge.push_back({symbols[i].name, symbols[i].bars.columns().source});
     for (const std::string& warning : parts[i].warnings) {
-      const bool is_shared = std::all_of(parts.begin(), parts.end(), [&](const SweepResult& part) {
-        return std::find(part.warnings.begin(), part.warnings.end(), warning) != part.warnings.end();
-      });
-      if (!is_shared || i == 0) total.warnings.push_back(is_shared ? warning : symbols[i].name + ": " + warning);
+      if (counts[warning] >= parts.size()) {
+        if (i == 0) total.warnings.push_back(warning);
+      } else if (parts.size() > kMostWarnedApart) {
+        to_merge.back().warnings.push_back(warning);
+      } else {
+        total.warnings.push_back(symbols[i].name + ": " + warning);
+      }
     }
   }
+  for (std::string& warning : merge_warnings(to_merge)) total.warnings.push_back(std::move(warning));
   total.backend = parts.front().backend;
   total.backend_reason = parts.front().backend_reason;
 }
@@ -77,7 +94,7 @@ SymbolsResult sweep_each(const Strategy& strategy, const std::vector<Symbol>& sy
       selection.sink = [&](const RowBatch& rows) {
         asked.sink({rows.parameters, rows.metrics, rows.index, symbol.name});
       };
-    const Setup setup(strategy, symbol.bars, options);
+    const Setup setup(strategy, symbol, options);
     SweepResult& part = parts.emplace_back(study_of(setup, selection, {search}, monitor, checkpoint).rows);
     if (result.rows.rows() + part.rows() > kMaxResultRows) refuse_rows();
     append_rows(result.rows, part);
@@ -104,18 +121,29 @@ SymbolsResult sweep_pooled(const Strategy& strategy, const std::vector<Symbol>& 
   return {std::move(rows)};
 }
 
+const Instrument* instrument_of(const std::string& symbol, const MarketOptions& market) {
+  const auto found = std::ranges::find(market.instruments, symbol, &Instrument::symbol);
+  return found != market.instruments.end() ? &*found : nullptr;
+}
+
 std::unique_ptr<Checkpoint> open_checkpoint(const Strategy& strategy, const std::vector<Symbol>& symbols,
                                             const Options& options, const Selection& selection,
                                             const SymbolsOptions& plan) {
   if (selection.checkpoint.empty()) return nullptr;
   return Checkpoint::open(
-      Setup(strategy, symbols.front().bars, options), selection,
+      Setup(strategy, symbols.front(), options), selection,
       [&](Fingerprint& call) {
         for (std::size_t i = 0; i < symbols.size(); ++i) {
           const std::string name = fmt::format("symbol {}", i + 1);
           call.add(name, symbols[i].bars);
-          call.add_adjustment(symbols[i].bars, options.trading, name);
+          const Instrument* own = instrument_of(symbols[i].name, options.market);
+          call.add_adjustment(symbols[i].bars, own != nullptr ? rules_for(options.trading, *own) : options.trading,
+                              name);
+          if (own != nullptr || !options.market.symbol_fundings.empty())
+            call.add("the name of " + name, symbols[i].name);
         }
+        // A setup keeps only its own symbol's history.
+        call.add_symbol_tables(options.market);
         call.add({.search = plan.search, .symbols = plan});
       },
       std::span(symbols).subspan(1));
@@ -127,7 +155,7 @@ std::unique_ptr<Checkpoint> open_checkpoint(const Strategy& strategy, const std:
 SymbolsResult sweep_symbols(const Strategy& strategy, const std::vector<Symbol>& symbols, const Options& options,
                             const Selection& selection, const SymbolsOptions& plan, const Monitor& monitor) {
   refuse_shard(selection, "several symbols are not cut into shards", "give each machine its own symbols instead");
-  research::check(symbols, options, plan.pool);
+  research::check(strategy, symbols, options, plan.pool);
   research::check_search(plan.search);
   const auto checkpoint = research::open_checkpoint(strategy, symbols, options, selection, plan);
   const auto sweep = plan.pool ? research::sweep_pooled : research::sweep_each;

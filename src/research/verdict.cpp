@@ -44,8 +44,10 @@ std::string weaknesses(const Audit& audit) {
   if (swept.return_pct <= 0) return text;
   if (late.return_pct <= 0) text += " One bar of delay takes all its profit, which hints at a leak or a fragile edge.";
   if (costly.return_pct <= 0) text += " Doubled costs take all its profit.";
-  if (held.sharpe >= swept.sharpe)
-    text += fmt::format(" Buy-and-hold does as well, with a Sharpe of {:.2f}.", held.sharpe);
+  if (held.sharpe >= swept.sharpe) {
+    text += fmt::format(" {} does as well, with a Sharpe of {:.2f}.",
+                        held.name == "buy and hold" ? "Buy-and-hold" : "The " + held.name, held.sharpe);
+  }
   return text;
 }
 

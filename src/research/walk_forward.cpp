@@ -7,6 +7,7 @@
 #include "backsweep/study.h"
 #include "core/count.h"
 #include "core/spelling.h"
+#include "engine/run/buy_and_hold.h"
 #include "engine/run/row_review.h"
 #include "engine/run/sweeper.h"
 #include "engine/run/traces.h"
@@ -152,7 +153,7 @@ class Walker {
       result_.folds.back().has_choice = fold.choice.has_value();
     }
     stitched_ = std::move(stitch).finish(result_);
-    Trace holding = sweeper_.buy_and_hold(whole, needs);
+    Trace holding = buy_and_hold(setup_, backend, whole, needs);
 
     SweepResult chosen = std::move(train).finish();
     result_.parameters = std::move(chosen.parameters);
@@ -161,6 +162,8 @@ class Walker {
     result_.stitched_metrics = shown_.shown(stitched_);
     result_.buy_and_hold_metrics = shown_.shown(holding.outcome);
     result_.buy_and_hold_equity = std::move(holding.equity);
+    result_.benchmark = benchmark_name(setup_);
+    result_.symbols = setup_.symbol_names();
     finish_curves(setup_, whole, result_);
   }
 
@@ -236,15 +239,15 @@ class Walker {
 }  // namespace
 }  // namespace research
 
-WalkForwardResult walk_forward(const Strategy& strategy, const Bars& bars, const WalkForwardOptions& plan,
+WalkForwardResult walk_forward(const Strategy& strategy, const PriceData& data, const WalkForwardOptions& plan,
                                const Options& options, const Selection& selection, const Monitor& monitor) {
   if (selection.top > 0)
     throw InputError(spell("`--top` does not apply to walk-forward, where each fold takes one row"));
   refuse_shard(selection, "each fold of a walk-forward chooses among every row", "leave it out");
   refuse_sink(selection);
-  const Setup setup(strategy, bars, options);
+  const Setup setup(strategy, data, options);
   const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
-    call.add("the data", bars);
+    call.add_data(setup);
     call.add({.search = plan.search, .folds = plan});
   });
   WalkForwardResult result = research::Walker(setup, plan, selection, monitor, checkpoint.get()).run();

@@ -66,7 +66,7 @@ std::set<std::string> corrections_for(const Setup& setup, const Selection& selec
   std::set<std::string> found;
   if (uses_growth_per_year(selection)) found.insert("cagr_pct and calmar");
   if (may_widen_ties(setup.program(), setup.market().bars())) found.insert("ties");
-  if (has_own_times(setup.data(), !options.market.session.empty()) ||
+  if (has_own_times(setup.universe().symbols().front().bars, !options.market.session.empty()) ||
       std::ranges::any_of(options.market.others, other_has_own_times)) {
     found.insert("when bars open and close");
   }

@@ -1,8 +1,10 @@
 #include "engine/checkpoint/fingerprint.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/count.h"
 #include "core/spelling.h"
@@ -12,6 +14,8 @@
 
 namespace backsweep {
 namespace {
+
+constexpr const char* kSymbolEntry = "the symbol ";
 
 template <typename Value>
 std::uint32_t checksum_of(const std::vector<Value>& values, std::uint32_t before = 0) {
@@ -63,10 +67,48 @@ void Fingerprint::add_adjustment(const Bars& bars, const TradingRules& rules, co
   add("the adjustment of " + name, digest(ratios.size(), "ratio", checksum_of(ratios)));
 }
 
+void Fingerprint::add(const std::string& name, const Funding& funding) {
+  add(name, digest(funding.time.size(), "rate", checksum_of(funding.rate, checksum_of(funding.time))));
+}
+
+void Fingerprint::add(const Members& members) {
+  std::set<std::string> spans;
+  for (const auto& [symbol, first, last] : members.spans)
+    spans.insert(fmt::format("{} {} {}\n", symbol, first, last ? std::to_string(*last) : ""));
+  std::uint32_t sum = 0;
+  for (const std::string& span : spans) sum = checksum(span, sum);
+  add("--members", digest(spans.size(), "span", sum));
+}
+
+void Fingerprint::add(const Instrument& instrument) {
+  std::vector<std::string> values;
+  for (const auto& [name, value] : {std::pair{"point_value", instrument.point_value},
+                                    {"lot", instrument.lot},
+                                    {"tick", instrument.tick},
+                                    {"fee_per_unit", instrument.fee_per_unit}}) {
+    if (value) values.push_back(fmt::format("{}={}", name, *value));
+  }
+  add("--instruments " + instrument.symbol, fmt::format("{}", fmt::join(values, " ")));
+}
+
 void Fingerprint::add_files(const MarketOptions& market) {
   for (const OtherSymbol& other : market.others) add("--with " + other.name, other.bars);
-  if (const auto& funding = market.funding) {
-    add("--funding", digest(funding->time.size(), "rate", checksum_of(funding->rate, checksum_of(funding->time))));
+  if (market.funding) add("--funding", *market.funding);
+  add_symbol_tables(market);
+}
+
+void Fingerprint::add_symbol_tables(const MarketOptions& market) {
+  if (market.members) add(*market.members);
+  for (const Instrument& instrument : market.instruments) add(instrument);
+  for (const auto& [symbol, funding] : market.symbol_fundings) add("--funding " + symbol, funding);
+}
+
+void Fingerprint::add_data(const Setup& setup) {
+  const std::span<const Symbol> symbols = setup.universe().symbols();
+  if (setup.joint() == nullptr) return add("the data", symbols.front().bars);
+  for (std::size_t i = 0; i < symbols.size(); ++i) {
+    add(kSymbolEntry + symbols[i].name, symbols[i].bars);
+    add_adjustment(symbols[i].bars, setup.job_of(i).rules, symbols[i].name);
   }
 }
 
@@ -77,7 +119,7 @@ void Fingerprint::add_sweep(const Setup& setup, const Selection& selection) {
   }
   add({.options = setup.options(), .selection = selection});
   add_files(setup.options().market);
-  add_adjustment(setup.data(), setup.options().trading);
+  if (setup.joint() == nullptr) add_adjustment(setup.universe().symbols().front().bars, setup.options().trading);
 }
 
 std::vector<std::string> Fingerprint::texts() const {
@@ -90,16 +132,19 @@ std::string Fingerprint::changes_since(std::span<const std::string> earlier) con
   std::map<std::string, std::pair<std::string, std::string>> pairs;
   for (std::size_t i = 0; i + 1 < earlier.size(); i += 2) pairs[earlier[i]].first = earlier[i + 1];
   for (const auto& [name, text] : entries_) pairs[name].second = text;
-  const auto shown = [](const std::string& text) { return text.empty() ? "the default" : text; };
+  constexpr std::size_t kMostListed = 30;
   std::string changes;
+  std::size_t count = 0;
   for (const auto& [name, pair] : pairs) {
-    if (pair.first == pair.second) continue;
+    if (pair.first == pair.second || ++count > kMostListed) continue;
     // What is recorded keeps the command's names, as in "--param fast".
     const std::size_t end = std::min(name.find(' '), name.size());
     const std::string spelled = name.starts_with("--") ? mention(name.substr(0, end)) + name.substr(end) : name;
+    const std::string none = name.starts_with(kSymbolEntry) ? "absent" : "the default";
+    const auto shown = [&](const std::string& text) { return text.empty() ? none : text; };
     changes += fmt::format("\n  {} was {}, and is now {}", spelled, shown(pair.first), shown(pair.second));
   }
-  return changes;
+  return count > kMostListed ? fmt::format("{}\n  and {} more", changes, with_commas(count - kMostListed)) : changes;
 }
 
 }  // namespace backsweep

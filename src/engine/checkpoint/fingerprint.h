@@ -25,6 +25,10 @@ class Fingerprint {
   /// `name`.
   void add_adjustment(const Bars& bars, const TradingRules& rules, const std::string& name = "the data");
 
+  /// The members, the instruments and the symbols' own fundings.
+  void add_symbol_tables(const MarketOptions& market);
+  /// The bars of the one symbol, or of each of a portfolio's under its name.
+  void add_data(const Setup& setup);
   /// The strategy, grid, options and selection: all but the bars and the back end.
   void add_sweep(const Setup& setup, const Selection& selection);
 
@@ -34,6 +38,9 @@ class Fingerprint {
   std::string changes_since(std::span<const std::string> earlier) const;
 
  private:
+  void add(const std::string& name, const Funding& funding);
+  void add(const Members& members);
+  void add(const Instrument& instrument);
   void add_files(const MarketOptions& market);
 
   std::map<std::string, std::string> entries_;

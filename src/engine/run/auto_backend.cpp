@@ -7,6 +7,7 @@
 
 #include "backsweep/error.h"
 #include "core/cores.h"
+#include "core/count.h"
 #include "core/stopwatch.h"
 #include "plan/planner.h"
 #include "trading/route.h"
@@ -30,6 +31,16 @@ constexpr double kLeastSliceBars = 2048;
 // Where nothing may be timed: the usual share of those worst times, and the planning of a row for a GPU.
 constexpr double kUsualShare = 0.2;
 constexpr double kUsualPlanningSeconds = 3e-7;
+
+// A portfolio's rows are not timed: from so many on, it takes a GPU.
+constexpr std::uint64_t kLeastGpuPortfolioRows = 5000;
+
+bool gpu_pays_for_portfolio(std::uint64_t rows, std::string& reason) {
+  const bool pays = rows >= kLeastGpuPortfolioRows;
+  reason = fmt::format("a portfolio of {} {} combinations", pays ? "at least" : "under",
+                       with_commas(kLeastGpuPortfolioRows));
+  return pays;
+}
 
 // The remedy is for those who asked for the GPU by name.
 std::string but(const BackendError& error) { return fmt::format(", but {}", error.finding()); }
@@ -105,6 +116,7 @@ void AutoBackend::expect(std::uint64_t rows) {
 }
 
 bool AutoBackend::gpu_pays(const Job& job, const Batch& batch) {
+  if (job.joint != nullptr) return gpu_pays_for_portfolio(std::max<std::uint64_t>(expected_rows_, batch.rows), reason_);
   const double rows = std::max<std::uint64_t>(expected_rows_, batch.rows), bars = bars_per_row(batch);
   const double threads = std::min<double>(threads_, rows);
   const plan::Plan one_row = plan_of(job, middle_rows(batch, 1));
@@ -133,15 +145,23 @@ bool AutoBackend::gpu_pays(const Job& job, const Batch& batch) {
   return gpu_seconds < cpu_seconds;
 }
 
-BackendKind AutoBackend::pin_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads) {
+bool AutoBackend::gpu_pays_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads,
+                                    std::string& reason) const {
+  if (job.joint != nullptr) return gpu_pays_for_portfolio(rows, reason);
   const plan::Plan one_row = plan_of(job, example);
   const double bars = bars_per_row(example), computing = kUsualShare * rows * bars * most_seconds_per_bar(one_row);
   const double threads = std::min<double>(any_threads ? usable_cores() : threads_, rows);
   const double cpu_seconds = (kUsualShare * rows * kSecondsPerRow + computing) / threads;
   const double gpu_seconds = gpu_seconds_for(model_, one_row, rows, bars, kUsualPlanningSeconds, computing);
-  const std::string reason = expectations(cpu_seconds, gpu_seconds) + (any_threads ? " for the whole grid" : "");
+  reason = expectations(cpu_seconds, gpu_seconds) + (any_threads ? " for the whole grid" : "");
+  return gpu_seconds < cpu_seconds;
+}
+
+BackendKind AutoBackend::pin_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads) {
+  std::string reason;
+  const bool pays = gpu_pays_by_model(job, example, rows, any_threads, reason);
   try {
-    pin(gpu_seconds < cpu_seconds ? BackendKind::kCuda : BackendKind::kCpu, reason);
+    pin(pays ? BackendKind::kCuda : BackendKind::kCpu, reason);
   } catch (const BackendError& error) {
     pin(BackendKind::kCpu, reason + but(error));
   }

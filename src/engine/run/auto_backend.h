@@ -46,6 +46,8 @@ class AutoBackend final : public Backend {
  private:
   Backend& chosen() const { return gpu_ && pinned_ != BackendKind::kCpu ? *gpu_ : *cpu_; }
   bool gpu_pays(const Job& job, const Batch& batch);
+  bool gpu_pays_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads,
+                         std::string& reason) const;
 
   int threads_;
   OpenGpu open_gpu_;

@@ -50,7 +50,8 @@ class Explainer {
                .bars = static_cast<std::size_t>(setup_.window().end - setup_.window().begin),
                .shortest_warm_up = survey_.shortest_warm_up,
                .longest_warm_up = survey_.longest_warm_up,
-               .warnings = input_warnings(setup_)};
+               .warnings = input_warnings(setup_),
+               .symbols = setup_.symbol_names().size()};
     explain_route();
     if (is_for_account()) advise_on_orders();
     result_.work = shared_work(setup_, survey_, is_for_account());
@@ -76,6 +77,13 @@ class Explainer {
   }
 
   void explain_route() {
+    if (program_.portfolio) {
+      route_ = Route::kAccount;
+      result_.route = kRoutes.back().name;
+      result_.reason =
+          "each row steps through the joint calendar with one account for all the symbols (for a portfolio)";
+      return;
+    }
     const std::vector<trading::RouteNeed> all = needs();
     for (const trading::RouteNeed& need : all) route_ = std::max(route_, need.route);
     Route next_best = Route::kSignals;
@@ -136,6 +144,10 @@ class Explainer {
   }
 
   void print_plan() {
+    if (program_.portfolio) {
+      result_.plan = to_string(program_);
+      return;
+    }
     plan::Planner planner(program_, setup_.market(), setup_.options().precision, is_for_account());
     planner.add_row(survey_.example);
     result_.plan = plan::listing(std::move(planner).finish(), program_, setup_.market().bars());
@@ -152,8 +164,9 @@ class Explainer {
 
 }  // namespace
 
-Explanation explain(const Strategy& strategy, const Bars& bars, const Options& options, const Selection& selection) {
-  return Explainer(Setup(strategy, bars, options), selection).run();
+Explanation explain(const Strategy& strategy, const PriceData& data, const Options& options,
+                    const Selection& selection) {
+  return Explainer(Setup(strategy, data, options), selection).run();
 }
 
 }  // namespace backsweep

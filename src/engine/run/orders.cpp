@@ -1,10 +1,13 @@
 #include "backsweep/orders.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "backsweep/error.h"
+#include "core/merged_warnings.h"
 #include "core/spelling.h"
 #include "engine/run/standing.h"
 #include "engine/run/survey.h"
@@ -37,28 +40,60 @@ Window decided_window(const Setup& setup, std::vector<std::string>& warnings) {
   return window;
 }
 
+// Data that was fetched a little too early for some symbols would close their positions unremarked.
+void warn_of_stale_symbols(const JointMarket& joint, const Window& window, std::vector<std::string>& warnings) {
+  constexpr int kRecentTimes = 5;
+  std::vector<std::string> stale;
+  for (const Listing& symbol : joint.symbols()) {
+    const int last = symbol.time_of(symbol.size() - 1);
+    if (joint.ends_early(symbol) && last < window.end && last >= window.end - 1 - kRecentTimes)
+      stale.push_back(symbol.name);
+  }
+  if (stale.empty()) return;
+  warnings.push_back(
+      fmt::format("the data of {} stops just short of the others', which counts as a delisting; if that is wrong, "
+                  "bring it up to date",
+                  a_few_of(stale)));
+}
+
 void warn_of_orders(const Setup& setup, const Window& window, const Trace& trace, std::vector<std::string>& warnings) {
-  for (const NextOrder& order : trace.endings.front().next_orders) {
-    if (!is_entry(order.verb) || order.units > 0) continue;
-    warnings.push_back(fmt::format("the next '{}'{} comes to no units, so it is left out", name_of(order.verb),
-                                   order.line > 0 ? fmt::format(", of line {},", order.line) : ""));
+  const JointMarket* joint = setup.joint();
+  std::map<std::string, std::vector<std::string>> symbols_of_empty;
+  std::vector<std::string> adjusted;
+  for (std::size_t symbol = 0; symbol < trace.endings.size(); ++symbol) {
+    const Ending& ending = trace.endings[symbol];
+    if (joint != nullptr && !ending.open && ending.next_orders.empty()) continue;
+    const std::string& name = setup.universe().symbols()[symbol].name;
+    for (const NextOrder& order : ending.next_orders) {
+      if (!is_entry(order.verb) || order.units > 0) continue;
+      const std::string line = order.line > 0 ? fmt::format(", of line {},", order.line) : "";
+      symbols_of_empty[fmt::format("'{}'{}", name_of(order.verb), line)].push_back(name);
+    }
+    const int last = (joint != nullptr ? joint->symbols()[symbol].bars_before(window.end) : window.end) - 1;
+    if (const auto ratios = setup.job_of(symbol).market.adjustment(); !ratios.empty() && ratios[last] != 1)
+      adjusted.push_back(fmt::format("{:.8g}{}", ratios[last], joint != nullptr ? " for " + name : ""));
+  }
+  for (const auto& [order, symbols] : symbols_of_empty) {
+    warnings.push_back(fmt::format("the next {} comes to no units{}, so it is left out", order,
+                                   joint != nullptr ? " for " + a_few_of(symbols) : ""));
   }
   if (trace.equity.back() == 0) warnings.emplace_back("the account is ruined, so it places no order");
   if (trace.outcome.first_decision >= window.end)
     warnings.emplace_back("the warm-up is not over, so there is no order");
-  if (const auto ratios = setup.market().adjustment(); !ratios.empty() && ratios[window.end - 1] != 1) {
-    warnings.push_back(fmt::format(
-        "units and prices are adjusted ones; to trade them, multiply the units and divide the prices by {:.8g}",
-        ratios[window.end - 1]));
+  if (!adjusted.empty()) {
+    warnings.push_back(
+        fmt::format("units and prices are adjusted ones; to trade them, multiply the units and divide the prices by {}",
+                    fmt::join(adjusted, ", ")));
   }
+  if (joint != nullptr) warn_of_stale_symbols(*joint, window, warnings);
 }
 
 }  // namespace
 
-OrdersResult orders(const Strategy& strategy, const Bars& bars, const Options& options) {
+OrdersResult orders(const Strategy& strategy, const PriceData& data, const Options& options) {
   Options exact = options;
   exact.precision = Precision::kF64;
-  const Setup setup(strategy, bars, exact);
+  const Setup setup(strategy, data, exact);
   const Survey grid = survey_grid(setup, {});
   require_one_combination(setup, grid, "orders");
   OrdersResult result;
@@ -79,7 +114,7 @@ OrdersResult orders(const Strategy& strategy, const Bars& bars, const Options& o
 
   for (std::size_t i = 0; i < grid.example.size(); ++i)
     result.parameters.push_back({setup.axes()[i].name, {grid.example[i]}});
-  result.standing = standing_of(job, window, trace);
+  result.standing = standing_of(setup, window, trace);
   result.period = {trace.equity.size(), setup.market().bars().time()[window.begin], result.standing.time};
   result.backend = backend->description();
   return result;

@@ -112,7 +112,9 @@ class WorkCounter {
         frame_parameters_(frame_parameters(program_)) {}
 
   std::vector<SharedWork> run() {
-    if (const auto whole = count(combinations_over(setup_, plan::shared_parameters(program_)))) {
+    if (program_.portfolio) {
+      add_expressions();
+    } else if (const auto whole = count(combinations_over(setup_, plan::shared_parameters(program_)))) {
       for (const auto& [site, found] : *whole) add(site, found.kind, found.used, true);
     } else {
       for (const auto& [site, found] : count_some(sampled_combinations(setup_, survey_)).first)
@@ -136,6 +138,17 @@ class WorkCounter {
     std::set<std::string_view> kinds;
   };
   using Nodes = std::array<plan::NodeId, 3>;
+
+  // A portfolio is not planned here, so each part is bounded by the values of the parameters that it depends on.
+  void add_expressions() {
+    for (ExprId id = 0; id < std::ssize(program_.exprs); ++id) {
+      const Expr& expr = program_.exprs[id];
+      const bool is_cycle = expr.op == Op::kPrev && expr.args[0] >= program_.groups[expr.group].begin;
+      const bool is_listed = is_cycle || is_cross_section(expr.op) || (spans_bars(expr.op) && expr.op != Op::kLag);
+      if (!is_listed || expr.reads_account) continue;
+      add({id}, is_cycle ? "cycle" : info(expr.op).name(), points_of(parameters_of({id})), false);
+    }
+  }
 
   // Empty for what is not listed.
   std::string_view kind_of(const plan::Lowered& lowered) const {
@@ -193,7 +206,7 @@ class WorkCounter {
   std::uint64_t parameters_of(const WorkSite& site) const {
     const Expr& expr = program_.exprs[site.id];
     if (expr.reads_account) return ~std::uint64_t{0};
-    return expr.parameters | (site.frame != 0 ? frame_parameters_[site.id] : 0);
+    return expr.parameters | (site.frame != 0 || program_.portfolio ? frame_parameters_[site.id] : 0);
   }
 
   // The site's own parameters may make a grid that is small enough to plan.
@@ -202,18 +215,27 @@ class WorkCounter {
     const auto [entry, is_new] = by_parameters_.try_emplace(parameters);
     if (is_new) entry->second = count(combinations_over(setup_, parameters)).value_or(WorkCounts());
     if (const auto found = entry->second.find(site); found != entry->second.end()) return found->second.lowered;
+    return points_of(parameters);
+  }
+
+  std::uint64_t points_of(std::uint64_t parameters) const {
     std::uint64_t points = 1;
     for (std::size_t i = 0; i < setup_.axes().size(); ++i)
       points *= has_bit(parameters, i) ? setup_.axes()[i].values.size() : 1;
     return std::min(points, survey_.count);
   }
 
+  std::string runs_on(const WorkSite& site) const {
+    if (program_.portfolio) return is_cross_section(program_.exprs[site.id].op) ? "all symbols" : "each symbol";
+    if (site.frame == 0) return "bars";
+    return fmt::format("{}{}candles", site.is_live ? "live " : "",
+                       site.frame > 0 ? format_duration(site.frame) + " " : "");
+  }
+
   void add(const WorkSite& site, std::string_view kind, std::uint64_t times, bool is_exact) {
     if (times == 0) return;
     const language::TextPlace& place = program_.places->exprs[site.id];
-    const std::string on = site.frame == 0 ? "bars"
-                                           : fmt::format("{}{}candles", site.is_live ? "live " : "",
-                                                         site.frame > 0 ? format_duration(site.frame) + " " : "");
+    const std::string on = runs_on(site);
     const std::vector<std::string> names = varying_names(setup_, parameters_of(site));
     Call& call = calls_[{place.line(), place.text.data(), on, names.size(), names, kind == kAccountWork}];
     call.work = {place.line(), std::string(place.text), "", on, names, std::max(call.work.count, times), is_exact};

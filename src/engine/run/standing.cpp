@@ -22,10 +22,9 @@ double on_step(double value, double step) {
 Output fixed_exit(std::size_t place) { return static_cast<Output>(static_cast<std::size_t>(Output::kMaxBars) + place); }
 
 // A new trade is skipped, whatever its fill, if an exit leaves it no distance or no bars.
-bool leaves_room(const Program& program, const Dealings& dealings) {
-  for (std::size_t i = 0; i < dealings.endings.front().next_exits.size(); ++i) {
-    if (dealings.endings.front().next_exits[i] <= 0 && !output_name(program, fixed_exit(i)).ends_with("_price"))
-      return false;
+bool leaves_room(const Program& program, const Ending& ending) {
+  for (std::size_t i = 0; i < ending.next_exits.size(); ++i) {
+    if (ending.next_exits[i] <= 0 && !output_name(program, fixed_exit(i)).ends_with("_price")) return false;
   }
   return true;
 }
@@ -33,14 +32,14 @@ bool leaves_room(const Program& program, const Dealings& dealings) {
 // Follows the position through the market orders, which are sure to fill, and then measures the others against it.
 class TicketWriter {
  public:
-  TicketWriter(const Job& job, double adjustment, const Dealings& dealings)
+  TicketWriter(const Job& job, double adjustment, const Ending& ending)
       : rules_(job.rules),
         last_bar_{.adjustment = adjustment},
-        orders_(dealings.endings.front().next_orders),
-        can_open_(leaves_room(job.program, dealings)) {
-    if (!dealings.endings.front().open) return;
-    side_ = dealings.endings.front().open->side;
-    held_ = dealings.endings.front().open->units;
+        orders_(ending.next_orders),
+        can_open_(leaves_room(job.program, ending)) {
+    if (!ending.open) return;
+    side_ = ending.open->side;
+    held_ = ending.open->units;
   }
 
   std::vector<Ticket> write() && {
@@ -126,37 +125,61 @@ class TicketWriter {
   std::vector<Ticket> tickets_;
 };
 
-}  // namespace
-
-Standing standing_of(const Job& job, const Window& window, const Trace& trace) {
-  const Timeline& bars = job.market.bars();
-  const int last = window.end - 1;
-  const double adjustment = job.market.adjustment().empty() ? 1 : job.market.adjustment()[last];
-  Standing standing{.time = bars.time()[last],
-                    .close = bars.values(series::kClose)[last],
-                    .equity = trace.equity.back() * job.rules.starting_cash(),
-                    .position = trace.endings.front().open,
-                    .orders = TicketWriter(job, adjustment, trace).write()};
-  if (auto& position = standing.position) {
-    position->units = on_step(position->units, job.rules.lot);
-    standing.entry_time = bars.time()[window.begin + position->entry_bar];
+std::vector<Column> new_trade_exits(const Program& program, const Ending& ending) {
+  std::vector<Column> exits;
+  for (std::size_t i = 0; i < ending.next_exits.size(); ++i) {
+    if (program.output(fixed_exit(i)) == kNoExpr) continue;
+    exits.push_back({std::string(output_name(program, fixed_exit(i))), {ending.next_exits[i]}});
   }
-  for (const NextOrder& order : trace.endings.front().next_orders) {
+  return exits;
+}
+
+// `job` is the symbol's own, and `last` its latest bar. This leaves out what the whole account decides.
+Standing symbol_standing(const Job& job, int last, const Ending& ending) {
+  const double adjustment = job.market.adjustment().empty() ? 1 : job.market.adjustment()[last];
+  Standing standing{.close = job.market.bars().values(series::kClose)[last],
+                    .position = ending.open,
+                    .orders = TicketWriter(job, adjustment, ending).write(),
+                    .new_trade_exits = new_trade_exits(job.program, ending)};
+  if (auto& position = standing.position) position->units = on_step(position->units, job.rules.lot);
+  for (const NextOrder& order : ending.next_orders) {
     const bool is_in_reach = order.level > 0 || job.market.allows_negative();
     if (order.reason == ExitReason::kLiquidation && is_in_reach) standing.liquidation_price = order.level;
   }
-  for (FilledOrder fill : trace.fills) {
-    if (window.begin + fill.bar != last || fill.moment != Moment::kClose) continue;
-    fill.units = on_step(fill.units, job.rules.lot);
-    standing.fills.push_back(fill);
-  }
-  for (std::size_t i = 0; i < trace.endings.front().next_exits.size(); ++i) {
-    const Output exit = fixed_exit(i);
-    if (job.program.output(exit) == kNoExpr) continue;
-    standing.new_trade_exits.push_back(
-        {std::string(output_name(job.program, exit)), {trace.endings.front().next_exits[i]}});
-  }
   return standing;
+}
+
+}  // namespace
+
+Standing standing_of(const Setup& setup, const Window& window, const Trace& trace) {
+  const std::span<const Time> time = setup.market().bars().time();
+  const JointMarket* joint = setup.joint();
+  Standing whole{.time = time[window.end - 1],
+                 .close = kNone,
+                 .equity = trace.equity.back() * setup.options().trading.starting_cash(),
+                 .new_trade_exits = new_trade_exits(setup.program(), Ending()),
+                 .is_portfolio = true};
+  std::vector<Standing> all(setup.universe().size());
+  for (std::size_t symbol = 0; symbol < all.size(); ++symbol) {
+    const int bars = joint != nullptr ? joint->symbols()[symbol].bars_before(window.end) : window.end;
+    if (bars == 0) continue;
+    Standing& own = all[symbol] = symbol_standing(setup.job_of(symbol), bars - 1, trace.endings[symbol]);
+    own.time = whole.time;
+    own.equity = whole.equity;
+    if (own.position) own.entry_time = time[window.begin + own.position->entry_bar];
+  }
+  for (FilledOrder fill : trace.fills) {
+    if (window.begin + fill.bar != window.end - 1 || fill.moment != Moment::kClose) continue;
+    fill.units = on_step(fill.units, setup.job_of(fill.symbol).rules.lot);
+    all[fill.symbol].fills.push_back(fill);
+  }
+  if (joint == nullptr) return std::move(all.front());
+  for (std::size_t symbol = 0; symbol < all.size(); ++symbol) {
+    Standing& own = all[symbol];
+    own.symbol = joint->symbols()[symbol].name;
+    if (own.position || !own.orders.empty() || !own.fills.empty()) whole.by_symbol.push_back(std::move(own));
+  }
+  return whole;
 }
 
 }  // namespace backsweep

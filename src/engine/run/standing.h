@@ -1,11 +1,11 @@
 #pragma once
 
-#include "backend/backend.h"
 #include "backsweep/standing.h"
+#include "engine/setup/setup.h"
 
 namespace backsweep {
 
 /// `trace` is a full one of that window, whose bar numbers count from the window's start.
-Standing standing_of(const Job& job, const Window& window, const Trace& trace);
+Standing standing_of(const Setup& setup, const Window& window, const Trace& trace);
 
 }  // namespace backsweep

@@ -36,7 +36,7 @@ std::string bars_available(const Setup& setup) {
 
 Survey survey(const Setup& setup, const Combinations& combinations, const Monitor& monitor, bool is_exact) {
   Meter meter(monitor, Stage::kCheckingGrid, combinations.points);
-  WarmUp warm_up(setup.program(), setup.market());
+  WarmUp warm_up(setup.program(), setup.market(), setup.joint());
   // A warm-up can cost more than a row's trading does on a GPU, so only a common start works them all out.
   const std::uint64_t stride =
       setup.options().common_start || is_exact ? 1 : std::max(kLeastStride, combinations.points / kSampleSize) | 1;

@@ -8,7 +8,7 @@
 namespace backsweep {
 
 struct PreparedSweep::State {
-  State(const Strategy& strategy, const Bars& bars, const Options& options) : setup(strategy, bars, options) {
+  State(const Strategy& strategy, const PriceData& data, const Options& options) : setup(strategy, data, options) {
     for (const Axis& axis : setup.axes()) parameters.push_back({axis.name, axis.values});
   }
 
@@ -18,8 +18,8 @@ struct PreparedSweep::State {
   std::mutex turn;
 };
 
-PreparedSweep::PreparedSweep(const Strategy& strategy, const Bars& bars, const Options& options)
-    : state_(std::make_unique<State>(strategy, bars, options)) {}
+PreparedSweep::PreparedSweep(const Strategy& strategy, const PriceData& data, const Options& options)
+    : state_(std::make_unique<State>(strategy, data, options)) {}
 PreparedSweep::PreparedSweep(PreparedSweep&& other) noexcept = default;
 PreparedSweep& PreparedSweep::operator=(PreparedSweep&& other) noexcept = default;
 PreparedSweep::~PreparedSweep() = default;
@@ -34,8 +34,7 @@ std::uint64_t PreparedSweep::combinations(const Monitor& monitor) {
 SweepResult PreparedSweep::sweep(const Selection& selection, const Monitor& monitor) {
   const std::lock_guard lock(state_->turn);
   const Setup& setup = state_->setup;
-  const auto checkpoint =
-      Checkpoint::open(setup, selection, [&](Fingerprint& call) { call.add("the data", setup.data()); });
+  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) { call.add_data(setup); });
   SweepResult result = state_->sweeper.sweep_grid(selection, monitor, checkpoint.get());
   if (checkpoint) checkpoint->report(result);
   return result;
@@ -47,7 +46,7 @@ SweepResult PreparedSweep::sweep_chosen(const std::vector<Column>& table, const 
   const Setup& setup = state_->setup;
   const Combinations chosen = table_combinations(setup.program(), setup.axes(), table);
   const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
-    call.add("the data", setup.data());
+    call.add_data(setup);
     call.add("the table of combinations", table);
   });
   SweepResult result = state_->sweeper.sweep(chosen, selection, monitor, checkpoint.get());
@@ -71,14 +70,14 @@ RunResult PreparedSweep::run(const std::map<std::string, double>& values, const 
   return state_->sweeper.run(table_combinations(setup.program(), setup.axes(), table), selection, monitor);
 }
 
-SweepResult sweep(const Strategy& strategy, const Bars& bars, const Options& options, const Selection& selection,
+SweepResult sweep(const Strategy& strategy, const PriceData& data, const Options& options, const Selection& selection,
                   const Monitor& monitor) {
-  return PreparedSweep(strategy, bars, options).sweep(selection, monitor);
+  return PreparedSweep(strategy, data, options).sweep(selection, monitor);
 }
 
-RunResult run(const Strategy& strategy, const Bars& bars, const Options& options, const RunSelection& selection,
+RunResult run(const Strategy& strategy, const PriceData& data, const Options& options, const RunSelection& selection,
               const Monitor& monitor) {
-  return PreparedSweep(strategy, bars, options).run({}, selection, monitor);
+  return PreparedSweep(strategy, data, options).run({}, selection, monitor);
 }
 
 std::string_view version() { return BACKSWEEP_VERSION; }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "backsweep/error.h"
+#include "engine/run/buy_and_hold.h"
+#include "engine/run/holdings.h"
 #include "engine/run/pass.h"
 #include "engine/run/standing.h"
 #include "engine/run/traces.h"
@@ -91,19 +93,6 @@ SweepResult Sweeper::sweep_portion(const Portion& portion, const Survey& whole, 
   return result;
 }
 
-Trace Sweeper::buy_and_hold(const Window& window, const Needs& needs) {
-  if (!buy_and_hold_) {
-    const bool is_in_units = setup_.market().allows_negative();
-    buy_and_hold_ =
-        compile({"buy-and-hold", is_in_units ? "when position == 0: buy(units = 1)" : "long = close > 0"}).program;
-  }
-  Job job{*buy_and_hold_, setup_.market(), setup_.options().trading};
-  job.rules.flat_at_session_end = false;
-  job.rules.maintenance_pct = 0;
-  job.rules.lot = 0;  // One contract may be worth more than the whole account.
-  return needs.account.empty() ? backend().trace(job, {}, window) : full_trace(backend(), job, {}, window);
-}
-
 RunResult Sweeper::run(const Combinations& combinations, const RunSelection& selection, const Monitor& monitor) {
   const Collector collector({.metrics = selection.metrics}, setup_.metrics());
   const Needs needs = collector.needs() | kNeedsCurve;
@@ -119,13 +108,15 @@ RunResult Sweeper::run(const Combinations& combinations, const RunSelection& sel
     if (ready.begin <= traded.begin || ready.begin >= ready.end) return;
     after_warm_up = {setup_.market().bars().time()[ready.begin],
                      collector.shown(run_one(backend(), setup_.job(), values, ready, needs)),
-                     collector.shown(buy_and_hold(ready, needs).outcome)};
+                     collector.shown(buy_and_hold(setup_, backend(), ready, needs).outcome)};
   };
   combinations.walk({visit, [&](std::uint64_t /*index*/) { pass.tick(); }});
   renumber(trace, traded.begin);
 
-  Standing standing = standing_of(setup_.job(), traded, trace);
-  Trace held = buy_and_hold(traded, needs);
+  Standing standing = standing_of(setup_, traded, trace);
+  std::optional<PortfolioResult> portfolio;
+  if (setup_.joint() != nullptr) portfolio = portfolio_of(setup_, traded, trace, selection.holdings);
+  Trace held = buy_and_hold(setup_, backend(), traded, needs);
   const auto time = setup_.market().bars().time().subspan(traded.begin, traded.end - traded.begin);
   RunResult result{.row = with_reason(std::move(pass).finish()),
                    .trades = std::move(trace.trades),
@@ -136,7 +127,10 @@ RunResult Sweeper::run(const Combinations& combinations, const RunSelection& sel
                    .after_warm_up = std::move(after_warm_up),
                    .fills = std::move(trace.fills),
                    .standing = std::move(standing),
-                   .figures = figures_of(setup_, needs)};
+                   .figures = figures_of(setup_, needs),
+                   .benchmark = benchmark_name(setup_),
+                   .symbols = setup_.symbol_names(),
+                   .portfolio = std::move(portfolio)};
   finish_curves(setup_, traded, result);
   return result;
 }

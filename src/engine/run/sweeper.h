@@ -40,7 +40,6 @@ class Sweeper {
                       bool is_shard, Checkpoint* checkpoint);
   /// Adds why the back end was chosen.
   SweepResult with_reason(SweepResult result) const;
-  Trace buy_and_hold(const Window& window, const Needs& needs = kNeedsCurve);
 
  private:
   Window window(const Monitor& monitor);
@@ -52,7 +51,6 @@ class Sweeper {
   AutoBackend* chooser_ = nullptr;  ///< The back end, if it is one that chooses.
   std::optional<Survey> grid_survey_;
   std::optional<GridCutter> cutter_;
-  std::optional<Program> buy_and_hold_;
 };
 
 }  // namespace backsweep

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backsweep/trading.h"
+#include "engine/setup/setup.h"
 
 namespace backsweep {
 
@@ -11,6 +11,12 @@ inline bool has_costs(const TradingRules& rules) {
   return std::max({rules.fee_pct, rules.round_trip_fee_pct, rules.slippage_pct, rules.borrow_pct, rules.slippage_ticks,
                    rules.maker_fee_pct.value_or(0), rules.fee_per_unit, rules.fee_per_order,
                    rules.min_fee.value_or(0)}) > 0;
+}
+
+/// Likewise, for any symbol.
+inline bool has_costs(const TradingRules& rules, const Setup& setup) {
+  const auto has_own = [&](const Listing& symbol) { return has_costs(rules_for(rules, symbol.instrument)); };
+  return setup.joint() != nullptr ? std::ranges::any_of(setup.joint()->symbols(), has_own) : has_costs(rules);
 }
 
 /// Twice each of those, with the percentages of a fill kept below 100.

@@ -18,15 +18,16 @@ bool names_a_column_of(std::string_view name, const MetricInfo& metric) {
   return name.empty() || name == "median_" || name == "worst_";
 }
 
-MetricMenu::MetricMenu(std::vector<std::string> parameters, bool has_orders, bool allows_negative)
-    : parameters_(std::move(parameters)), has_orders_(has_orders), allows_negative_(allows_negative) {}
+MetricMenu::MetricMenu(std::vector<std::string> parameters, bool counts_in_money, bool allows_negative)
+    : parameters_(std::move(parameters)), counts_in_money_(counts_in_money), allows_negative_(allows_negative) {}
 
 MetricMenu::MetricMenu(const Strategy& strategy) {
   const Source source{strategy.name, strategy.text};
   const language::Script script = language::parse_strategy(source);
   for (const language::Statement& statement : script.statements) {
     if (statement.kind == language::Statement::Kind::kParam) parameters_.emplace_back(statement.name);
-    has_orders_ |= statement.kind == language::Statement::Kind::kOrder;
+    counts_in_money_ |=
+        statement.kind == language::Statement::Kind::kOrder || statement.kind == language::Statement::Kind::kPortfolio;
   }
 }
 
@@ -48,7 +49,7 @@ std::vector<std::string> MetricMenu::usual() const {
   std::vector<std::string> names;
   for (const MetricInfo& each : kMetrics) {
     // A sum of percentages misleads where trades differ in size.
-    const Metric metric = each.metric == Metric::kPnlPct && has_orders_ ? Metric::kProfit : each.metric;
+    const Metric metric = each.metric == Metric::kPnlPct && counts_in_money_ ? Metric::kProfit : each.metric;
     if (each.is_default && hider_of(metric) == nullptr) names.emplace_back(info(metric).name);
   }
   return names;

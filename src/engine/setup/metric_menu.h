@@ -13,8 +13,8 @@ namespace backsweep {
 /// The metrics that a strategy's rows can have, beside its parameters.
 class MetricMenu {
  public:
-  /// A list of parameters alone stands for a strategy with no order statement, on prices above 0.
-  MetricMenu(std::vector<std::string> parameters, bool has_orders = false, bool allows_negative = false);
+  /// A list of parameters alone stands for a strategy with no order statement or portfolio, on prices above 0.
+  MetricMenu(std::vector<std::string> parameters, bool counts_in_money = false, bool allows_negative = false);
   /// For a client that has read no data yet. Throws InputError for text that does not parse.
   explicit MetricMenu(const Strategy& strategy);
 
@@ -34,7 +34,7 @@ class MetricMenu {
   const std::string* hider_of(Metric metric) const;
 
   std::vector<std::string> parameters_;
-  bool has_orders_ = false;
+  bool counts_in_money_ = false;
   bool allows_negative_ = false;
 };
 

@@ -9,18 +9,22 @@
 namespace backsweep {
 namespace {
 
-void refuse_ticks(const Job& job) {
+// `symbol` is empty unless there is a table of instruments, which may give it a tick of its own.
+void refuse_ticks(const Job& job, const std::string& symbol) {
   const TradingRules& rules = job.rules;
   const bool is_adjusted = !job.market.adjustment().empty();
   if (rules.tick != 0 && is_adjusted) {
-    throw InputError(mention("--tick"), spell("prices scaled by `--adjusted` do not lie on the exchange's ticks"),
+    throw InputError(symbol.empty() ? mention("--tick") : "the tick of " + symbol,
+                     spell("prices scaled by `--adjusted` do not lie on the exchange's ticks"),
                      "leave out one of them");
   }
   const auto require_tick = [&](double ticks, std::string_view option) {
     if (ticks == 0 || rules.tick != 0) return;
-    throw InputError(mention(option), is_adjusted ? "adjusted prices have no tick" : "the size of a tick is not known",
-                     is_adjusted ? spell("leave out this option or `--adjusted`")
-                                 : spell("give the least step of the price with `--tick`, such as 0.25"));
+    if (is_adjusted)
+      throw InputError(mention(option), "adjusted prices have no tick", spell("leave out this option or `--adjusted`"));
+    throw InputError(mention(option), "the size of a tick is not known" + (symbol.empty() ? "" : " for " + symbol),
+                     spell("give the least step of the price with `--tick`, such as 0.25") +
+                         (symbol.empty() ? "" : spell(", or in `--instruments`")));
   };
   require_tick(rules.slippage_ticks, "--slippage-ticks");
   require_tick(rules.limit_through_ticks, "--limit-through-ticks");
@@ -70,11 +74,39 @@ void refuse_percent_amounts(const Program& program) {
 
 }  // namespace
 
-void refuse_misfits(const Job& job) {
-  refuse_ticks(job);
-  if (!job.market.allows_negative()) return;
-  refuse_percent_options(job);
-  refuse_percent_amounts(job.program);
+std::optional<std::string> lack_of(SeriesId series, const Market& symbol) {
+  try {
+    symbol.require_usable(series);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+void refuse_missing_data(const Setup& setup) {
+  const Program& program = setup.program();
+  for (ExprId id = 0; id < std::ssize(program.exprs); ++id) {
+    const Expr& expr = program.exprs[id];
+    if (expr.op == Op::kMember && !setup.options().market.members) {
+      program.fail(id, spell("'member' needs a table of who is listed when; give `--members`, with a symbol, a first "
+                             "date and a last date in each row"));
+    }
+    if (expr.op != Op::kSeries) continue;
+    std::optional<std::string> lack = lack_of(expr.index, setup.job_of(0).market);
+    for (std::size_t symbol = 1; lack && symbol < setup.universe().size(); ++symbol)
+      lack = lack_of(expr.index, setup.job_of(symbol).market);
+    if (lack) program.fail(id, *lack);
+  }
+}
+
+void refuse_misfits(const Setup& setup) {
+  const bool has_instruments = !setup.options().market.instruments.empty();
+  for (std::size_t symbol = 0; symbol < setup.universe().size(); ++symbol) {
+    const Job own = setup.job_of(symbol);
+    refuse_ticks(own, has_instruments ? setup.universe().symbols()[symbol].name : "");
+    if (own.market.allows_negative()) refuse_percent_options(own);
+  }
+  if (setup.market().allows_negative()) refuse_percent_amounts(setup.program());
 }
 
 }  // namespace backsweep

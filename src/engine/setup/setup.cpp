@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "backsweep/error.h"
+#include "core/count.h"
 #include "core/option_table.h"
 #include "core/spelling.h"
 #include "engine/setup/names.h"
@@ -14,10 +15,20 @@
 namespace backsweep {
 namespace {
 
+void check_instrument(const Instrument& instrument) {
+  try {
+    check_ranges({.options = {.trading = rules_for({}, instrument)}});
+  } catch (const InputError& error) {
+    throw InputError(spell("`--instruments`: the {} of {}", error.place(), instrument.symbol), error.finding(),
+                     error.remedy());
+  }
+}
+
 Options checked(const Options& given) {
   OptionValues values{.options = given};
   check_ranges(values);
   Options options = std::move(values.options);
+  std::ranges::for_each(options.market.instruments, check_instrument);
   if (options.precision == Precision::kF32 && options.backend == BackendKind::kReference) {
     throw InputError(spell("`--precision f32`"), "the reference back end computes only in f64",
                      spell("choose `--backend cpu` or cuda"));
@@ -30,21 +41,23 @@ Options checked(const Options& given) {
   return options;
 }
 
-std::vector<std::string> extra_series(const Market& market) {
-  std::vector<std::string> names;
-  for (const SeriesInfo& extra : market.series().subspan(series::kFirstExtra)) names.push_back(extra.name);
-  return names;
+// Leaves the symbol's own instrument and funding where the back ends look for them.
+void take_own_terms(const std::string& symbol, Options& options) {
+  MarketOptions& market = options.market;
+  for (const Instrument& instrument : market.instruments) {
+    if (instrument.symbol == symbol) options.trading = rules_for(options.trading, instrument);
+  }
+  for (SymbolFunding& each : market.symbol_fundings) {
+    // The names stay for a warning, but a pool of many symbols could not keep every history for each.
+    if (each.symbol != symbol) each.funding = {};
+    if (each.symbol == symbol) market.funding = each.funding;
+  }
 }
 
-void require_usable_series(const Program& program, const Market& market) {
-  for (ExprId id = 0; id < std::ssize(program.exprs); ++id) {
-    if (program.exprs[id].op != Op::kSeries) continue;
-    try {
-      market.require_usable(program.exprs[id].index);
-    } catch (const InputError& error) {
-      program.fail(id, error.what());
-    }
-  }
+std::vector<std::string> extra_series(std::span<const SeriesInfo> all) {
+  std::vector<std::string> names;
+  for (const SeriesInfo& extra : all.subspan(series::kFirstExtra)) names.push_back(extra.name);
+  return names;
 }
 
 void replace_values(Compiled& compiled, const std::vector<Parameter>& params) {
@@ -94,32 +107,57 @@ Window find_window(const Timeline& bars, const Options& options, const std::stri
 
 }  // namespace
 
-Setup::Setup(const Strategy& strategy, const Bars& bars, const Options& options)
-    : strategy_(strategy),
-      bars_(bars),
-      options_(checked(options)),
-      market_(bars_, options_.market),
-      compiled_(
-          compile({strategy.name, strategy.text}, {extra_series(market_), options.delay, market_.flag_series()})) {
-  bind();
-  refuse_misfits(job());
-}
-
-Setup::Setup(std::string_view expression, const Bars& bars, const EvaluateOptions& options)
-    : strategy_(options.strategy.value_or(Strategy{"", ""})),
-      bars_(bars),
-      options_(checked(options)),
-      market_(bars_, options_.market),
-      compiled_(compile_expression({"expression", std::string(expression)}, {strategy_.name, strategy_.text},
-                                   {extra_series(market_), 0, market_.flag_series()})) {
-  bind();
-}
-
-void Setup::bind() {
+template <typename Compile>
+void Setup::bind(int delay, const Compile& compile) {
+  compiled_ = compile(CompileOptions{extra_series(job_of(0).market.series()), delay,
+                                     joint_ ? joint_->flag_series() : market_->flag_series(), symbol_names()});
   refuse_column_names(compiled_.program, strategy_.name);
-  require_usable_series(compiled_.program, market_);
+  refuse_missing_data(*this);
   replace_values(compiled_, options_.params);
-  window_ = find_window(market_.bars(), options_, data_name());
+  window_ = find_window(market().bars(), options_, data_name());
+}
+
+Setup::Setup(const Strategy& strategy, const PriceData& data, const Options& options)
+    : strategy_(strategy), universe_(data.universe()), options_(checked(options)) {
+  open_market(strategy.is_portfolio());
+  bind(options.delay, [&](const CompileOptions& known) { return compile({strategy.name, strategy.text}, known); });
+  refuse_misfits(*this);
+  if (options_.benchmark) benchmark_ = std::make_unique<Benchmark>(options_, market(), window_);
+}
+
+Setup::Setup(std::string_view expression, const PriceData& data, const EvaluateOptions& options)
+    : strategy_(options.strategy.value_or(Strategy{"", ""})), universe_(data.universe()), options_(checked(options)) {
+  open_market(universe_.size() > 1 || (options.strategy && strategy_.is_portfolio()));
+  bind(0, [&](const CompileOptions& known) {
+    return compile_expression({"expression", std::string(expression)}, {strategy_.name, strategy_.text}, known);
+  });
+}
+
+void Setup::open_market(bool is_portfolio) {
+  if (is_portfolio) {
+    joint_ = std::make_unique<JointMarket>(universe_, options_.market);
+    return;
+  }
+  const Symbol& first = universe_.symbols().front();
+  if (universe_.size() > 1) {
+    throw InputError(strategy_.name,
+                     fmt::format("this strategy trades one symbol, and {} has {}", universe_.source(),
+                                 with_commas(universe_.size())),
+                     fmt::format("pick one, as in {}, or add the line portfolio() to trade them all on one account",
+                                 mention("--symbol", first.name)));
+  }
+  take_own_terms(first.name, options_);
+  market_ = std::make_unique<Market>(first.bars, options_.market);
+}
+
+const std::string& Setup::data_name() const {
+  return universe_.size() > 1 ? universe_.source() : universe_.symbols().front().bars.columns().source;
+}
+
+Job Setup::job_of(std::size_t symbol) const {
+  if (!joint_) return job();
+  const Listing& own = joint_->symbols()[symbol];
+  return {program(), *own.market, rules_for(options_.trading, own.instrument)};
 }
 
 std::unique_ptr<Backend> make_backend(const Options& options) {

@@ -7,39 +7,55 @@
 
 #include "backend/backend.h"
 #include "backsweep/options.h"
+#include "engine/setup/benchmark.h"
 #include "engine/setup/metric_menu.h"
 #include "language/compile.h"
-#include "market/market.h"
+#include "market/joint_market.h"
 
 namespace backsweep {
 
 /// A strategy or expression bound to its data and options, all checked. Its constructors throw InputError.
 class Setup {
  public:
-  Setup(const Strategy& strategy, const Bars& bars, const Options& options);
-  Setup(std::string_view expression, const Bars& bars, const EvaluateOptions& options);
+  Setup(const Strategy& strategy, const PriceData& data, const Options& options);
+  Setup(std::string_view expression, const PriceData& data, const EvaluateOptions& options);
 
   const Strategy& strategy() const { return strategy_; }
   const std::string& strategy_name() const { return strategy_.name; }
-  /// As given, before sessions and merging.
-  const Bars& data() const { return bars_; }
-  const std::string& data_name() const { return bars_.columns().source; }
+  /// As given, before sessions and merging. Outside a portfolio it has one symbol.
+  const Universe& universe() const { return universe_; }
+  const std::string& data_name() const;
+  /// Outside a portfolio, the symbol's own instrument and funding are in `trading` and `market.funding`.
   const Options& options() const { return options_; }
-  const Market& market() const { return market_; }
+  /// Null outside a portfolio.
+  const JointMarket* joint() const { return joint_.get(); }
+  /// For a portfolio, the joint calendar.
+  const Market& market() const { return joint_ ? joint_->calendar() : *market_; }
+  /// A portfolio's names. Otherwise, none.
+  std::vector<std::string> symbol_names() const { return joint_ ? universe_.names() : std::vector<std::string>(); }
+  /// Null unless the options have one.
+  const Benchmark* benchmark() const { return benchmark_.get(); }
   const Program& program() const { return compiled_.program; }
   const std::vector<Axis>& axes() const { return compiled_.axes; }
-  MetricMenu metrics() const { return {program().parameters, !program().orders.empty(), market_.allows_negative()}; }
+  MetricMenu metrics() const { return {program().parameters, program().counts_in_money(), market().allows_negative()}; }
   /// The bars between `from` and `to`.
   const Window& window() const { return window_; }
-  Job job() const { return {compiled_.program, market_, options_.trading, options_.precision}; }
+  Job job() const { return {program(), market(), options_.trading, options_.precision, Route::kSignals, joint()}; }
+  /// One symbol's own market and rules, by its position in the universe. It is not for a back end to run.
+  Job job_of(std::size_t symbol) const;
 
  private:
-  void bind();
+  void open_market(bool is_portfolio);
+  /// `compile` takes the CompileOptions.
+  template <typename Compile>
+  void bind(int delay, const Compile& compile);
 
   Strategy strategy_;
-  Bars bars_;
+  Universe universe_;
   Options options_;
-  Market market_;
+  std::unique_ptr<Market> market_;  ///< Either this or the next is null.
+  std::unique_ptr<JointMarket> joint_;
+  std::unique_ptr<Benchmark> benchmark_;
   Compiled compiled_;
   Window window_;
 };

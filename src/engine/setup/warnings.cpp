@@ -18,17 +18,12 @@ constexpr int kFewestRankingDays = 10;
 // Bars that hang on the order of their extremes are worth a warning from one for every so many fills.
 constexpr int kFillsPerDoubtfulBar = 20;
 
-bool reads_symbol(const Setup& setup, const std::string& name) {
-  const std::vector<Expr>& exprs = setup.program().exprs;
-  return std::any_of(exprs.begin(), exprs.end(), [&](const Expr& expr) {
-    return expr.op == Op::kSeries && setup.market().series()[expr.index].name.starts_with(name + ".");
-  });
-}
-
 void warn_of_no_costs(const Setup& setup, Warnings& warnings) {
   TradingRules rules = setup.options().trading;
   if (!setup.program().can_open(Side::kShort)) rules.borrow_pct = 0;
-  if (has_costs(rules) || setup.options().market.funding) return;
+  const MarketOptions& market = setup.options().market;
+  if (has_costs(rules, setup) || market.funding || (setup.joint() != nullptr && !market.symbol_fundings.empty()))
+    return;
   warnings.push_back("every cost is zero, which flatters frequent trading; set " +
                      (setup.market().allows_negative() ? spell("`--fee-per-unit` and `--slippage-ticks`")
                                                        : spell("`--fee-pct` and `--slippage-pct`")));
@@ -108,6 +103,8 @@ void warn_of_notices(const SweepResult& result, Warnings& warnings) {
           fmt::format("came on the bar after an entry and left the position above {} times equity: an entry repeats on "
                       "every bar that its condition holds; add 'position == 0' or a limit on 'entries' to it",
                       kPiledUpLeverage));
+  counted(notices.delisted, "trade",
+          "ended with the symbol's data (reason delisted), at its last close; a real delisting may pay much less");
   const std::string magnify = spell("Finer data shows which did, with `--bars` and `--magnify`");
   counted(
       notices.touched_both, "exit",
@@ -133,23 +130,6 @@ void warn_of_notices(const SweepResult& result, Warnings& warnings) {
 }
 
 }  // namespace
-
-Warnings input_warnings(const Setup& setup) {
-  Warnings warnings = setup.program().warnings;
-  warnings.insert(warnings.end(), setup.market().warnings().begin(), setup.market().warnings().end());
-  for (const Expr& expr : setup.program().exprs) {
-    const std::string& warning = expr.op == Op::kSeries ? setup.market().series()[expr.index].warning : "";
-    if (!warning.empty()) warnings.push_back(warning);
-  }
-  if (const auto& funding = setup.options().market.funding) {
-    warnings.insert(warnings.end(), funding->warnings.begin(), funding->warnings.end());
-  }
-  for (const OtherSymbol& other : setup.options().market.others) {
-    if (reads_symbol(setup, other.name)) continue;
-    warnings.push_back(spell("`--with` {0} changes nothing: no series such as {0}.close is used", other.name));
-  }
-  return warnings;
-}
 
 std::string no_match_warning() { return spell("no row passes `--where`"); }
 

@@ -16,8 +16,12 @@ namespace backsweep {
 namespace {
 
 // A trade that moved counts once, and so does one that appeared or vanished.
-std::size_t without_twin(const std::vector<Trade>& ours, const std::vector<Trade>& theirs) {
-  const auto key = [](const Trade& trade) { return std::tuple(trade.entry_bar, trade.exit_bar, trade.side); };
+std::size_t without_twin(std::vector<Trade> ours, std::vector<Trade> theirs) {
+  const auto key = [](const Trade& trade) {
+    return std::tuple(trade.entry_bar, trade.exit_bar, trade.side, trade.symbol);
+  };
+  // A portfolio's trades are in the order of their exits.
+  for (std::vector<Trade>* trades : {&ours, &theirs}) std::ranges::sort(*trades, {}, key);
   std::size_t twins = 0;
   for (auto a = ours.begin(), b = theirs.begin(); a != ours.end() && b != theirs.end();) {
     const auto order = key(*a) <=> key(*b);

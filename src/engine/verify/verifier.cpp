@@ -15,15 +15,17 @@ namespace backsweep {
 namespace {
 
 bool same_trade(const Trade& tested, const Trade& reference) {
-  return tested.side == reference.side && tested.entry_bar == reference.entry_bar &&
-         tested.exit_bar == reference.exit_bar && tested.reason == reference.reason &&
-         reference::agree(tested.pnl_pct, reference.pnl_pct);
+  return tested.symbol == reference.symbol && tested.side == reference.side &&
+         tested.entry_bar == reference.entry_bar && tested.exit_bar == reference.exit_bar &&
+         tested.reason == reference.reason && reference::agree(tested.pnl_pct, reference.pnl_pct);
 }
 
-std::string describe_trade(const std::vector<Trade>& trades, std::size_t number, std::span<const Time> time) {
+std::string describe_trade(const std::vector<Trade>& trades, std::size_t number, const Setup& setup) {
   if (number == trades.size()) return "no such trade";
   const Trade& trade = trades[number];
-  return fmt::format("{} from {} at {} to {} at {} ({}), pnl_pct {}", name_of(trade.side),
+  const std::span<const Time> time = setup.market().bars().time();
+  const std::string symbol = setup.joint() != nullptr ? " " + setup.universe().symbols()[trade.symbol].name : "";
+  return fmt::format("{}{} from {} at {} to {} at {} ({}), pnl_pct {}", name_of(trade.side), symbol,
                      format_time(time[trade.entry_bar]), trade.entry_price, format_time(time[trade.exit_bar]),
                      trade.exit_price, name_of(trade.reason), trade.pnl_pct);
 }
@@ -143,9 +145,8 @@ void Verifier::check(std::span<const double> parameters, const Outcome& tested, 
       std::mismatch(ours.begin(), ours.end(), theirs.begin(), theirs.end(), same_trade).first - ours.begin();
   std::string trades = "Run alone, the row makes the same trades on both.";
   if (same < std::max(ours.size(), theirs.size())) {
-    const std::span<const Time> time = setup_.market().bars().time();
     trades = fmt::format("Trade {} is the first to differ:\n  tested:    {}\n  reference: {}", same + 1,
-                         describe_trade(ours, same, time), describe_trade(theirs, same, time));
+                         describe_trade(ours, same, setup_), describe_trade(theirs, same, setup_));
   }
   throw VerifyError(spell(
       "`--verify`: {} differs from the reference in the row {}: {}.\n{}\nThis is a fault in backsweep. Please report "

@@ -73,6 +73,10 @@ Json trade_columns(const History& history, Notes& notes) {
                         column("side", "text", rows, [&](std::size_t row) { return text(name_of(trades[row].side)); }),
                         times("entry_time", &Trade::entry_bar), numbers("entry_price", "exact", &Trade::entry_price),
                         times("exit_time", &Trade::exit_bar), numbers("exit_price", "exact", &Trade::exit_price)});
+  if (!history.symbols.empty()) {
+    const auto symbol = [&](std::size_t row) { return name(history.symbols[trades[row].symbol]); };
+    columns.insert(columns.begin() + 1, column("symbol", "text", rows, symbol));
+  }
   if (history.figures != TradeFigures::kPercent) {
     columns.push_back(numbers("units", "exact", &Trade::units));
     columns.push_back(numbers("profit", "metric", &Trade::profit));
@@ -100,6 +104,8 @@ Json history_json(const History& history) {
                  {"drawdown", curve(history.time, drawdown_pct(history.equity, history.start_equity))},
                  {"heldEquity", curve(history.time, history.buy_and_hold_equity)},
                  {"heldDrawdown", curve(history.time, drawdown_pct(history.buy_and_hold_equity, history.start_equity))},
+                 {"heldName", name(history.benchmark)},
+                 {"isPortfolio", !history.symbols.empty()},
                  {"startEquity", number(history.start_equity)},
                  {"curveNotes", sentences(curve_notes)},
                  {"trades", trades},

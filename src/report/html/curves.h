@@ -16,6 +16,8 @@ struct History {
   std::span<const Trade> trades;
   double start_equity = 1;
   TradeFigures figures = TradeFigures::kPercent;
+  std::string_view benchmark = kBuyAndHold;
+  std::span<const std::string> symbols;  ///< Of a portfolio.
 };
 
 /// Equity, drawdown, prices and trades, thinned so that their extremes survive.

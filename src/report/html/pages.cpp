@@ -12,8 +12,9 @@ namespace {
 // With --top, a page still gets this many of the best rows for its heat map.
 constexpr std::uint64_t kPageRows = 1'000'000;
 
-std::vector<double> closes_of(const Bars& bars, const Options& options, const RunResult& result) {
-  return evaluate("close", bars, {{.market = options.market, .from = result.time.front(), .to = options.to}}).values;
+std::vector<double> closes_of(const PriceData& data, const Options& options, const RunResult& result) {
+  if (result.portfolio) return {};
+  return evaluate("close", data, {{.market = options.market, .from = result.time.front(), .to = options.to}}).values;
 }
 
 // The first of a sorted result; otherwise the column is Sharpe.
@@ -22,10 +23,10 @@ std::size_t best_row(const std::vector<double>& column, bool is_sorted) {
   return is_sorted ? 0 : std::max_element(column.begin(), column.end(), is_worse) - column.begin();
 }
 
-RunResult run_row(const ReportSubject& subject, const Bars& bars, const SweepResult& rows, std::size_t row) {
+RunResult run_row(const ReportSubject& subject, const PriceData& data, const SweepResult& rows, std::size_t row) {
   std::map<std::string, double> values;
   for (const Column& column : rows.parameters) values[column.name] = column.values[row];
-  return PreparedSweep(subject.strategy, bars, subject.options).run(values);
+  return PreparedSweep(subject.strategy, data, subject.options).run(values, {.holdings = false});
 }
 
 bool is_among(const std::vector<std::string>& names, std::string_view name) {
@@ -44,7 +45,7 @@ bool show_metric(const Strategy& strategy, Selection& selection, const std::stri
 }
 
 std::string run_page(const ReportSubject& subject, const RunResult& result) {
-  return html_report(subject, result, closes_of(subject.data.front(), subject.options, result));
+  return html_report(subject, result, closes_of(*subject.universe, subject.options, result));
 }
 
 SweepPage::SweepPage(const Strategy& strategy, Selection printed, bool is_pooled)
@@ -64,16 +65,17 @@ SweepPage::SweepPage(const Strategy& strategy, Selection printed, bool is_pooled
 }
 
 std::string SweepPage::write(const ReportSubject& subject, SweepResult& rows, const Audit* audit,
-                             std::span<const std::string> symbols, std::span<const std::string> names) const {
+                             std::span<const std::string> symbols) const {
   SweepReport report{.sort = sort_column_, .symbols = symbols, .audit = audit};
   RunResult best;
   std::vector<double> closes;
   if (rows.rows() > 0 && !is_pooled_) {
     const std::size_t row = best_row(rows.column(sort_column_), !widened_.sort.empty());
     if (!symbols.empty()) report.best_symbol = symbols[row];
-    const Bars& bars = subject.data[std::find(names.begin(), names.end(), report.best_symbol) - names.begin()];
-    best = run_row(subject, bars, rows, row);
-    closes = closes_of(bars, subject.options, best);
+    const Universe& all = *subject.universe;
+    const PriceData data = symbols.empty() ? PriceData(all) : PriceData(all.symbols()[*all.find(report.best_symbol)]);
+    best = run_row(subject, data, rows, row);
+    closes = closes_of(data, subject.options, best);
     report.best = &best;
     report.closes = closes;
   }

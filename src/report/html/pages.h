@@ -5,14 +5,13 @@
 #include "backsweep/html_report.h"
 #include "backsweep/sweep.h"
 
-// The pages of --report, with the further work that they need.
+// The pages of --report, with the further work that they need. Each subject here must have its `universe`.
 
 namespace backsweep {
 
 /// Adds a metric to those shown. Returns false if it is shown already, or is none of the strategy's metrics.
 bool show_metric(const Strategy& strategy, Selection& selection, const std::string& name);
 
-/// `subject` has one symbol.
 std::string run_page(const ReportSubject& subject, const RunResult& result);
 
 /// A page draws more rows than a command prints, and needs the column that ranks them.
@@ -22,9 +21,9 @@ class SweepPage {
 
   /// What to sweep with.
   const Selection& selection() const { return widened_; }
-  /// `symbols` is empty for one symbol; `names` are those of `subject.data`. Leaves only the printed rows and columns.
+  /// `symbols` has each row's, where several were swept alone. Leaves only the printed rows and columns.
   std::string write(const ReportSubject& subject, SweepResult& rows, const Audit* audit,
-                    std::span<const std::string> symbols = {}, std::span<const std::string> names = {}) const;
+                    std::span<const std::string> symbols = {}) const;
 
  private:
   Selection widened_;

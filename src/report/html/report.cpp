@@ -6,7 +6,9 @@
 #include "report/html/curves.h"
 #include "report/html/heat_map.h"
 #include "report/html/subject.h"
+#include "report/portfolio.h"
 #include "report/results.h"
+#include "report/standing.h"
 
 namespace backsweep {
 
@@ -56,19 +58,44 @@ Json values_of_equity(std::vector<Column> metrics) {
   return first_values(metrics);
 }
 
-// The position as the columns of a table, or null.
-Json open_json(const Standing& standing) {
-  if (!standing.position) return Json();
-  const OpenPosition& held = *standing.position;
-  const auto cell = [](std::string_view title, std::string_view kind, const Json& value) {
-    return column(title, kind, {0}, [&](std::size_t /*row*/) { return value; });
-  };
+// Its first rows, as the page's columns.
+Json table_json(const Table& table) {
   constexpr int kDigits = 8;
-  return array({cell("side", "text", text(name_of(held.side))), cell("units", "exact", rounded(held.units, kDigits)),
-                cell("entry_time", "time", milliseconds(standing.entry_time)),
-                cell("entry_price", "exact", rounded(held.entry_price, kDigits)),
-                cell("last_price", "exact", rounded(held.last_price, kDigits)),
-                cell("profit", "metric", number(held.profit))});
+  const std::vector<std::size_t> rows = positions(std::min(table.rows, table_rows(table.fields.size())));
+  if (rows.empty()) return Json();
+  return array(table.fields, [&](const Field& field) {
+    const Cell first = field.cell(0);
+    if (std::holds_alternative<Time>(first))
+      return column(field.name, "time", rows,
+                    [&](std::size_t row) { return milliseconds(std::get<Time>(field.cell(row))); });
+    if (std::holds_alternative<std::string>(first))
+      return column(field.name, "text", rows,
+                    [&](std::size_t row) { return name(std::get<std::string>(field.cell(row))); });
+    const bool is_metric = field.digits == Digits::kTwoDecimals;
+    return column(field.name, is_metric ? "metric" : "exact", rows, [&](std::size_t row) {
+      const double value = std::get<double>(field.cell(row));
+      return is_metric ? number(value) : rounded(value, kDigits);
+    });
+  });
+}
+
+// Null where nothing is held.
+Json open_json(const Standing& standing) {
+  Table table = position_table(standing);
+  std::erase_if(table.fields, [](const Field& field) { return field.name == "liquidation_price"; });
+  return table_json(table);
+}
+
+Json portfolio_json(const RunResult& run) {
+  if (!run.portfolio) return Json();
+  const PortfolioResult& portfolio = *run.portfolio;
+  return object({{"meanHeld", number(portfolio.mean_held)},
+                 {"mostHeld", portfolio.most_held},
+                 {"turnover", number(portfolio.turnover)},
+                 {"noSlot", portfolio.admissions.no_slot},
+                 {"noRoom", portfolio.admissions.no_room},
+                 {"traded", portfolio.contributions.size()},
+                 {"contributions", table_json(contributions_table(run))}});
 }
 
 Json run_json(const RunResult& run, std::span<const double> closes, std::string_view symbol) {
@@ -80,8 +107,9 @@ Json run_json(const RunResult& run, std::span<const double> closes, std::string_
                  {"readyMetrics", values_of_equity(ready.metrics)},
                  {"readyHeldMetrics", values_of_equity(ready.buy_and_hold_metrics)},
                  {"history", history_json({run.time, closes, run.equity, run.buy_and_hold_equity, run.trades,
-                                           run.start_equity, run.figures})},
-                 {"open", open_json(run.standing)}});
+                                           run.start_equity, run.figures, run.benchmark, run.symbols})},
+                 {"open", open_json(run.standing)},
+                 {"portfolio", portfolio_json(run)}});
 }
 
 Json work_json(std::uint64_t combinations, const Period& period, std::string_view backend,
@@ -220,8 +248,9 @@ Json folds_json(const WalkForwardResult& result) {
 }
 
 Json stitched_json(const WalkForwardResult& result) {
-  const History history{result.time,   result.close,        result.equity, result.buy_and_hold_equity,
-                        result.trades, result.start_equity, result.figures};
+  const History history{result.time,   result.close,        result.equity,  result.buy_and_hold_equity,
+                        result.trades, result.start_equity, result.figures, result.benchmark,
+                        result.symbols};
   return object({{"parameters", "[]"},
                  {"metrics", first_values(result.stitched_metrics)},
                  {"heldMetrics", values_of_equity(result.buy_and_hold_metrics)},

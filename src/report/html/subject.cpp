@@ -36,6 +36,13 @@ Json options_json(const Options& options) {
   }
   const MarketOptions& market = options.market;
   if (market.funding) add("--funding", market.funding->source);
+  if (!market.symbol_fundings.empty())
+    add("--funding", listing(market.symbol_fundings,
+                             [](const SymbolFunding& each) { return each.symbol + "=" + each.funding.source; }));
+  if (market.members) add("--members", market.members->source);
+  if (!market.instruments.empty())
+    add("--instruments", listing(market.instruments, [](const Instrument& each) { return each.symbol; }));
+  if (options.benchmark) add("--benchmark", options.benchmark->name);
   for (const OtherSymbol& other : market.others) add("--with " + other.name, other.bars.columns().source);
   for (const Parameter& parameter : options.params) {
     add("--param " + parameter.name, listing(parameter.values, format_number));
@@ -43,7 +50,8 @@ Json options_json(const Options& options) {
   return pairs;
 }
 
-Json data_columns(const std::vector<Bars>& data) {
+// `names` may be empty.
+Json data_columns(const std::vector<Bars>& data, std::span<const std::string> names) {
   const std::vector<std::size_t> rows = positions(std::min(data.size(), kMaxFiles));
   const auto series = [&](std::size_t row) {
     const std::string extra = listing(data[row].columns().extra, [](const Column& own) { return own.name; });
@@ -51,31 +59,39 @@ Json data_columns(const std::vector<Bars>& data) {
         fmt::format("prices{}{}{}", data[row].has_volume() ? ", volume" : "", extra.empty() ? "" : ", ", extra));
   };
   const auto time = [&](std::size_t row) -> const std::vector<Time>& { return data[row].columns().time; };
-  return array(
+  Json columns = array(
       {column("file", "text", rows, [&](std::size_t row) { return name(data[row].columns().source); }),
        column("bars", "metric", rows, [&](std::size_t row) { return data[row].size(); }),
        column("interval", "text", rows, [&](std::size_t row) { return text(format_duration(data[row].interval())); }),
        column("first_time", "time", rows, [&](std::size_t row) { return milliseconds(time(row).front()); }),
        column("last_time", "time", rows, [&](std::size_t row) { return milliseconds(time(row).back()); }),
        column("columns", "text", rows, series)});
+  if (!names.empty())
+    columns.insert(columns.begin(), column("symbol", "text", rows, [&](std::size_t row) { return name(names[row]); }));
+  return columns;
 }
 
 }  // namespace
 
 Json subject_json(const ReportSubject& subject) {
+  std::vector<Bars> data = subject.data;
+  std::vector<std::string> names;
+  if (data.empty() && subject.universe) {
+    for (const Symbol& symbol : subject.universe->symbols()) data.push_back(symbol.bars);
+    if (data.size() > 1) names = subject.universe->names();
+  }
   Notes notes;
   if (subject.strategy.text.size() > kMaxStrategyBytes) {
     notes.push_back(fmt::format("The strategy is cut after {}.", count_of(kMaxStrategyBytes, "byte")));
   }
-  if (subject.data.size() > kMaxFiles) {
-    notes.push_back(fmt::format("The first {} of {} are listed.", kMaxFiles, count_of(subject.data.size(), "file")));
+  if (data.size() > kMaxFiles) {
+    notes.push_back(fmt::format("The first {} of {} are listed.", kMaxFiles, count_of(data.size(), "file")));
   }
-  const std::string data_name =
-      subject.data.size() == 1 ? subject.data.front().columns().source : count_of(subject.data.size(), "symbol");
+  const std::string data_name = data.size() == 1 ? data.front().columns().source : count_of(data.size(), "symbol");
   return object({{"strategyName", name(subject.strategy.name)},
                  {"strategy", text(subject.strategy.text, kMaxStrategyBytes)},
                  {"dataName", name(data_name)},
-                 {"data", data_columns(subject.data)},
+                 {"data", data_columns(data, names)},
                  {"options", options_json(subject.options)},
                  {"command", text(subject.command, kMaxStrategyBytes)},
                  {"version", text(version())},

@@ -74,7 +74,7 @@ function equityChart(history) {
     }),
   ];
   const traces = [
-    ...lines("buy-and-hold", COLOURS.held, history.heldEquity, history.heldDrawdown, "none"),
+    ...lines(plain(history.heldName), COLOURS.held, history.heldEquity, history.heldDrawdown, "none"),
     ...lines("strategy", COLOURS.strategy, history.equity, history.drawdown, "tozeroy"),
   ];
   const drawn = draw(box, traces, {

@@ -30,7 +30,7 @@ function summarySection({ run: full, sweep, folds, audit }) {
   const run = full ?? firstRow(sweep);
   const tilesBeside = (metrics, heldMetrics) => {
     const held = new Map(heldMetrics);
-    const beside = (name) => held.has(name) && `buy-and-hold ${formatMetric(held.get(name))}`;
+    const beside = (name) => held.has(name) && `${run.history.heldName} ${formatMetric(held.get(name))}`;
     return tiles(metrics.map(([name, value]) => [name, formatMetric(value, name), beside(name)]));
   };
   const ready = run.readyMetrics ?? [];
@@ -164,6 +164,30 @@ function sweepSections({ sort, symbols, parameters, metrics, heatMap, notes: rem
   ];
 }
 
+function portfolioSection({ meanHeld, mostHeld, turnover, noSlot, noRoom, traded, contributions }) {
+  const shown = contributions?.[0].values.length ?? 0;
+  return section(
+    "portfolio",
+    "Portfolio",
+    tiles([
+      ["Symbols held", formatMetric(meanHeld), `on average, and at most ${formatCount(mostHeld)}`],
+      ["Turnover", formatMetric(turnover), "times equity a year"],
+      ["Entries with no slot", formatCount(noSlot), "under max_positions"],
+      ["Entries with no room", formatCount(noRoom), "under max_size"],
+    ]),
+    contributions && [
+      paragraph("Each symbol's profit, open trades included:"),
+      table("contributions-table", contributions),
+    ],
+    notes(shown < traded ? [`The best ${shown} of ${countOf(traded, "symbol")} are listed.`] : []),
+  );
+}
+
+// A portfolio has no one price to draw its trades on.
+function tradesTable({ trades }) {
+  return trades[0].values.length > 0 ? table("trades-table", trades) : paragraph("No trade was closed.");
+}
+
 function historySections(history) {
   return [
     section(
@@ -176,9 +200,13 @@ function historySections(history) {
     section(
       "trades",
       "Trades",
-      paragraph("Click a trade in the table to zoom to it. Prices include slippage."),
-      tradesChart(history),
-      notes([...history.tradeNotes, ...history.curveNotes]),
+      history.isPortfolio
+        ? [tradesTable(history), notes(history.tradeNotes)]
+        : [
+            paragraph("Click a trade in the table to zoom to it. Prices include slippage."),
+            tradesChart(history),
+            notes([...history.tradeNotes, ...history.curveNotes]),
+          ],
     ),
   ];
 }
@@ -208,6 +236,7 @@ function showReport(report) {
     audit && auditSection(audit),
     sweep && sweepSections(sweep),
     folds && foldsSection(folds),
+    run?.portfolio && portfolioSection(run.portfolio),
     run && historySections(run.history),
     subjectSection(subject),
   ]
