@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "backsweep/bars.h"
 #include "backsweep/time.h"
+#include "backsweep/universe.h"
 
 namespace backsweep {
 
@@ -21,7 +23,7 @@ struct ReadOptions {
   std::string timezone;
   /// Mend or drop bad rows, with a warning for each kind, instead of refusing the file.
   bool repair = false;
-  /// Scale open, high, low and close by the adjusted close.
+  /// Scale open, high, low and close by the adjusted close, or with none, for the dividends and splits that they show.
   bool adjusted = false;
   /// The same, but data with no adjusted close is read as it is.
   bool adjusted_if_present = false;
@@ -78,5 +80,40 @@ Reading read_bars(const std::string& path, const ReadOptions& options = {});
 
 /// Reads a funding history: a column of times and one of rates, as fractions or with a percent sign.
 Funding read_funding(const std::string& path, const ReadOptions& options = {});
+
+/// What a path is taken for, where it could hold one symbol or several.
+enum class Expect : std::uint8_t {
+  kUniverse,   ///< A folder or zip has a file for each symbol, and a column headed C may be a ticker's closes.
+  kEither,     ///< As kSeries, unless the data is much more likely a universe.
+  kSeries,     ///< A path is one symbol, read as by `read_bars`, unless it can only be several.
+  kOneSymbol,  ///< A path that holds several symbols is refused.
+};
+
+struct UniverseOptions {
+  std::vector<std::string> symbols;  ///< The ones to keep, which implies kUniverse. Empty keeps all.
+  Expect expect = Expect::kUniverse;
+  int threads = 0;  ///< 0 is one for each core.
+};
+
+/// Symbols, and an account of how they were read.
+struct UniverseReading {
+  Universe universe;
+  std::vector<std::string> warnings;  ///< One that holds for many symbols is here once.
+  std::vector<std::string> layout;
+  std::vector<ColumnReading> columns;  ///< Of the first symbol that was given.
+  std::vector<Gaps> gaps;              ///< For each symbol.
+  std::vector<std::size_t> order;      ///< The symbols' positions, in the order of the paths that hold them.
+};
+
+/// Reads files with a symbol each, folders or zips of them, long tables with a symbol column, wide tables of closes,
+/// yfinance's tables, or the bundled `demo-universe`. Throws InputError.
+UniverseReading read_universe(const std::vector<std::string>& paths, const ReadOptions& options = {},
+                              const UniverseOptions& universe = {});
+
+/// Reads a table of symbols, their first dates in an index, and their last dates or blanks.
+Members read_members(const std::string& path, const ReadOptions& options = {});
+
+/// Reads a table of `symbol` and any of `point_value`, `lot`, `tick` and `fee_per_unit`. A blank keeps the default.
+std::vector<Instrument> read_instruments(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace backsweep

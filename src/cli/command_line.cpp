@@ -102,7 +102,8 @@ Arguments collect(const CLI::App& app, const CommandInfo& command, const char* p
     if (values.size() > 1 && !option.is(kRepeats)) refuse(fmt::format("{} is given twice; keep one", option.name));
     for (const std::string& value : values) {
       // A stray word is more often a piece of an unquoted value than a mistyped symbol.
-      if (option.name == "MORE_DATA" && value != "-" && value != "demo" && access(value.c_str(), F_OK) != 0) {
+      if (option.name == "MORE_DATA" && value != "-" && value != "demo" && value != "demo-universe" &&
+          access(value.c_str(), F_OK) != 0) {
         refuse(describe_extra(value, command) + ". If it is another symbol, there is no such file");
       }
       if (value.empty() || (value.starts_with("--") && !is_positional(option))) {

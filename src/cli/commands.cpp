@@ -144,10 +144,11 @@ void inspect_command(const Arguments& arguments) {
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
   const Sink copy = outputs.open_if_given("--export");
-  const Reading reading = read_bars(arguments.text("DATA"), values_from(arguments).reading);
+  UniverseReading reading = read_all_data(arguments, Expect::kEither);
+  warn_of_intervals(reading);
 
   write_inspection(reading, format, out);
-  if (copy) write_table(bars_table(reading.bars), format_of_file(arguments.text("--export")), copy);
+  if (copy) write_table(bars_table(reading.universe), format_of_file(arguments.text("--export")), copy);
   outputs.commit();
   if (format != Format::kTable || arguments.has("--output")) warn(reading.warnings);
 }

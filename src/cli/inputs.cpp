@@ -6,10 +6,15 @@
 #include <algorithm>
 
 #include "cli/messages.h"
+#include "data/demo.h"
+#include "data/read.h"
 #include "data/reading_error.h"
+#include "data/text.h"
 
 namespace backsweep::cli {
 namespace {
+
+bool is_absent(const std::string& path) { return access(path.c_str(), F_OK) != 0; }
 
 Bars read_and_warn(const std::string& path, const ReadOptions& options) {
   const Reading reading = read_bars(path, options);
@@ -46,8 +51,9 @@ auto read_named(const Arguments& arguments, const std::string& name, const Read&
   try {
     return read(options);
   } catch (const data::NeedsReadOption& error) {
-    throw InputError(fmt::format("{}\nOptions for this file go after its name, as in --read-as {}:{}", error.what(),
-                                 name, name == "funding" ? "columns=rate=2" : "time-format=dmy"));
+    throw InputError(
+        fmt::format("{}\nOptions for this file go after its name, as in --read-as {}:{}", error.what(), name,
+                    name == "funding" ? "columns=rate=2" : (name == "instruments" ? "decimal=." : "time-format=dmy")));
   }
 }
 
@@ -66,12 +72,33 @@ void check_file_names(const Arguments& arguments) {
   for (const std::string& given : arguments.all("--read-as")) {
     const std::string name = given.substr(0, given.find(':'));
     const auto is_named = [&](const std::string& other) { return other.starts_with(name + "="); };
-    const bool is_known =
-        std::ranges::any_of(arguments.all("--with"), is_named) || (name == "funding" && arguments.has("--funding"));
+    const bool is_known = std::ranges::any_of(arguments.all("--with"), is_named) ||
+                          (data::is_among(name, "funding members instruments") && arguments.has("--" + name));
     if (is_known && name != given) continue;
-    throw InputError("--read-as", fmt::format("'{}' names no other file of this command", given),
-                     "start with the name of a --with file, or with funding, as in btc:time-format=dmy");
+    throw InputError(
+        "--read-as", fmt::format("'{}' names no other file of this command", given),
+        "start with the name of a --with file, or with funding, members or instruments, as in btc:time-format=dmy");
   }
+}
+
+// Both a path and a symbol such as ES=F may hold an equals sign.
+data::Source funding_source(const std::string& argument, const Universe& universe) {
+  if (!is_absent(argument)) return {argument};
+  std::size_t best = std::string::npos;
+  for (std::size_t at = 0; (at = argument.find('=', at + 1)) != std::string::npos;) {
+    if (!is_absent(argument.substr(at + 1))) return {argument.substr(at + 1), argument.substr(0, at)};
+    if (universe.find(argument.substr(0, at))) best = at;
+  }
+  if (best == std::string::npos) return {argument};
+  return {argument.substr(best + 1), argument.substr(0, best)};
+}
+
+void read_fundings(const Arguments& arguments, const Universe& universe, bool is_portfolio, MarketOptions& market) {
+  std::vector<data::Source> sources;
+  for (const std::string& argument : arguments.all("--funding")) sources.push_back(funding_source(argument, universe));
+  warn(read_named(arguments, "funding", [&](const ReadOptions& options) {
+    return data::read_fundings(sources, {universe.names(), is_portfolio, arguments.has("--symbol")}, options, market);
+  }));
 }
 
 }  // namespace
@@ -94,9 +121,8 @@ OptionValues values_from(const Arguments& arguments) {
 
 Strategy strategy_from(const Arguments& arguments) {
   const std::string strategy = arguments.text("STRATEGY"), data = arguments.text("DATA");
-  const auto is_absent = [](const std::string& path) { return access(path.c_str(), F_OK) != 0; };
   const bool strategy_is_data =
-      strategy.ends_with(".csv") || ((strategy == "demo" || strategy == "-") && is_absent(strategy));
+      strategy.ends_with(".csv") || (data::is_among(strategy, "demo demo-universe -") && is_absent(strategy));
   const bool data_is_strategy =
       data.ends_with(".strategy") || (find_bundled_strategy(data) != nullptr && is_absent(data));
   if (strategy_is_data || data_is_strategy) {
@@ -115,16 +141,51 @@ Bars read_prices(const Arguments& arguments, const std::string& path) {
   return bars;
 }
 
-Bars read_data(const Arguments& arguments, MarketOptions& market) {
+std::vector<std::string> data_paths(const Arguments& arguments) {
+  std::vector<std::string> paths = arguments.all("MORE_DATA");
+  paths.insert(paths.begin(), arguments.text("DATA"));
+  return paths;
+}
+
+UniverseReading read_all_data(const Arguments& arguments, Expect expect) {
+  const OptionValues values = values_from(arguments);
+  UniverseOptions universe{.expect = expect, .threads = values.options.threads};
+  for (const std::string& list : arguments.all("--symbol")) {
+    for (const std::string_view name : data::split(list, ',')) universe.symbols.emplace_back(name);
+  }
+  return read_universe(data_paths(arguments), values.reading, universe);
+}
+
+Universe read_symbols(const Arguments& arguments, MarketOptions& market, bool is_portfolio) {
   check_file_names(arguments);
-  Bars bars = read_prices(arguments, arguments.text("DATA"));
+  const UniverseReading reading = read_all_data(arguments, is_portfolio ? Expect::kUniverse : Expect::kSeries);
+  warn(reading.warnings);
+  for (const std::string& path : data_paths(arguments)) {
+    if (path == "demo") say("note: the demo series is random noise, so any profit on it is luck");
+    if (data::is_demo_universe(path))
+      say("note: the demo universe is random noise under invented tickers, so no profit on it means anything");
+  }
   for (const std::string& other : arguments.all("--with")) market.others.push_back(read_other(arguments, other));
-  if (arguments.has("--funding")) {
-    market.funding = read_named(arguments, "funding", [&](const ReadOptions& options) {
-      return read_funding(arguments.text("--funding"), options);
+  if (arguments.has("--funding")) read_fundings(arguments, reading.universe, is_portfolio, market);
+  if (arguments.has("--members")) {
+    market.members = read_named(arguments, "members", [&](const ReadOptions& options) {
+      return read_members(arguments.text("--members"), options);
     });
   }
-  return bars;
+  if (arguments.has("--instruments")) {
+    market.instruments = read_named(arguments, "instruments", [&](const ReadOptions& options) {
+      return read_instruments(arguments.text("--instruments"), options);
+    });
+  }
+  return reading.universe;
+}
+
+Bars read_data(const Arguments& arguments, MarketOptions& market) {
+  Arguments first = arguments;
+  if (arguments.command == kSweep) first.given.erase("MORE_DATA");
+  const Universe universe = read_symbols(first, market, false);
+  if (universe.size() > 1) throw InputError(universe.source(), "holds several symbols", "pick one with --symbol");
+  return universe.symbols().front().bars;
 }
 
 Format format_of_file(const std::string& path) {

@@ -15,9 +15,17 @@ OptionValues values_from(const Arguments& arguments);
 /// Of STRATEGY. It says so if that and DATA seem to be swapped.
 Strategy strategy_from(const Arguments& arguments);
 
+/// DATA and MORE_DATA.
+std::vector<std::string> data_paths(const Arguments& arguments);
+/// Their symbols, after --symbol. It prints nothing.
+UniverseReading read_all_data(const Arguments& arguments, Expect expect);
+/// The same symbols, and in `market` the files of --with, --funding, --members and --instruments. Prints the warnings.
+/// A lone symbol's funding is always `market.funding`.
+Universe read_symbols(const Arguments& arguments, MarketOptions& market, bool is_portfolio);
+
 /// Reads a file as DATA is read. Prints its warnings.
 Bars read_prices(const Arguments& arguments, const std::string& path);
-/// Reads DATA, and the files of --with and --funding into `market`. Prints their warnings.
+/// As `read_symbols`, for one symbol.
 Bars read_data(const Arguments& arguments, MarketOptions& market);
 
 /// By a file's ending: JSON for .json, a table for .txt, otherwise CSV.

@@ -34,11 +34,12 @@ Sink Outputs::open(std::string_view option) {
   };
   for (const OutputFile& other : files_)
     refuse_if(&other != &file && !file.target().empty() && other.target() == file.target(), "another output");
-  for (const std::string_view input :
-       {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with", "--checkpoint", "--benchmark"}) {
+  for (const std::string_view input : {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with",
+                                       "--members", "--instruments", "--checkpoint", "--benchmark"}) {
     for (const std::string& value : arguments_.all(input)) {
-      for (const std::string& each :
-           data::files_read_at(input == "--with" ? value.substr(value.find('=') + 1) : value)) {
+      const bool has_name = input == "--with" || (input == "--funding" && access(value.c_str(), F_OK) != 0);
+      const std::size_t equals = input == "--with" ? value.find('=') : value.rfind('=');
+      for (const std::string& each : data::files_read_at(has_name ? value.substr(equals + 1) : value)) {
         refuse_if(file.would_change(each), "an input");
       }
     }

@@ -55,12 +55,6 @@ void write_table_footer(const SweepResult& result, const std::string& sort, cons
   if (!run.empty()) out(fmt::format("To see the first row's trades:\n  {}\n", run));
 }
 
-std::vector<std::string> data_paths(const Arguments& arguments) {
-  std::vector<std::string> paths = arguments.all("MORE_DATA");
-  paths.insert(paths.begin(), arguments.text("DATA"));
-  return paths;
-}
-
 // Rows come file by file as typed, and a file's symbols by name.
 std::vector<Symbol> in_typed_order(const Universe& universe, const std::vector<std::string>& paths) {
   std::vector<Symbol> symbols(universe.symbols().begin(), universe.symbols().end());

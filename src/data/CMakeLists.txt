@@ -19,11 +19,15 @@ set(sources
     tables/cells.cpp tables/decimal.cpp tables/headers.cpp tables/layout.cpp tables/roles.cpp tables/time_column.cpp
     tables/rate_column.cpp tables/role_advice.cpp
     tables/frame_table.cpp tables/local_times.cpp tables/rows.cpp tables/table.cpp
-    blanks.cpp demo.cpp prices.cpp rates.cpp read.cpp trades.cpp)
-backsweep_module(data ${sources} containers/json.cpp times/zone.cpp)
-# As one file they compile faster, and the loop over cells inlines its parsers.
+    tables/symbol_column.cpp tables/wide_headers.cpp tables/wide_layout.cpp tables/wide_rows.cpp)
+set(later_sources
+    sources.cpp symbol_names.cpp actions.cpp bar_draft.cpp blanks.cpp prices.cpp rates.cpp trades.cpp
+    demo.cpp demo_universe.cpp fundings.cpp symbol_lists.cpp read.cpp universe.cpp universe_warnings.cpp)
+backsweep_module(data ${sources} ${later_sources} containers/json.cpp times/zone.cpp)
+# As two files they compile faster, and the loop over cells inlines its parsers.
 set_target_properties(backsweep_data PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP tables)
+set_source_files_properties(${later_sources} PROPERTIES UNITY_GROUP bars)
 # GCC warns wrongly inside date's parser.
 set_source_files_properties(times/zone.cpp PROPERTIES
                             COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

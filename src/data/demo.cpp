@@ -12,6 +12,7 @@ std::string_view demo_series();
 }
 
 namespace backsweep::data {
+namespace {
 
 BarColumns demo_columns() {
   static_assert(std::endian::native == std::endian::little);
@@ -38,6 +39,27 @@ BarColumns demo_columns() {
     }
   }
   return bars;
+}
+
+}  // namespace
+
+Reading read_demo(const ReadOptions& options) {
+  BarColumns columns = demo_columns();
+  columns.allow_negative = options.allow_negative;
+  return bundled_reading(Bars(std::move(columns)), "bundled random walk", options);
+}
+
+Reading bundled_reading(const Bars& bars, std::string layout, const ReadOptions& options) {
+  Reading reading{.bars = bars, .layout = {std::move(layout)}};
+  for (const char* name : {"time", "open", "high", "low", "close"}) reading.columns.push_back({name, name, "bundled"});
+  if (bars.has_volume()) reading.columns.push_back({"volume", "volume", "bundled"});
+  if (options.adjusted || options.times != Times::kAuto || options.price_divisor != 0 ||
+      !(options.columns + options.time_format + options.decimal + options.timezone + options.encoding + options.blanks)
+           .empty()) {
+    reading.warnings.push_back(bars.columns().source +
+                               ": the options for reading a file change nothing in the bundled series");
+  }
+  return reading;
 }
 
 }  // namespace backsweep::data

@@ -22,4 +22,15 @@ void reserve_pages(Container& container, std::size_t count, [[maybe_unused]] std
 #endif
 }
 
+/// Hands the whole pages of some text on the heap back to the system. That text must never be read again.
+inline void release_pages([[maybe_unused]] const char* from, [[maybe_unused]] const char* to) {
+#ifdef __linux__
+  // A multiple of every system's page.
+  constexpr std::size_t kBlock = 65536;
+  from += kBlock - reinterpret_cast<std::uintptr_t>(from) % kBlock;
+  to -= reinterpret_cast<std::uintptr_t>(to) % kBlock;
+  if (from < to) madvise(const_cast<char*>(from), to - from, MADV_DONTNEED);
+#endif
+}
+
 }  // namespace backsweep::data

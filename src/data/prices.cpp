@@ -7,6 +7,7 @@
 
 #include "backsweep/error.h"
 #include "core/spelling.h"
+#include "data/actions.h"
 #include "data/reading_error.h"
 
 namespace backsweep::data {
@@ -124,10 +125,15 @@ class Mender {
   FaultyRows inverted_, outside_, rounded_, negative_volume_, blank_volume_;
 };
 
+constexpr double kLargestUsualSplit = 55;
+
+// How many times larger one price is than the other.
+double fold(double before, double after) { return std::max(before / after, after / before); }
+
 // Three for two, or a whole number of shares for one in either direction.
 bool is_split(double before, double after) {
   if (std::abs(before / after / 1.5 - 1) < 0.02) return true;
-  const double ratio = std::max(before / after, after / before);
+  const double ratio = fold(before, after);
   return ratio > 1.8 && std::abs(ratio / std::round(ratio) - 1) < 0.05;
 }
 
@@ -165,7 +171,8 @@ std::vector<double> adjust_prices(Rows& rows, const ReadOptions& options, const 
                      spell("leave out one of them; `--columns close=NAME` reads the adjusted close as the close"));
   }
   if (adjusted && target.empty()) {
-    throw NeedsReadOption(source, spell("`--adjusted` needs an adjusted close, and none was found"),
+    throw NeedsReadOption(source,
+                          spell("`--adjusted` needs an adjusted close, or dividends and splits, and none was found"),
                           spell("leave the option out, or name the column with `--columns adj_close=NAME`"));
   }
   FaultyRows differing, missing;
@@ -198,19 +205,34 @@ std::vector<double> adjust_prices(Rows& rows, const ReadOptions& options, const 
   return adjustment;
 }
 
-void warn_of_splits(const Rows& rows, bool adjusted, ReadLog& log) {
-  const bool can_adjust = !adjusted && !rows.values[kAdjustedClose].empty();
-  FaultyRows jumps;
+void warn_of_jumps(const Rows& rows, bool adjusted, ReadLog& log) {
+  const bool can_adjust = !adjusted && (!rows.values[kAdjustedClose].empty() || has_action_columns(rows));
+  FaultyRows splits, tenfold;
   for (std::size_t row = 1; row < rows.size(); ++row) {
-    const double before = rows.values[kClose][row - 1], after = rows.values[kOpen][row];
-    if ((before < 1.4 * after && after < 1.4 * before) || !is_split(before, after)) continue;
-    jumps.add(rows.place[row], [&] {
-      return fmt::format("the price jumps from {} to {} at {}, which looks like a split", before, after,
-                         format_time(rows.time[row]));
-    });
+    const double before = rows.values[kClose][row - 1], open = rows.values[kOpen][row],
+                 close = rows.values[kClose][row];
+    if (before < 1.4 * std::min(open, close) && std::max(open, close) < 1.4 * before) continue;
+    const double farther = fold(before, open) > fold(before, close) ? open : close;
+    const Time pause = rows.time[row] - rows.time[row - 1];
+    const bool is_return = pause > 7 * kDay && row > 1 && pause > 3 * (rows.time[row - 1] - rows.time[row - 2]);
+    const bool is_like_split = is_split(before, open) && fold(before, open) < kLargestUsualSplit;
+    if (fold(before, farther) >= 10 && (is_return || !is_like_split)) {
+      tenfold.add(rows.place[row], [&] {
+        return fmt::format("the price jumps tenfold or more, from {} to {} at {}{}", before, farther,
+                           format_time(rows.time[row]), is_return ? " (after " + format_duration(pause) + ")" : "");
+      });
+    } else if (is_split(before, open)) {
+      splits.add(rows.place[row], [&] {
+        return fmt::format("the price jumps from {} to {} at {}, which looks like a split", before, open,
+                           format_time(rows.time[row]));
+      });
+    }
   }
-  log.harmless(jumps, can_adjust ? spell("it is traded as a real move. Give `--adjusted`")
-                                 : "it is traded as a real move. If it is a split, export adjusted prices");
+  log.harmless(splits, can_adjust ? spell("it is traded as a real move. Give `--adjusted`")
+                                  : "it is traded as a real move. If it is a split, export adjusted prices");
+  log.harmless(tenfold,
+               "it is traded as a real move. If the ticker came back as another asset, give that one another name; if "
+               "it is a split or a wrong price, correct it");
 }
 
 }  // namespace backsweep::data

@@ -18,7 +18,7 @@ std::vector<double> adjust_prices(Rows& rows, const ReadOptions& options, const 
 /// Divides the prices, or with a divisor of 0 warns of those that look scaled.
 void scale_prices(Rows& rows, double divisor, const std::string& source, ReadLog& log);
 
-/// Warns of jumps between bars by a ratio that splits use.
-void warn_of_splits(const Rows& rows, bool adjusted, ReadLog& log);
+/// Warns of jumps between bars by a ratio that splits use, and of tenfold ones.
+void warn_of_jumps(const Rows& rows, bool adjusted, ReadLog& log);
 
 }  // namespace backsweep::data

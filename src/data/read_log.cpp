@@ -11,13 +11,25 @@
 
 namespace backsweep::data {
 
+ReadLog ReadLog::branch() const {
+  ReadLog log(repair_);
+  log.files_ = files_;
+  return log;
+}
+
+void ReadLog::absorb(const ReadLog& other) {
+  for (const std::string& text : other.notes) note(text);
+  for (const std::string& text : other.warnings) warn(text);
+  faults_.insert(faults_.end(), other.faults_.begin(), other.faults_.end());
+}
+
 std::uint32_t ReadLog::add_file(std::string name, Origin origin) {
-  files_.push_back({std::move(name), origin});
-  return files_.size() - 1;
+  files_->push_back({std::move(name), origin});
+  return files_->size() - 1;
 }
 
 std::string ReadLog::where(RowPlace place) const {
-  const File& file = files_[place.file];
+  const File& file = (*files_)[place.file];
   return is_converted(place.file) ? fmt::format("{}: row {}", file.name, place.line - 1)
                                   : fmt::format("{}:{}", file.name, place.line);
 }
@@ -56,16 +68,17 @@ void ReadLog::bad(const FaultyRows& faulty, std::string_view mending, std::strin
   if (repair_) {
     warn(spell("{}; `--repair` {}", describe(faulty), mending));
   } else {
-    faults_.push_back({faulty, spell("correct the {}, or give `--repair`, which {}{}", noun(faulty.first.front()),
-                                     mending, other_remedy)});
+    faults_.push_back(refusal(faulty, spell("correct the {}, or give `--repair`, which {}{}",
+                                            noun(faulty.first.front()), mending, other_remedy)));
   }
 }
 
 void ReadLog::refuse_if_bad() const {
   if (faults_.empty()) return;
   std::vector<std::string> others;
-  for (const Fault& fault : std::span(faults_).subspan(1)) others.push_back(describe(fault.rows) + "; " + fault.remedy);
-  throw refusal(faults_.front().rows, faults_.front().remedy, join(others, "\n"));
+  for (const NeedsReadOption& fault : std::span(faults_).subspan(1)) others.emplace_back(fault.what());
+  const NeedsReadOption& first = faults_.front();
+  throw NeedsReadOption(first.place(), first.finding(), first.remedy(), join(others, "\n"));
 }
 
 }  // namespace backsweep::data

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -43,11 +44,17 @@ class ReadLog {
  public:
   explicit ReadLog(bool repair) : repair_(repair) {}
 
+  /// An empty log that shares this one's files. No file may be added while another thread uses one of the two.
+  ReadLog branch() const;
+  /// Adds all that another log holds, whatever its files.
+  void absorb(const ReadLog& other);
+
   std::uint32_t add_file(std::string name, Origin origin);
-  const std::string& name(std::uint32_t file) const { return files_[file].name; }
-  bool is_converted(std::uint32_t file) const { return files_[file].origin != Origin::kText; }
+  const std::string& name(std::uint32_t file) const { return (*files_)[file].name; }
+  Origin origin(std::uint32_t file) const { return (*files_)[file].origin; }
+  bool is_converted(std::uint32_t file) const { return origin(file) != Origin::kText; }
   /// "file" or "table"
-  std::string_view noun(RowPlace place) const { return files_[place.file].origin == Origin::kFrame ? "table" : "file"; }
+  std::string_view noun(RowPlace place) const { return origin(place.file) == Origin::kFrame ? "table" : "file"; }
   /// "spy.csv:418"
   std::string where(RowPlace place) const;
   /// "spy.csv:418: the example (3 rows: lines 418, 420, 500)"
@@ -77,15 +84,11 @@ class ReadLog {
     std::string name;
     Origin origin;
   };
-  struct Fault {
-    FaultyRows rows;
-    std::string remedy;
-  };
 
   std::string finding(const FaultyRows& faulty) const;
 
-  std::vector<File> files_;
-  std::vector<Fault> faults_;
+  std::shared_ptr<std::vector<File>> files_ = std::make_shared<std::vector<File>>();
+  std::vector<NeedsReadOption> faults_;
   std::set<std::string> said_;
   bool repair_;
 };

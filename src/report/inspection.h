@@ -5,10 +5,16 @@
 
 namespace backsweep {
 
-/// What was read, and how. CSV holds the main figures, in one row.
-void write_inspection(const Reading& reading, Format format, const Sink& sink);
+/// What was read, and how. CSV holds the main figures, in a row for each symbol.
+void write_inspection(const UniverseReading& reading, Format format, const Sink& sink);
 
-/// The bars in the plainest layout, which reads back with no option.
-Table bars_table(const Bars& bars);
+/// Adds a warning if the symbols could not trade in one portfolio.
+void warn_of_intervals(UniverseReading& reading);
+
+/// A row for each symbol. `missing` counts the times in its life at which only others have a bar.
+Table lifetimes_table(const Universe& universe);
+
+/// The bars in the plainest layout, which reads back with no option. Several symbols make a long table.
+Table bars_table(const Universe& universe);
 
 }  // namespace backsweep

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "backsweep/read.h"
+#include "report/table.h"
 
 namespace backsweep {
 
@@ -12,5 +13,6 @@ std::string json_string(std::string_view text);
 
 /// What `inspect` writes with --format json.
 std::string reading_as_json(const Reading& reading);
+std::string universe_as_json(const UniverseReading& reading, const Table& symbols);
 
 }  // namespace backsweep

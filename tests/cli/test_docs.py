@@ -105,7 +105,7 @@ class Docs(ProgramTest):
             examples = re.findall(r"^  backsweep (.*)", self.call(command, "--help").stdout, re.MULTILINE)
             self.assertTrue(examples)
             for line in examples:
-                self.call(*shlex.split(line.replace(" demo", " bars.csv")))
+                self.call(*shlex.split(re.sub(r" demo(?!-)", " bars.csv", line)))
 
     def test_links_between_pages_lead_somewhere(self):
         for page in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md")]:

@@ -67,7 +67,7 @@ CHECKED_ELSEWHERE = (
     "--help --with --fill --sort --backend --precision --threads --verify --format --output "
     "--search --budget --seed --audit --prior-trials --pool --report --summary --shard --checkpoint "
     "--times --encoding --blanks --price-divisor --trade-bars --read-as --magnify --tick "
-    "--benchmark"
+    "--benchmark --symbol --members --instruments"
 )
 
 

@@ -104,7 +104,7 @@ TEST(Tables, ARefusalNamesItsCause) {
            {"time,close\n\"2024-01-01,1", "never closed"},
            {"[[1706659200,1]", "cut off"},
            {std::string(2'000'000, 'x'), "limit of 1 MiB"},
-           {std::string(5000, ','), "limit of 4096 columns"},
+           {std::string(40000, ','), "limit of 32768 columns"},
        }) {
     EXPECT_THAT(refusal(test.text, test.options), HasSubstr(test.expected));
   }

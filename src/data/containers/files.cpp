@@ -35,7 +35,8 @@ void keep_data_files(std::vector<File>& files, const std::string& container, Rea
   if (files.empty()) throw InputError(container, "holds no files", "give a price file, or a folder or zip of them");
   const auto is_named_like_data = [](const File& file) { return has_data_extension(file.name); };
   const auto others = std::partition(files.begin(), files.end(), is_named_like_data);
-  std::sort(files.begin(), others, [](const File& a, const File& b) { return a.name < b.name; });
+  std::ranges::sort(files.begin(), others, {}, &File::name);
+  std::ranges::sort(others, files.end(), {}, &File::name);
   if (others != files.begin() && others != files.end()) {
     log.warn(fmt::format("{}: left out {} not named like data, starting with {}", container,
                          files.end() - others == 1 ? "1 file" : fmt::format("{} files", files.end() - others),
@@ -73,7 +74,7 @@ class Unpacker {
       open_zip(file, depth);
     } else if (bytes.starts_with("PAR1") || bytes.starts_with("ARROW1") || bytes.starts_with("FEA1")) {
       log_.note(bytes.starts_with("PAR1") ? "Parquet" : "Feather");
-      visit_(arrow_to_csv(file, budget_), log_.add_file(file.name, Origin::kConverted));
+      visit_(arrow_to_csv(file, budget_), file.name, Origin::kConverted);
     } else {
       if (!encoding_.empty()) file.bytes = to_utf8({file.name, std::move(file.bytes)}, encoding_);
       open_text(file);
@@ -101,9 +102,9 @@ class Unpacker {
     }
     if (is_json(text)) {
       log_.note("JSON");
-      visit_(json_to_csv(file), log_.add_file(file.name, Origin::kConverted));
+      visit_(json_to_csv(file), file.name, Origin::kConverted);
     } else {
-      visit_(text, log_.add_file(file.name, Origin::kText));
+      visit_(text, file.name, Origin::kText);
     }
   }
 
@@ -112,13 +113,6 @@ class Unpacker {
   ReadLog& log_;
   const TableVisitor& visit_;
 };
-
-File load(const std::string& path) {
-  if (path == "-") return {"standard input", read_all(stdin, "standard input")};
-  const Stream stream(std::fopen(path.c_str(), "rb"));
-  if (!stream) throw InputError(path, fmt::format("cannot be opened: {}", std::strerror(errno)), "check the path");
-  return {path, read_all(stream.get(), path)};
-}
 
 std::vector<File> list_folder(const std::string& path) try {
   std::vector<File> files;
@@ -152,25 +146,32 @@ void visit_file(File file, const std::string& encoding, ReadLog& log, const Tabl
   unpacker.open(std::move(file), 0);
 }
 
-std::vector<std::string> files_read_at(const std::string& path) try {
+bool is_folder(const std::string& path) {
   std::error_code reported_on_opening;
-  if (path == "-" || !fs::is_directory(path, reported_on_opening)) return {path};
+  return path != "-" && fs::is_directory(path, reported_on_opening);
+}
+
+std::vector<std::string> list_files(const std::string& path, ReadLog& log) {
+  if (!is_folder(path)) return {path};
   std::vector<File> files = list_folder(path);
-  ReadLog unheard(false);
-  keep_data_files(files, path, unheard);
+  keep_data_files(files, path, log);
   std::vector<std::string> names(files.size());
   std::ranges::transform(files, names.begin(), &File::name);
   return names;
+}
+
+std::vector<std::string> files_read_at(const std::string& path) try {
+  ReadLog unheard(false);
+  return list_files(path, unheard);
 } catch (const InputError&) {
   return {};
 }
 
-void visit_path(const std::string& path, const std::string& encoding, ReadLog& log, const TableVisitor& visit) {
-  std::error_code reported_on_opening;
-  if (path == "-" || !fs::is_directory(path, reported_on_opening)) return visit_file(load(path), encoding, log, visit);
-  std::vector<File> files = list_folder(path);
-  keep_data_files(files, path, log);
-  for (const File& file : files) visit_file(load(file.name), encoding, log, visit);
+File load_file(const std::string& path) {
+  if (path == "-") return {"standard input", read_all(stdin, "standard input")};
+  const Stream stream(std::fopen(path.c_str(), "rb"));
+  if (!stream) throw InputError(path, fmt::format("cannot be opened: {}", std::strerror(errno)), "check the path");
+  return {path, read_all(stream.get(), path)};
 }
 
 }  // namespace backsweep::data

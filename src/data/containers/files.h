@@ -29,16 +29,21 @@ class UnpackBudget {
   std::size_t excess_ = 0;
 };
 
-/// Receives a text table, and its number in the log.
-using TableVisitor = std::function<void(std::string_view text, std::uint32_t file)>;
+/// Receives a text table, which is thrown away afterwards, with its file's name.
+using TableVisitor = std::function<void(std::string_view text, const std::string& name, Origin origin)>;
 
-/// Visits each table of a file, a folder or standard input. Containers are told by content, not by name.
-void visit_path(const std::string& path, const std::string& encoding, ReadLog& log, const TableVisitor& visit);
+bool is_folder(const std::string& path);
 
-/// The path itself, or those files of a folder that `visit_path` reads. A folder that cannot be read has none.
+/// The path itself, or those files of a folder that hold data, by name. Throws InputError.
+std::vector<std::string> list_files(const std::string& path, ReadLog& log);
+
+/// The same, but a folder that cannot be read has none.
 std::vector<std::string> files_read_at(const std::string& path);
 
-/// As `visit_path`, for a file already in memory.
+/// Of a file, or of standard input for `-`.
+File load_file(const std::string& path);
+
+/// Visits each table of a file. Containers are told by content, not by name.
 void visit_file(File file, const std::string& encoding, ReadLog& log, const TableVisitor& visit);
 
 }  // namespace backsweep::data

@@ -40,6 +40,8 @@ class Cursor {
   }
 
   char separator() const { return separator_; }
+  /// Where the next record of a text starts.
+  const char* position() const { return at_; }
   std::size_t bytes_left() const { return end_ - at_; }
 
  private:

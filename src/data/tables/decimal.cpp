@@ -51,13 +51,15 @@ char decimal_mark(const Layout& layout, const std::string& option, ReadLog& log)
   Evidence prices, others;
   Cursor rows = layout.rows;
   std::size_t seen = 0;
-  const bool are_prices_text = !layout.has(kClose) || rows.typed(layout.columns[kClose]) == nullptr;
+  const std::size_t close = layout.wide.empty() ? layout.columns[kClose] : layout.wide.front().column;
+  const bool are_prices_text = close == kAbsent || rows.typed(close) == nullptr;
   for (TableRow record;
        (seen++ < layout.sample.size() || (are_prices_text && !prices.settled())) && rows.next(record);) {
     for (std::size_t column = 0; column < layout.headers.size(); ++column) {
       const Role role = layout.role_of(column);
       if (layout.ignored[column] || role == kTime || role == kClock) continue;
-      (role <= kClose || role == kRate ? prices : others).add(record[column], record, rows.separator());
+      (role <= kClose || role == kRate || !layout.wide.empty() ? prices : others)
+          .add(record[column], record, rows.separator());
     }
   }
   if (prices.settled()) return prices.mark();

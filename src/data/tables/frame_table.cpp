@@ -8,7 +8,8 @@
 #include "backsweep/error.h"
 #include "data/limits.h"
 #include "data/tables/layout.h"
-#include "data/tables/table.h"
+#include "data/tables/symbol_column.h"
+#include "data/tables/wide_layout.h"
 #include "data/text.h"
 
 namespace backsweep::data {
@@ -69,8 +70,9 @@ void refuse_wrong_unit(const std::string& name, std::span<const Time> times) {
 
 }  // namespace
 
-Rows read_frame(Frame frame, Role wanted, const ReadOptions& options, ReadLog& log) {
+TableContent read_frame(Frame frame, const TableRequest& request) {
   check_shape(frame);
+  ReadLog log(request.options.repair);
   const std::uint32_t file = log.add_file(frame.name, Origin::kFrame);
 
   // Roles are chosen by the look of the first rows, so these few are written out.
@@ -85,7 +87,10 @@ Rows read_frame(Frame frame, Role wanted, const ReadOptions& options, ReadLog& l
     for (const FrameColumn& column : head.columns) layout.header.cells.emplace_back(column.header);
   }
   layout.is_indexed_by_time = frame.is_indexed_by_time;
-  assign_roles(layout, frame.name, wanted, options, log);
+  if (!assign_wide_columns(layout, {layout.headers}, request, log)) {
+    assign_roles(layout, frame.name, request.wanted, request.options, log);
+    find_symbol_column(layout, request);
+  }
   refuse_wrong_unit(frame.name, frame.columns[layout.columns[kTime]].times);
   layout.says_utc = says_utc(layout.headers[layout.columns[kTime]]);
 
@@ -95,7 +100,7 @@ Rows read_frame(Frame frame, Role wanted, const ReadOptions& options, ReadLog& l
     FrameColumn& column = frame.columns[layout.columns[role]];
     if (!column.numbers.empty()) column = as_text(column, frame.rows);
   }
-  return read_rows(layout, wanted, options, log);
+  return read_rows(layout, request, log);
 }
 
 }  // namespace backsweep::data

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "data/frame.h"
-#include "data/tables/rows.h"
+#include "data/tables/table.h"
 
 namespace backsweep::data {
 
 /// As `read_table`. Its rows are numbered from 0.
-Rows read_frame(Frame frame, Role wanted, const ReadOptions& options, ReadLog& log);
+TableContent read_frame(Frame frame, const TableRequest& request);
 
 }  // namespace backsweep::data

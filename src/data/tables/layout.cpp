@@ -11,6 +11,8 @@
 #include "core/spelling.h"
 #include "data/numbers.h"
 #include "data/reading_error.h"
+#include "data/tables/symbol_column.h"
+#include "data/tables/wide_layout.h"
 #include "data/text.h"
 #include "data/times/stamps.h"
 
@@ -99,6 +101,14 @@ void align_headers(Layout& layout, const ReadOptions& options, const ReadLog& lo
   layout.ignored.resize(layout.headers.size());
 }
 
+// yfinance writes one ticker under every header, in a row that starts with "Ticker".
+std::string ticker_of(const TableRow& record) {
+  const auto meaning = meaning_of(record[0]);
+  if (!meaning || meaning->role != kSymbol || record.cells.size() < 3) return "";
+  const auto differs = [&](std::string_view cell) { return cell != record[1]; };
+  return std::any_of(record.cells.begin() + 1, record.cells.end(), differs) ? "" : std::string(record[1]);
+}
+
 std::string_view separator_name(char separator) {
   switch (separator) {
     case '\t': return "tabs";
@@ -134,7 +144,7 @@ std::vector<double> Layout::numbers(std::size_t column) const {
   return values;
 }
 
-Layout find_layout(Cursor cursor, std::uint32_t file, Role wanted, const ReadOptions& options, ReadLog& log) {
+Layout find_layout(Cursor cursor, std::uint32_t file, const TableRequest& request, ReadLog& log) {
   const std::string& name = log.name(file);
   const std::vector<TableRow> head = cursor.peek(kSampleRows);
   if (head.empty()) throw InputError(name, "the file is empty", "export it again");
@@ -142,6 +152,8 @@ Layout find_layout(Cursor cursor, std::uint32_t file, Role wanted, const ReadOpt
     throw InputError(log.where(head[0].place), fmt::format("{} is not a row of a table", quote(head[0][0])),
                      "separate columns by commas, semicolons or tabs");
   }
+  if (!log.is_converted(file)) log.note(fmt::format("separated by {}", separator_name(cursor.separator())));
+  if (std::optional<Layout> wide = find_wide_layout(cursor, head, request, log)) return std::move(*wide);
   const std::size_t header = find_header(head), first = find_first_row(head, header);
   if (first == head.size() && head.size() > 1 && head[1][0].find_first_of("[{") == 0) {
     throw InputError(log.where(head[0].place), "there is text above the JSON", "remove it");
@@ -152,17 +164,18 @@ Layout find_layout(Cursor cursor, std::uint32_t file, Role wanted, const ReadOpt
   TableRow skipped;
   for (std::size_t row = 0; row < first; ++row) {
     layout.rows.next(skipped);
+    if (request.expect == Expect::kUniverse && layout.ticker.empty()) layout.ticker = ticker_of(skipped);
     // A title that holds a date gives the time of the export, whose zone need not be the bars'.
     layout.says_utc |= row != header && std::any_of(skipped.cells.begin(), skipped.cells.end(),
                                                     [](auto cell) { return says_utc(cell) && !has_digit(cell); });
   }
   layout.sample = layout.rows.peek(kSampleRows);
   if (header != kAbsent) layout.header = head[header];
-  align_headers(layout, options, log);
-  assign_roles(layout, name, wanted, options, log);
+  align_headers(layout, request.options, log);
+  assign_roles(layout, name, request.wanted, request.options, log);
+  find_symbol_column(layout, request);
   layout.says_utc |= says_utc(layout.headers[layout.columns[kTime]]);
 
-  if (!log.is_converted(file)) log.note(fmt::format("separated by {}", separator_name(cursor.separator())));
   if (header == kAbsent) log.note("no header");
   const std::size_t titles = first - (header == kAbsent ? 0 : 1);
   if (titles > 0) log.note(fmt::format("title or extra header lines skipped: {}", titles));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,23 @@ namespace backsweep::data {
 inline constexpr std::size_t kAbsent = -1;
 inline constexpr std::size_t kSampleRows = 200;
 
+/// What a table is read for.
+struct TableRequest {
+  Role wanted;  ///< The role that it must have: `kClose` or `kRate`.
+  const ReadOptions& options;
+  Expect expect = Expect::kOneSymbol;
+  std::set<std::string, std::less<>> picked;  ///< The symbols to keep; empty for all.
+
+  bool keeps(std::string_view symbol) const { return picked.empty() || picked.contains(symbol); }
+};
+
+/// A column of a table that has columns for each of several symbols.
+struct WideColumn {
+  std::size_t column;
+  std::string symbol;
+  std::string field;  ///< Such as "Close".
+};
+
 /// Where a table's rows start and what its columns are for.
 struct Layout {
   Cursor rows;
@@ -26,6 +44,8 @@ struct Layout {
   std::vector<bool> ignored;                    ///< By column, at the user's word.
   bool says_utc = false;
   bool is_indexed_by_time = false;  ///< As in `Frame`.
+  std::vector<WideColumn> wide;     ///< Where there are any, only the time has a role.
+  std::string ticker;               ///< From a header row that names the table's one symbol.
 
   bool has(Role role) const { return columns[role] != kAbsent; }
   /// A column's first role, or `kRoleCount`.
@@ -50,8 +70,8 @@ struct Layout {
   }
 };
 
-/// `wanted` is the role that the table must have: `kClose` or `kRate`. Throws InputError.
-Layout find_layout(Cursor cursor, std::uint32_t file, Role wanted, const ReadOptions& options, ReadLog& log);
+/// Throws InputError.
+Layout find_layout(Cursor cursor, std::uint32_t file, const TableRequest& request, ReadLog& log);
 
 /// Fills in `layout.columns`: from the options, then from the headers, then by position.
 void assign_roles(Layout& layout, const std::string& file, Role wanted, const ReadOptions& options, ReadLog& log);

@@ -112,6 +112,10 @@ void Rows::reverse() {
   for_each_column(*this, [](auto& column) { std::reverse(column.begin(), column.end()); });
 }
 
+bool has_value(const std::vector<double>& values) {
+  return std::any_of(values.begin(), values.end(), [](double value) { return !std::isnan(value); });
+}
+
 Rows join_tables(std::vector<Rows> tables, const std::string& source) {
   check_joined_size(tables, source);
   std::vector<std::pair<Time, std::size_t>> starts;

@@ -26,6 +26,15 @@ struct Rows {
   void reverse();
 };
 
+/// One symbol's share of a table, and what there is to say of that share alone.
+struct SymbolRows {
+  std::string symbol;  ///< Empty if the table does not name it.
+  Rows rows;
+  ReadLog log;
+};
+
+bool has_value(const std::vector<double>& values);
+
 /// Joins tables in the order of their first times. A column that one of them lacks is blank there.
 Rows join_tables(std::vector<Rows> tables, const std::string& source);
 

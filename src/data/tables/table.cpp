@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "backsweep/error.h"
 #include "core/spelling.h"
@@ -16,7 +17,9 @@
 #include "data/tables/layout.h"
 #include "data/tables/local_times.h"
 #include "data/tables/rate_column.h"
+#include "data/tables/symbol_column.h"
 #include "data/tables/time_column.h"
+#include "data/tables/wide_rows.h"
 #include "data/text.h"
 
 namespace backsweep::data {
@@ -25,13 +28,15 @@ namespace {
 // One of the user's own columns. It is a series until a cell proves it to be text.
 struct OwnColumn {
   std::size_t column;
-  std::vector<double> values;
   FaultyRows text;
 };
 
-bool has_value(const std::vector<double>& values) {
-  return std::any_of(values.begin(), values.end(), [](double value) { return !std::isnan(value); });
-}
+// The rows of one symbol of a long table, or else all the rows.
+struct Part {
+  Rows rows;
+  LocalTimes local_times;
+  std::vector<std::vector<double>> own;
+};
 
 bool is_finite(const FrameColumn* column) {
   if (column == nullptr || column->numbers.empty()) return false;
@@ -46,18 +51,24 @@ bool read_flag(std::string_view cell, double& value) {
 
 class TableReader {
  public:
-  TableReader(const Layout& layout, Role wanted, const ReadOptions& options, ReadLog& log)
+  TableReader(const Layout& layout, const TableRequest& request, ReadLog& log)
       : layout_(layout),
-        wanted_(wanted),
+        request_(request),
+        wanted_(request.wanted),
+        is_wide_(!layout.wide.empty()),
         log_(log),
-        times_(layout, options.time_format, log),
-        mark_(decimal_mark(layout, options.decimal, log)) {
+        times_(layout, request.options.time_format, log),
+        mark_(decimal_mark(layout, request.options.decimal, log)),
+        symbols_(layout, request, times_, log) {
     for (int role = 0; role < kNumericRoles; ++role) {
       if (layout.columns[role] == kAbsent) continue;
       roles_.push_back(static_cast<Role>(role));
       if (role <= kClose || role == kRate) needed_cells_ = std::max(needed_cells_, layout.columns[role] + 1);
     }
-    for (std::size_t column = 0; column < layout.headers.size() && wanted == kClose; ++column) {
+    for (const WideColumn& each : layout.wide) {
+      if (request.keeps(each.symbol)) own_.push_back({each.column});
+    }
+    for (std::size_t column = 0; column < layout.headers.size() && wanted_ == kClose && !is_wide_; ++column) {
       const Role role = layout.role_of(column);
       const bool is_index = column == 0 && layout.headers[0].empty();
       // Strategies may compare one side of a quote with the other, so both keep their own names.
@@ -71,24 +82,20 @@ class TableReader {
     if (mark_ == ',') log.note("decimal commas");
   }
 
-  Rows read(const std::string& timezone) {
-    Cursor cursor = layout_.rows;
-    reserve(expected_rows(cursor));
-    if (is_faultless_frame()) {
-      add_columns();
-    } else {
-      const std::size_t bytes = cursor.frame() != nullptr ? SIZE_MAX : cursor.bytes_left();
-      for (TableRow record; cursor.next(record);) {
-        add(record, cursor.bytes_left() == 0);
-        check_cells(log_.name(record.place.file), rows_.size(), own_.size(), bytes);
-      }
-    }
+  TableContent read() {
+    make_parts();
+    is_faultless_frame() ? add_columns() : add_records();
     report();
-    describe_columns();
-    times_.warn_if_near_1970(rows_, log_);
-    const std::string zone = local_times_.finish(rows_, timezone, layout_.says_utc, log_);
-    rows_.columns[layout_.columns[kTime]].note = times_.description() + ", " + zone;
-    return std::move(rows_);
+    std::vector<SymbolRows> symbols;
+    if (is_wide_) return split_wide(layout_, request_, finish(parts_.front(), ""), log_);
+    if (!symbols_.are_several()) {
+      symbols.push_back(finish(parts_.front(), symbol_.empty() ? layout_.ticker : std::string(symbol_)));
+      return {log_, std::move(symbols)};
+    }
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+      if (parts_[part].rows.size() > 0) symbols.push_back(finish(parts_[part], symbols_.picked()[part].name));
+    }
+    return {log_, std::move(symbols), symbols_.unpicked(), true};
   }
 
  private:
@@ -101,18 +108,46 @@ class TableReader {
     return bytes / ((bytes - cursor.bytes_left()) / layout_.sample.size());
   }
 
-  // With room for later rows being shorter.
-  void reserve(std::size_t count) {
-    const auto make_room = [&](auto& column) { reserve_pages(column, count * 5 / 4, count * 3 / 4); };
-    make_room(rows_.time);
-    make_room(rows_.place);
-    for (const Role role : roles_) make_room(rows_.values[role]);
+  void make_parts() {
+    const auto add_part = [&](std::size_t room, std::size_t sure, std::size_t own_room) {
+      Part& part = parts_.emplace_back();
+      reserve_pages(part.rows.time, room, sure);
+      reserve_pages(part.rows.place, room, sure);
+      for (const Role role : roles_) reserve_pages(part.rows.values[role], room, sure);
+      part.own.resize(own_.size());
+      for (std::vector<double>& values : part.own) values.reserve(own_room);
+    };
+    if (symbols_.are_several()) {
+      for (const SymbolIndex::Entry& symbol : symbols_.picked()) add_part(symbol.rows, 0, symbol.rows);
+    } else {
+      // With room for later rows being shorter.
+      const std::size_t count = expected_rows(layout_.rows);
+      add_part(count * 5 / 4, count * 3 / 4, 0);
+    }
+  }
+
+  void add_records() {
+    constexpr std::ptrdiff_t kReleasedAtOnce = 16 << 20;
+    Cursor cursor = layout_.rows;
+    const std::size_t bytes = cursor.frame() != nullptr ? SIZE_MAX : cursor.bytes_left();
+    const bool uses_text_up = is_wide_ || symbols_.are_several();
+    const char* kept = nullptr;
+    std::size_t records = 0;
+    for (TableRow record; cursor.next(record);) {
+      add(record, cursor.bytes_left() == 0);
+      check_cells(log_.name(record.place.file), sound_rows_, own_.size(), bytes);
+      if (!uses_text_up) continue;
+      // The sample and a footer still point into the text.
+      if (++records <= layout_.sample.size() || !footer_.empty()) kept = cursor.position();
+      if (cursor.position() - kept >= kReleasedAtOnce)
+        release_pages(std::exchange(kept, cursor.position()), cursor.position());
+    }
   }
 
   // Whether `add` would take every row's time and prices just as they are.
   bool is_faultless_frame() const {
     const FrameColumn* time = layout_.rows.typed(layout_.columns[kTime]);
-    if (time == nullptr || wanted_ != kClose || layout_.has(kClock) || layout_.has(kSymbol)) return false;
+    if (time == nullptr || wanted_ != kClose || layout_.has(kClock) || layout_.has(kSymbol) || is_wide_) return false;
     return std::all_of(time->times.begin(), time->times.end(), [](Time each) { return is_calendar_time(each); }) &&
            std::all_of(roles_.begin(), roles_.end(),
                        [&](Role role) { return is_finite(layout_.rows.typed(layout_.columns[role])); });
@@ -120,48 +155,56 @@ class TableReader {
 
   // Several times as fast as going row by row.
   void add_columns() {
+    Part& part = parts_.front();
+    Rows& rows = part.rows;
     const FrameColumn& time = *layout_.rows.typed(layout_.columns[kTime]);
-    rows_.time.assign(time.times.begin(), time.times.end());
-    local_times_.add_all(time);
-    rows_.place.assign(rows_.size(), layout_.sample.front().place);
-    for (std::size_t row = 0; row < rows_.size(); ++row) rows_.place[row].line = row + 1;
+    rows.time.assign(time.times.begin(), time.times.end());
+    part.local_times.add_all(time);
+    rows.place.assign(rows.size(), layout_.sample.front().place);
+    for (std::size_t row = 0; row < rows.size(); ++row) rows.place[row].line = row + 1;
     for (const Role role : roles_) {
       const std::span<const double> numbers = layout_.rows.typed(layout_.columns[role])->numbers;
-      rows_.values[role].assign(numbers.begin(), numbers.end());
+      rows.values[role].assign(numbers.begin(), numbers.end());
     }
+    sound_rows_ = rows.size();
     Cursor cursor = layout_.rows;
-    for (TableRow record; !own_.empty() && cursor.next(record);) add_own(record);
+    for (TableRow record; !own_.empty() && cursor.next(record);) add_own(part, record);
   }
 
   void add(const TableRow& record, bool is_last) {
     Stamp stamp;
     if (!times_.read(record, stamp)) return add_timeless(record);
     if (!footer_.empty()) reject_footer();
-    std::array<double, kNumericRoles> values;
-    if (!read_values(record, is_last, values)) return;
-    if (layout_.has(kSymbol)) check_symbol(record);
-    rows_.time.push_back(local_times_.add(stamp, record.place, log_));
-    rows_.place.push_back(record.place);
-    for (const Role role : roles_) rows_.values[role].push_back(values[role]);
-    add_own(record);
-  }
-
-  bool read_values(const TableRow& record, bool is_last, std::array<double, kNumericRoles>& values) {
     if (record.cells.size() != layout_.headers.size() && !fits(record, is_last)) {
-      misshapen_.add(record.place, [&] {
+      return misshapen_.add(record.place, [&] {
         return fmt::format("{} cells where the table has {}", record.cells.size(), layout_.headers.size());
       });
-      return false;
     }
+    const std::size_t number = symbols_.are_several() ? symbols_.find(record[layout_.columns[kSymbol]]) : 0;
+    if (number == SymbolIndex::kUnpicked) {
+      ++sound_rows_;
+      return;
+    }
+    std::array<double, kNumericRoles> values;
+    if (!is_wide_ && !read_values(record, values)) return;
+    if (number == SymbolIndex::kBlank) {
+      return nameless_.add(record.place, [] { return "the symbol is blank, as pandas leaves the ticker NA"; });
+    }
+    if (layout_.has(kSymbol) && !symbols_.are_several()) check_symbol(record);
+    Part& part = parts_[number];
+    part.rows.time.push_back(part.local_times.add(stamp, record.place, log_));
+    part.rows.place.push_back(record.place);
+    for (const Role role : roles_) part.rows.values[role].push_back(values[role]);
+    add_own(part, record);
+    ++sound_rows_;
+  }
+
+  bool read_values(const TableRow& record, std::array<double, kNumericRoles>& values) {
     bool priced = false;
     for (const Role role : roles_) {
       const std::size_t column = layout_.columns[role];
       if (!read_value(record, column, values[role])) {
-        not_numbers_.add(record.place, [&] {
-          const std::string_view cell = record[column];
-          return fmt::format("{} is {}, not a number{}", kRoleNames[role], shown(record, column),
-                             any_number(cell) ? spell(" with the decimal mark '{}' (see `--decimal`)", mark_) : "");
-        });
+        not_numbers_.add(record.place, [&] { return not_a_number(kRoleNames[role], record, column); });
         return false;
       }
       if (role == kRate) values[role] /= record[column].ends_with('%') ? 100 : rate_divisor_;
@@ -169,6 +212,11 @@ class TableReader {
     }
     if (!priced) unpriced_.add(record.place, [&] { return wanted_ == kRate ? "no rate" : "no prices"; });
     return priced;
+  }
+
+  std::string not_a_number(std::string_view name, const TableRow& record, std::size_t column) const {
+    return fmt::format("{} is {}, not a number{}", name, shown(record, column),
+                       any_number(record[column]) ? spell(" with the decimal mark '{}' (see `--decimal`)", mark_) : "");
   }
 
   bool read_value(const TableRow& record, std::size_t column, double& value) const {
@@ -195,18 +243,20 @@ class TableReader {
     return count >= needed_cells_ || count == 1;
   }
 
-  void add_own(const TableRow& record) {
-    for (OwnColumn& own : own_) {
-      if (own.text.count == 0) add_own(own, record);
+  void add_own(Part& part, const TableRow& record) {
+    for (std::size_t number = 0; number < own_.size(); ++number) {
+      OwnColumn& own = own_[number];
+      if (own.text.count > 0) continue;
+      if (double value = 0; read_value(record, own.column, value) || read_flag(record[own.column], value)) {
+        part.own[number].push_back(value);
+      } else if (is_wide_) {
+        not_prices_.add(record.place, [&] { return not_a_number(layout_.label(own.column), record, own.column); });
+        part.own[number].push_back(std::nan(""));
+      } else {
+        own.text.add(record.place,
+                     [&] { return layout_.label(own.column) + " is " + shown(record, own.column) + ", not a number"; });
+      }
     }
-  }
-
-  void add_own(OwnColumn& own, const TableRow& record) const {
-    double value = 0;
-    if (read_value(record, own.column, value) || read_flag(record[own.column], value))
-      return own.values.push_back(value);
-    own.text.add(record.place,
-                 [&] { return layout_.label(own.column) + " is " + shown(record, own.column) + ", not a number"; });
   }
 
   void check_symbol(const TableRow& record) {
@@ -229,7 +279,8 @@ class TableReader {
     if (std::all_of(record.cells.begin(), record.cells.end(), is_blank)) {
       return unpriced_.add(record.place, [] { return "no values"; });
     }
-    const bool is_prose = !time.empty() && !is_digit(time.front()) && !any_number(record[layout_.columns[wanted_]]);
+    const std::size_t price = is_wide_ ? layout_.wide.front().column : layout_.columns[wanted_];
+    const bool is_prose = !time.empty() && !is_digit(time.front()) && !any_number(record[price]);
     if ((!has_digit(time) || is_prose) && footer_.size() < kLongestFooter) return footer_.push_back(record);
     reject_footer();
     reject_time(record);
@@ -237,7 +288,7 @@ class TableReader {
 
   void add_timeless_of_frame(const TableRow& record) {
     double value = 0;
-    if (read_value(record, layout_.columns[wanted_], value) && std::isnan(value)) {
+    if (!is_wide_ && read_value(record, layout_.columns[wanted_], value) && std::isnan(value)) {
       return unpriced_.add(record.place, [] { return "no values"; });
     }
     if (layout_.rows.typed(layout_.columns[kTime]) == nullptr) return reject_time(record);
@@ -257,15 +308,16 @@ class TableReader {
   }
 
   void report() {
-    if (rows_.size() == 0) reject_footer();
+    if (sound_rows_ == 0) reject_footer();
     // Dropping most of a table would hide a wrong reading of it.
-    for (const FaultyRows* faulty : {&not_times_, &misshapen_, &not_numbers_}) {
-      if (faulty->count > rows_.size()) {
+    for (const FaultyRows* faulty : {&not_times_, &misshapen_, &not_numbers_, &nameless_}) {
+      if (faulty->count > sound_rows_) {
         throw log_.refusal(*faulty, spell("most rows are like this. Correct the {}, or check `--columns`",
                                           log_.noun(faulty->first.front())));
       }
       log_.bad(*faulty, "drops such rows");
     }
+    log_.bad(not_prices_, "takes such cells as blank");
     FaultyRows footer;
     for (const TableRow& record : footer_) {
       footer.add(record.place, [&] { return "a row with no time, starting " + quote(record[0]) + ", ends the table"; });
@@ -273,25 +325,46 @@ class TableReader {
     for (const FaultyRows* faulty : {&unpriced_, &headers_, &footer}) log_.harmless(*faulty, "left out");
   }
 
-  void describe_columns() {
+  SymbolRows finish(Part& part, std::string symbol) {
+    ReadLog log = log_.branch();
+    Rows& rows = part.rows;
+    describe_roles(rows, log);
+    if (is_wide_) {
+      for (std::vector<double>& values : part.own) rows.extra.push_back({"", std::move(values)});
+    } else {
+      name_own_columns(part, log);
+    }
+    times_.warn_if_near_1970(rows, log);
+    const std::string zone = part.local_times.finish(rows, request_.options.timezone, layout_.says_utc, log);
+    rows.columns[layout_.columns[kTime]].note = times_.description() + ", " + zone;
+    return {std::move(symbol), std::move(rows), std::move(log)};
+  }
+
+  void describe_roles(Rows& rows, ReadLog& log) const {
     for (std::size_t column = 0; column < layout_.headers.size(); ++column) {
       const Role role = layout_.role_of(column);
-      ColumnReading& reading = rows_.columns.emplace_back(ColumnReading{layout_.label(column), "", "not used"});
+      ColumnReading& reading = rows.columns.emplace_back(ColumnReading{layout_.label(column), "", "not used"});
       if (role == kClock) reading = {reading.header, "time", "time of day"};
+      if (role == kSymbol && symbols_.are_several()) reading = {reading.header, "symbol", "text"};
       if (role <= kTime) reading = {reading.header, std::string(kRoleNames[role]), "numbers"};
-      if (role >= kTime || rows_.size() == 0 || role == wanted_ || has_value(rows_.values[role])) continue;
+      if (role >= kTime || rows.size() == 0 || role == wanted_ || has_value(rows.values[role])) continue;
       reading = {reading.header, "", "empty"};
-      rows_.values[role].clear();
-      if (role < kClose) log_.warn(fmt::format("the {} column is empty, and is left out", kRoleNames[role]));
+      rows.values[role].clear();
+      if (role < kClose) log.warn(fmt::format("the {} column is empty, and is left out", kRoleNames[role]));
     }
+  }
+
+  void name_own_columns(Part& part, ReadLog& log) const {
     SeriesNames names;
-    for (OwnColumn& own : own_) {
-      ColumnReading& reading = rows_.columns[own.column];
-      if (own.text.count > 0 || !has_value(own.values)) {
+    for (std::size_t number = 0; number < own_.size(); ++number) {
+      const OwnColumn& own = own_[number];
+      std::vector<double>& values = part.own[number];
+      ColumnReading& reading = part.rows.columns[own.column];
+      if (own.text.count > 0 || !has_value(values)) {
         reading = {reading.header, "", own.text.count > 0 ? "text" : "empty"};
         const FrameColumn* typed = layout_.rows.typed(own.column);
-        if (has_value(own.values) || (typed != nullptr && !typed->numbers.empty()))
-          log_.harmless(own.text, "the column is left out");
+        if (has_value(values) || (typed != nullptr && !typed->numbers.empty()))
+          log.harmless(own.text, "the column is left out");
         continue;
       }
       const std::string name = names.add(layout_.headers[own.column], own.column);
@@ -300,36 +373,41 @@ class TableReader {
       } else {
         reading = {reading.header, name, "numbers"};
       }
-      rows_.extra.push_back({name, std::move(own.values)});
+      part.rows.extra.push_back({name, std::move(values)});
     }
   }
 
   static constexpr std::size_t kLongestFooter = 20;
 
   const Layout& layout_;
+  const TableRequest& request_;
   Role wanted_;
+  bool is_wide_;
   ReadLog& log_;
   TimeColumn times_;
   char mark_;
+  SymbolIndex symbols_;
   double rate_divisor_ = 1;
   std::vector<Role> roles_;
   std::size_t needed_cells_ = 0;
   std::vector<OwnColumn> own_;
   std::string_view symbol_;
-  LocalTimes local_times_;
-  Rows rows_;
+  std::vector<Part> parts_;
+  std::size_t sound_rows_ = 0;
   std::vector<TableRow> footer_;
-  FaultyRows not_times_, not_numbers_, misshapen_, unpriced_, headers_;
+  FaultyRows not_times_, not_numbers_, not_prices_, misshapen_, nameless_, unpriced_, headers_;
 };
 
 }  // namespace
 
-Rows read_table(std::string_view text, std::uint32_t file, Role wanted, const ReadOptions& options, ReadLog& log) {
-  return read_rows(find_layout(open_table(text, file, log), file, wanted, options, log), wanted, options, log);
+TableContent read_table(std::string_view text, const std::string& name, Origin origin, const TableRequest& request) {
+  ReadLog log(request.options.repair);
+  const std::uint32_t file = log.add_file(name, origin);
+  return read_rows(find_layout(open_table(text, file, log), file, request, log), request, log);
 }
 
-Rows read_rows(const Layout& layout, Role wanted, const ReadOptions& options, ReadLog& log) {
-  return TableReader(layout, wanted, options, log).read(options.timezone);
+TableContent read_rows(const Layout& layout, const TableRequest& request, ReadLog& log) {
+  return TableReader(layout, request, log).read();
 }
 
 }  // namespace backsweep::data

@@ -7,10 +7,19 @@
 
 namespace backsweep::data {
 
-/// Reads a text table, oldest row first and in UTC. `wanted` is the role it must have: `kClose` or `kRate`.
-Rows read_table(std::string_view text, std::uint32_t file, Role wanted, const ReadOptions& options, ReadLog& log);
+/// What one table holds. Its rows are oldest first and in UTC.
+struct TableContent {
+  ReadLog log;                      ///< About the whole table, which is its only file.
+  std::vector<SymbolRows> symbols;  ///< Just one, picked or not, unless the table has several.
+  std::vector<std::string> unpicked;
+  bool has_several = false;
+};
+
+/// Reads a text table. The text of one with several symbols is used up, so that it never lies in memory beside its
+/// rows.
+TableContent read_table(std::string_view text, const std::string& name, Origin origin, const TableRequest& request);
 
 /// The same, once the layout is known.
-Rows read_rows(const Layout& layout, Role wanted, const ReadOptions& options, ReadLog& log);
+TableContent read_rows(const Layout& layout, const TableRequest& request, ReadLog& log);
 
 }  // namespace backsweep::data

@@ -199,6 +199,10 @@ std::string TimeColumn::text(const TableRow& record) const {
   return result;
 }
 
+std::string_view TimeColumn::order() const {
+  return kind_ == Kind::kDate && order_matters_ ? kOrderNames[static_cast<int>(order_)] : "";
+}
+
 std::string TimeColumn::description() const {
   switch (kind_) {
     case Kind::kEpoch: return std::string(epochs_->description());

@@ -20,6 +20,8 @@ class TimeColumn {
   /// The time's cell, with that of the time of day if there is one.
   std::string text(const TableRow& record) const;
   std::string description() const;
+  /// As --time-format takes it, where the dates showed an order of day and month. Otherwise it is empty.
+  std::string_view order() const;
   /// Counts in another unit, or from another start, land there.
   void warn_if_near_1970(const Rows& rows, ReadLog& log) const;
 

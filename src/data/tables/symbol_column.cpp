@@ -1,0 +1,121 @@
+#include "data/tables/symbol_column.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "backsweep/error.h"
+#include "core/count.h"
+#include "core/spelling.h"
+
+namespace backsweep::data {
+namespace {
+
+// The likeliest first. The last are what pandas calls a level of an index that has no name.
+constexpr auto kLooseSymbolHeaders = std::to_array<std::string_view>(
+    {"symbols tickers sym tic tckrsymb stock stocks tscode stockcode code permno 代码 股票代码 コード 종목코드",
+     "asset security coin contract underlying isin sid id name company", "level0 level1"});
+
+std::size_t looseness(std::string_view header) {
+  const std::string word = join(header_words(header), "");
+  const auto holds = [&](std::string_view words) { return is_among(word, words); };
+  return std::ranges::find_if(kLooseSymbolHeaders, holds) - kLooseSymbolHeaders.begin();
+}
+
+// Equal cells have equal keys, whether they are text or a frame's numbers or times.
+std::uint64_t key_of(const Cursor& rows, const TableRow& record, std::size_t column) {
+  const FrameColumn* typed = rows.typed(column);
+  if (typed == nullptr) return std::hash<std::string_view>()(record[column]);
+  const std::size_t row = record.place.line - 1;
+  return typed->numbers.empty() ? typed->times[row] : std::bit_cast<std::uint64_t>(typed->numbers[row]);
+}
+
+bool tells_rows_of_one_time_apart(const Layout& layout, std::size_t column) {
+  constexpr std::size_t kEnough = 2000;
+  Cursor rows = layout.rows;
+  TableRow record;
+  rows.next(record);
+  // Most such columns never change, which is far quicker to find out.
+  const std::uint64_t first = key_of(rows, record, column);
+  while (key_of(rows, record, column) == first) {
+    if (!rows.next(record)) return false;
+  }
+  const std::uint32_t first_change = record.place.line;
+  std::unordered_map<std::uint64_t, std::uint64_t> name_at_time;
+  std::unordered_map<std::uint64_t, std::size_t> rows_of_name;
+  std::size_t later = 0, shared = 0, recurring = 0;
+  // A name must recur too, or the column numbers the rows.
+  for (rows = layout.rows; rows.next(record) && std::min(shared, recurring) < kEnough;) {
+    const std::uint64_t name = key_of(rows, record, column);
+    const std::uint64_t clock = layout.has(kClock) ? key_of(rows, record, layout.columns[kClock]) : 0;
+    const auto seen = name_at_time.try_emplace(key_of(rows, record, layout.columns[kTime]) + 31 * clock, name).first;
+    if (record.place.line >= first_change) ++later;
+    if (seen->second != name) ++shared;
+    if (++rows_of_name[name] > 1) ++recurring;
+    if (recurring == 0 && rows_of_name.size() > Universe::kMaxSymbols) return false;
+  }
+  const bool is_one_time = name_at_time.size() == 1 && !layout.mostly(column, any_number);
+  return shared > 0 && 4 * shared >= later && (recurring > 0 || is_one_time);
+}
+
+}  // namespace
+
+bool may_head_symbols(std::string_view header) {
+  const auto meaning = meaning_of(header);
+  return (meaning && meaning->role == kSymbol) || looseness(header) < kLooseSymbolHeaders.size();
+}
+
+void find_symbol_column(Layout& layout, const TableRequest& request) {
+  if (request.expect == Expect::kOneSymbol || layout.has(kSymbol) || request.options.trade_bars != 0) return;
+  std::vector<std::pair<std::size_t, std::size_t>> candidates;
+  for (std::size_t column = 0; column < layout.headers.size(); ++column) {
+    if (!layout.is_free(column)) continue;
+    const std::size_t rank = looseness(layout.headers[column]);
+    const auto is_word = [](std::string_view cell) { return !any_number(cell) && !looks_like_time(cell); };
+    const bool is_unnamed_text = column < 2 && layout.headers[column].empty() && layout.mostly(column, is_word);
+    if (rank < kLooseSymbolHeaders.size() || is_unnamed_text) candidates.emplace_back(rank, column);
+  }
+  std::ranges::sort(candidates);
+  for (const auto& [rank, column] : candidates) {
+    if (!tells_rows_of_one_time_apart(layout, column)) continue;
+    layout.columns[kSymbol] = column;
+    return;
+  }
+}
+
+void refuse_too_many_symbols(const std::string& source) {
+  throw InputError(source, fmt::format("holds more than the limit of {} symbols", with_commas(Universe::kMaxSymbols)),
+                   spell("use fewer, or pick some with `--symbol`"));
+}
+
+SymbolIndex::SymbolIndex(const Layout& layout, const TableRequest& request, TimeColumn& times, const ReadLog& log) {
+  if (!layout.has(kSymbol) || request.expect == Expect::kOneSymbol) return;
+  Cursor rows = layout.rows;
+  for (TableRow record; rows.next(record);) {
+    const std::string_view name = record[layout.columns[kSymbol]];
+    std::size_t number = find(name);
+    if (number == kBlank && !name.empty()) {
+      // A footer, a repeated header or a row whose cells have slipped names no symbol.
+      const auto past_the_end = std::span(record.cells).subspan(std::min(record.cells.size(), layout.headers.size()));
+      const bool has_slipped = !std::ranges::all_of(past_the_end, &std::string_view::empty);
+      if (Stamp stamp; has_slipped || !times.read(record, stamp)) continue;
+      number = request.keeps(name) ? picked_.size() : kUnpicked;
+      if (number == Universe::kMaxSymbols) refuse_too_many_symbols(log.name(record.place.file));
+      numbers_.emplace(
+          number == kUnpicked ? unpicked_.emplace_back(name) : picked_.emplace_back(Entry{std::string(name)}).name,
+          number);
+    }
+    if (number < picked_.size()) ++picked_[number].rows;
+  }
+}
+
+std::size_t SymbolIndex::find(std::string_view name) {
+  if (name == last_found_.first) return last_found_.second;
+  const auto found = numbers_.find(name);
+  if (found == numbers_.end()) return kBlank;
+  last_found_ = *found;
+  return found->second;
+}
+
+}  // namespace backsweep::data

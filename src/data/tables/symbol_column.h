@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "data/tables/layout.h"
+#include "data/tables/time_column.h"
+
+// The column that tells the symbols of a long table apart.
+namespace backsweep::data {
+
+/// Whether a header names that column, or is one such as Stock, Name or Code that may.
+bool may_head_symbols(std::string_view header);
+
+/// Gives such a column the role of symbol, if no other has it and the same times recur under its different names.
+void find_symbol_column(Layout& layout, const TableRequest& request);
+
+[[noreturn]] void refuse_too_many_symbols(const std::string& source);
+
+/// The symbols of a table, counted before its values are read, so that each gets just the room that it needs.
+class SymbolIndex {
+ public:
+  static constexpr std::size_t kUnpicked = -1, kBlank = -2;
+
+  struct Entry {
+    std::string name;
+    std::size_t rows = 0;
+  };
+
+  /// Throws InputError as soon as the picked symbols are past the limit.
+  SymbolIndex(const Layout& layout, const TableRequest& request, TimeColumn& times, const ReadLog& log);
+
+  bool are_several() const { return numbers_.size() > 1; }
+  const std::deque<Entry>& picked() const { return picked_; }
+  std::vector<std::string> unpicked() const { return {unpicked_.begin(), unpicked_.end()}; }
+  /// A position in `picked`, or one of the two constants.
+  std::size_t find(std::string_view name);
+
+ private:
+  std::deque<Entry> picked_;
+  std::deque<std::string> unpicked_;
+  std::unordered_map<std::string_view, std::size_t> numbers_;  // Its keys point into those two.
+  std::pair<std::string_view, std::size_t> last_found_{"", kBlank};
+};
+
+}  // namespace backsweep::data
