@@ -59,7 +59,8 @@ Trace FastBackend::trace(const Job& job, std::span<const double> parameters, con
   const Batch batch{.rows = 1, .parameters = parameters, .windows = {&window, 1}, .account_metrics = MetricSet::all()};
   Trace trace;
   trace.outcome = account_outcomes(job, batch, {}).outcomes.front();
-  const Runs runs(job, batch.windows, {.needs_curve = false, .needs_log = true}, Runs::log_size(window, trace.outcome));
+  const Runs runs(job, batch.windows, {.needs_curve = false, .needs_log = true},
+                  Runs::log_size(job, window, trace.outcome));
   run_accounts(job, batch, runs, {}, [&](const EndedRun& run) { runs.read_log(run.program, run.results, trace); });
   if (!trading::needs_account(job)) trace.outcome.notices = trading::as_on_quick_routes(trace.outcome.notices);
   return trace;

@@ -5,6 +5,17 @@
 
 namespace backsweep {
 
+/// A run on the account route that has ended.
+struct EndedRun {
+  std::size_t row;
+  std::size_t window;
+  int first_decision;
+  const trading::account::RunProgram& program;
+  const double* results;
+};
+/// Called from any thread.
+using RunEnded = std::function<void(const EndedRun& run)>;
+
 /// What the CPU and CUDA back ends share: the choice between the account route and the quick ones, and what the
 /// account's runs leave.
 class FastBackend : public Backend {
@@ -13,17 +24,6 @@ class FastBackend : public Backend {
   Trace trace(const Job& job, std::span<const double> parameters, const Window& window) final;
 
  protected:
-  /// A run on the account route that has ended.
-  struct EndedRun {
-    std::size_t row;
-    std::size_t window;
-    int first_decision;
-    const trading::account::RunProgram& program;
-    const double* results;
-  };
-  /// Called from any thread.
-  using RunEnded = std::function<void(const EndedRun& run)>;
-
   virtual void run_accounts(const Job& job, const Batch& batch, const trading::account::Runs& runs,
                             const Progress& progress, const RunEnded& run_ended) = 0;
   virtual BatchResult run_quickly(const Job& job, const Batch& batch, const Progress& progress) = 0;

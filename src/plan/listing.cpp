@@ -144,6 +144,8 @@ std::string name_decisions(const Program& program) {
     }
     ++own;
   }
+  names.max_positions = "max_positions";
+  names.max_size = "max_size";
   names.first_bar = "the first bar that decides";
   std::string text = "The decisions are the steps that each row runs with its account, which reads:\n";
   int number = 0;

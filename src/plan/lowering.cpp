@@ -48,7 +48,7 @@ void Lowering::bind(std::span<const double> parameters) {
 
 int Lowering::add_decisions() {
   constants_.check_amounts();
-  for (const ExprId id : steps_.decision_inputs()) value(id);
+  for (const ExprId id : steps_.decisions().inputs) value(id);
   return steps_.add_decisions(base_->builder, base_->values, changed_);
 }
 
@@ -95,7 +95,7 @@ std::span<const ExprId> Lowering::operands_of(const Context& context, ExprId id)
     return context.bindings[unit].is_current ? std::span<const ExprId>() : steps_.units()[unit].inputs;
   }
   if (expr.group >= 0) return program_.groups[expr.group].inputs;
-  if (expr.is_constant || is_timeframe(expr.op)) return {};
+  if (expr.is_constant || is_timeframe(expr.op) || is_cross_section(expr.op)) return {};
   return std::span(expr.args).first(looks_back(expr.op) ? 1 : 3);
 }
 
@@ -156,6 +156,7 @@ Value Lowering::lower_one(Context& context, ExprId id) {
     if (!binding.is_current) steps_.bind(unit, context.builder, context.values, binding);
     return steps_.value(id, context.builder, binding);
   }
+  if (supply_joint_ && &context == base_ && expr.is_joint()) return supply_joint_(id);
   if (expr.op == Op::kSeries) return lower_series(context, id);
   if (is_timeframe(expr.op)) return lower_htf(context, id);
   static const Value kNone;

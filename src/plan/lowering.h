@@ -31,6 +31,8 @@ class Lowering {
   Lowering(const Program& program, const Timeline& bars, Graph& graph);
 
   void listen(LoweringListener listener) { listener_ = std::move(listener); }
+  /// For a symbol of a portfolio: gives the expressions that are joint.
+  void supply_joint(std::function<Value(ExprId)> supply) { supply_joint_ = std::move(supply); }
   void bind(std::span<const double> parameters);
   const Constants& constants() const { return constants_; }
 
@@ -79,6 +81,7 @@ class Lowering {
   std::map<std::pair<const Timeline*, const Timeline*>, Context> contexts_;
   Context* base_;
   LoweringListener listener_;
+  std::function<Value(ExprId)> supply_joint_;
   std::uint64_t changed_ = 0;    // Parameters, by the last `bind`.
   std::vector<ExprId> pending_;  // An explicit stack, since a chain of names may be very long.
 };

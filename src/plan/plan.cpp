@@ -8,6 +8,7 @@ namespace backsweep::plan {
 namespace {
 
 constexpr std::array kKindNames = std::to_array<std::string_view>({"series",
+                                                                   "fed",
                                                                    "fill",
                                                                    "linear",
                                                                    "largest",

@@ -19,6 +19,7 @@ namespace backsweep::plan {
 /// Before a value's first defined bar a node may hold anything; the planner sees to it that nothing reads it there.
 enum class Kind : std::uint8_t {
   kSeries,   ///< `Plan::series[index]`
+  kFed,      ///< What a portfolio hands one of its symbols; see SymbolPlan.
   kFill,     ///< k0
   kLinear,   ///< ((k0 a + k1 b) + k2 c) + k3, without FMA; b and c may be absent.
   kLargest,  ///< max(k0 |a|, k1 |b|, k2 |c|, k3), likewise.

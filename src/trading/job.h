@@ -24,6 +24,9 @@ struct Job {
   Precision precision = Precision::kF64;  ///< The reference ignores it, and the next.
   Route least_route = Route::kSignals;    ///< Lets tests send any strategy down the more general ones.
   const JointMarket* joint = nullptr;     ///< For a portfolio.
+  int stretch = 0;                        ///< Lets tests choose how many of its times a fast back end takes at once.
 };
+
+inline std::size_t symbol_count(const Job& job) { return job.joint != nullptr ? job.joint->symbols().size() : 1; }
 
 }  // namespace backsweep

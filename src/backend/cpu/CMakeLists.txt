@@ -5,8 +5,11 @@ backsweep_module(cpu
   cpu_backend.cpp kernels.cpp
   columns/gap_tests.cpp columns/linear_filters.cpp columns/masks.cpp columns/schedule.cpp columns/smooth.cpp
   columns/tile_runner.cpp
+  portfolio/accounts.cpp portfolio/cross_sections.cpp portfolio/feed.cpp portfolio/panel_filler.cpp
+  portfolio/sorter.cpp portfolio/symbol_columns.cpp
   step/code.cpp step/compiled.cpp step/machine_code.cpp step/vector_registers.cpp
-  trades/account_route.cpp trades/host_tape.cpp trades/shared_trades.cpp trades/traders.cpp)
+  trades/account_lanes.cpp trades/account_route.cpp trades/host_tape.cpp trades/shared_trades.cpp
+  trades/traders.cpp)
 target_link_libraries(backsweep_cpu PUBLIC backsweep_fast PRIVATE hwy::hwy TBB::tbb)
 if(xbyak_FOUND)
   target_link_libraries(backsweep_cpu PRIVATE xbyak::xbyak)

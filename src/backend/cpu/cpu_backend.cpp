@@ -8,6 +8,7 @@
 
 #include "backend/cpu/columns/gap_tests.h"
 #include "backend/cpu/columns/tile_runner.h"
+#include "backend/cpu/portfolio/accounts.h"
 #include "backend/cpu/trades/account_route.h"
 #include "backend/cpu/trades/traders.h"
 #include "backend/fast_backend.h"
@@ -57,6 +58,8 @@ class CpuBackend final : public FastBackend {
   }
 
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters) override {
+    if (job.joint != nullptr)
+      return arena_.execute([&] { return evaluate_portfolio(job, parameters, target_.kernels); });
     const plan::Plan plan = plan::Planner::shown(job.program, job.market, job.precision, parameters);
     const Schedule schedule(plan);
     TileRunner runner(plan, schedule, target_.kernels, memory_.local().workspace);
@@ -97,6 +100,8 @@ class CpuBackend final : public FastBackend {
 
   void run_accounts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Progress& progress,
                     const RunEnded& run_ended) override {
+    if (job.joint != nullptr)
+      return arena_.execute([&] { run_portfolios(job, batch, runs, target_.kernels, progress, run_ended); });
     tbb::enumerable_thread_specific<AccountCodes> codes;
     const auto bytes_of = [&](const plan::Plan& plan) { return AccountRows(plan, runs, codes.local()).bytes(); };
     const auto run_part = [&](plan::Plan& plan, const Schedule& schedule, GapTests& gap_tests, RowNumbers rows) {

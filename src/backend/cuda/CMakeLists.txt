@@ -26,10 +26,10 @@ set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 backsweep_module(cuda
   ceilings.cu cuda_backend.cpp device.cpp gpu_check.cpp prices.cpp probe.cu
   columns/columns.cpp columns/folding.cpp columns/layout.cpp columns/nodes.cu
-  step/cycle_ptx.cpp step/kernel.cpp step/ptx_writer.cpp step/run_ptx.cpp step/steps.cpp
-  trades/account_route.cpp trades/trades.cu)
+  step/cycle_ptx.cpp step/kernel.cpp step/portfolio_ptx.cpp step/ptx_writer.cpp step/run_ptx.cpp step/steps.cpp
+  trades/account_route.cpp trades/portfolios.cpp trades/trades.cu)
 set_target_properties(backsweep_cuda PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
 target_compile_options(backsweep_cuda PRIVATE
                        "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;--threads=0>")
 # The static runtime loads the driver on first use, so the same program runs where there is none.
-target_link_libraries(backsweep_cuda PUBLIC backsweep_fast PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+target_link_libraries(backsweep_cuda PUBLIC backsweep_fast PRIVATE backsweep_cpu CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@
 #include "backend/cuda/columns/columns.h"
 #include "backend/cuda/columns/folding.h"
 #include "backend/cuda/trades/account_route.h"
+#include "backend/cuda/trades/portfolios.h"
 #include "backend/cuda/trades/trades.h"
 #include "backend/fast_backend.h"
 #include "plan/planner.h"
@@ -102,6 +103,7 @@ class CudaBackend final : public FastBackend {
   std::string description() const override { return fmt::format("cuda ({})", device_name_); }
 
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters) override {
+    if (job.joint != nullptr) return evaluate_portfolio(job, parameters);
     plan::Plan shown = plan::Planner::shown(job.program, job.market, job.precision, parameters);
     fold_into_windows(shown);
     plan::drop_unused(shown);
@@ -167,6 +169,7 @@ class CudaBackend final : public FastBackend {
 
   void run_accounts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Progress& progress,
                     const RunEnded& run_ended) override {
+    if (job.joint != nullptr) return run_portfolios(job, batch, runs, *memory_, progress, run_ended);
     const DeviceTables tables = upload_tables(runs.tables(), memory_->for_prices);
     const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows);
     const auto room_for = [&](const Part& part) {

@@ -31,9 +31,9 @@ class Portfolio {
     finish(purse_, history_);
     history_.endings.clear();
     for (Trader& trader : traders_) {
-      const auto may_enter = [](const Order& order) { return !is_exit(order.verb); };
-      const bool is_active = trader.account().position() || std::ranges::any_of(trader.matcher().orders(), may_enter);
-      history_.endings.push_back(is_active ? trader.ending() : Ending());
+      const bool may_enter = !std::ranges::all_of(trader.matcher().orders(), is_exit, &Order::verb);
+      history_.endings.push_back(may_enter || trader.account().position() ? trader.ending() : Ending());
+      if (!may_enter) history_.endings.back().next_exits = Ending().next_exits;
     }
     return std::move(history_);
   }
@@ -89,7 +89,7 @@ class Portfolio {
 
   void liquidate() {
     const double least = kTieBand * purse_.cash, held = held_value();
-    if (equity() > least && equity() - job_.rules.maintenance_pct / 100 * held > kTieBand * held) return;
+    if (equity() > least && equity() > job_.rules.maintenance_pct / 100 * (1 + kTieBand) * held) return;
     for (Trader& trader : traders_) trader.close_out(ExitReason::kLiquidation, time_);
     purse_.is_ruined = purse_.money <= least;
     if (purse_.is_ruined) purse_.money = 0;

@@ -39,12 +39,16 @@ struct Decisions {
       visit(statement.level);
       visit(statement.level_is_positive);
     }
+    visit(max_positions);
+    visit(max_size);
     visit(first_bar);
   }
 
   std::array<Flag, kOutputCount> flags{};
   std::array<Number, kNumberCount> numbers{};
   std::vector<Statement> statements;
+  Number max_positions{};  ///< Like the next, of a portfolio that has it.
+  Number max_size{};
   Number first_bar{};  ///< Before which the rest mean nothing.
 };
 

@@ -90,7 +90,10 @@ Value StepPattern::lower_lag_in_memory(const Expr& expr, int size) {
 }
 
 void StepPattern::lower_cycle(const Group& group) {
-  const StepId is_starting = writer_.apply(StepOp::kStarting, next_constant());
+  const StepId start = next_constant();
+  const bool is_by_symbol = program_.portfolio && program_.exprs[group.begin].reads_account;
+  const StepId is_starting = writer_.apply(
+      StepOp::kStarting, is_by_symbol ? writer_.add({.op = StepOp::kFirstBar, .slot = ++account_cycles_}) : start);
   std::vector<StepId> carried;
   const auto seeded_carry = [&](StepId seed) {
     carried.push_back(writer_.add_carried(writer_[seed].is_flag));
@@ -189,7 +192,10 @@ StepPattern::Compiled StepPattern::compile_decisions(const Constants& constants)
     own->level_is_positive = order.level == kNoExpr ? writer_.flag(true) : translator_.flag(is_positive(order.level));
     ++own;
   }
-  decisions.first_bar = next_constant();
+  const PortfolioStatement portfolio = program_.portfolio.value_or(PortfolioStatement());
+  decisions.max_positions = portfolio.max_positions == kNoExpr ? writer_.literal(0) : value_of(portfolio.max_positions);
+  decisions.max_size = portfolio.max_size == kNoExpr ? writer_.literal(0) : value_of(portfolio.max_size);
+  decisions.first_bar = program_.portfolio ? writer_.add({.op = StepOp::kFirstBar}) : next_constant();
   std::vector<StepId> steps;
   decisions.for_each([&](StepId step) { steps.push_back(step); });
   return compile_steps(steps);

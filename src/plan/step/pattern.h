@@ -74,6 +74,7 @@ class StepPattern {
   std::span<Value> values_;        // The scratch, while it is built.
   std::map<ExprId, Value> known_;  // The members and the inputs.
   int constant_count_ = 0;
+  int account_cycles_ = 0;
 };
 
 }  // namespace backsweep::plan

@@ -31,18 +31,10 @@ void StepPlanner::find_firsts(const StepUnit& unit, const Builder& builder, std:
   for (const ExprId id : unit.inputs) firsts[id] = values[id].first;
   for (const ExprId id : unit.members) {
     const Expr& expr = program_.exprs[id];
-    const Group* group = expr.group >= 0 ? &program_.groups[expr.group] : nullptr;
-    if (group != nullptr && id != group->begin) {
-      firsts[id] = firsts[group->begin];
-      continue;
-    }
-    int first = 0;
-    for (const ExprId operand : group != nullptr ? std::span(group->inputs) : std::span<const ExprId>(expr.args)) {
-      if (operand != kNoExpr) first = std::max(first, firsts[operand]);
-    }
+    const int first = first_of_member(program_, id, firsts);
     firsts[id] = expr.op == Op::kLag ? std::min(first + constants_.length(id), builder.length()) : first;
     if (std::ranges::binary_search(unit.memory_lags, id)) binding.constants.push_back(constants_.length(id));
-    if (group == nullptr) continue;
+    if (expr.group < 0 || id != program_.groups[expr.group].begin) continue;
     binding.constants.push_back(first);
     binding.last_start = std::max(binding.last_start, first);
   }

@@ -37,8 +37,8 @@ class StepPlanner {
   /// Of a member that the unit owns.
   Value value(ExprId id, const Builder& builder, const Binding& binding) const;
 
-  /// What `add_decisions` needs lowered, on the bars.
-  std::span<const ExprId> decision_inputs() const { return units_.decisions.inputs; }
+  /// `add_decisions` needs its inputs lowered, on the bars.
+  const StepUnit& decisions() const { return units_.decisions; }
   /// Gives the combination its decisions, and returns the bar of the first. `changed` is as from `Constants::bind`.
   int add_decisions(const Builder& builder, std::span<const Value> values, std::uint64_t changed);
 

@@ -10,11 +10,15 @@
 namespace backsweep::plan {
 namespace {
 
-constexpr auto kStepNames = std::to_array<std::string_view>(
-    {"literal", "constant", "input",    "carried",  "starting", "bar",     "table",   "account", "variable",
-     "copy",    "add",      "subtract", "multiply", "divide",   "min",     "max",     "abs",     "sqrt",
-     "floor",   "exponent", "fraction", "widen",    "select",   "greater", "at_most", "and",     "or",
-     "and_not", "not",      "read",     "assign",   "look_up",  "load",    "store",   "if",      "end"});
+constexpr auto kStepNames =
+    std::to_array<std::string_view>({"literal",  "constant",  "input",    "carried",   "starting",
+                                     "bar",      "table",     "account",  "first_bar", "symbol_variable",
+                                     "variable", "copy",      "add",      "subtract",  "multiply",
+                                     "divide",   "min",       "max",      "abs",       "sqrt",
+                                     "floor",    "exponent",  "fraction", "widen",     "select",
+                                     "greater",  "at_most",   "and",      "or",        "and_not",
+                                     "not",      "of_symbol", "read",     "assign",    "look_up",
+                                     "load",     "store",     "if",       "end"});
 static_assert(kStepNames.size() == static_cast<std::size_t>(StepOp::kEnd) + 1);
 
 /// Where each step lies among the blocks. A kIf and its kEnd lie outside their own.
@@ -61,7 +65,7 @@ void drop_unused(StepProgram& program) {
   std::multimap<StepId, StepId> parts;  // A variable's assignments, and a block's end.
   for (StepId id = 0; id < std::ssize(program.steps); ++id) {
     const Step& step = program.steps[id];
-    if (step.op == StepOp::kStore) waiting.push_back(id);
+    if (step.op == StepOp::kStore || step.makes_a_set()) waiting.push_back(id);
     if (step.op == StepOp::kAssign || step.op == StepOp::kEnd) parts.emplace(step.in[0], id);
   }
   std::vector<bool> is_used(program.steps.size());
@@ -118,7 +122,9 @@ void defer_steps(StepProgram& program) {
     const Step& step = program.steps[id];
     if (step.is_statement()) places[id] = id;
     // A mask's word moves on by a bit at each bar, whoever reads it.
-    if (is_unchanging[id] || step.is_kept() || (step.op == StepOp::kInput && step.is_flag)) places[id] = 0;
+    if (is_unchanging[id] || step.is_kept() || step.op == StepOp::kSymbolVariable ||
+        (step.op == StepOp::kInput && step.is_flag))
+      places[id] = 0;
     for (const StepId operand : step.in) {
       if (operand != kNoStep && step.op != StepOp::kCarried) need(operand, places[id]);
     }
@@ -204,7 +210,8 @@ std::string to_string(const StepProgram& program) {
     if (step.op == StepOp::kLiteral)
       text += step.is_flag ? fmt::format(" {}", step.bits != 0) : fmt::format(" {}", step.literal());
     const bool has_slot = step.op == StepOp::kConstant || step.op == StepOp::kInput || step.op == StepOp::kTable ||
-                          step.op == StepOp::kAccount || step.op == StepOp::kLookUp;
+                          step.op == StepOp::kAccount || step.op == StepOp::kLookUp || step.op == StepOp::kFirstBar ||
+                          step.op == StepOp::kOfSymbol || step.walk() != Walk::kNone;
     if (has_slot) text += fmt::format(" {}", step.slot);
     for (const StepId operand : step.in) {
       if (operand != kNoStep) text += fmt::format(" ${}", operand);

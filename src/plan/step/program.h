@@ -23,6 +23,11 @@ enum class StepOp : std::uint8_t {
   kBar,       ///< This bar's number.
   kTable,     ///< The table `slot`, which all rows share, at this bar, or with `bits` of 1 at the next if there is one.
   kAccount,   ///< The AccountValue `slot`. A price is a when nothing is held. The account replaces it before a run.
+  /// In a portfolio, the symbol's first bar of decisions, or of their cycle number `slot`, from 1. Likewise replaced.
+  kFirstBar,
+  /// A kVariable of which each symbol has its own, which starts as 0. Only a block that walks symbols reads or sets it.
+  /// If `bits` is not 0, the symbols where this flag holds make the set `bits` - 1.
+  kSymbolVariable,
   kVariable,  ///< A place for kRead and kAssign, which keeps its value from bar to bar. It starts as `bits`.
   // Numbers.
   kCopy,
@@ -46,6 +51,7 @@ enum class StepOp : std::uint8_t {
   kOr,
   kAndNot,  ///< a and not b.
   kNot,
+  kOfSymbol,  ///< The SymbolValue `bits`, of the symbol that the block a has walked to.
   // Statements, whose order counts. c is the kIf whose rows they apply to, or absent for all rows.
   kRead,    ///< The variable a.
   kAssign,  ///< Sets the variable a to b.
@@ -53,10 +59,30 @@ enum class StepOp : std::uint8_t {
   kLoad,    ///< Item a of the row's own memory, which starts as zeros.
   kStore,   ///< Sets that item to b.
   kIf,      ///< Begins a block for the rows where a holds. No step outside reads one in it, unless that never changes.
+            ///< With a Walk in `bits`, the block runs for one symbol after another.
   kEnd,     ///< Ends the block a, which runs again for the rows where b, if it is given, holds.
 };
 
-inline constexpr int kMostTables = 16;
+/// Which symbols a block runs for. Rows that run side by side may share a walk, so the block must do nothing for a
+/// symbol that is not in the row's own set.
+enum class Walk : std::uint8_t {
+  kNone,
+  kSet,    ///< Those of the set `slot`, by number.
+  kOrder,  ///< Those that the row's input `slot` lists for this decision. Rows side by side have the same.
+};
+/// An order has a 16-bit number for each symbol at most, and this after its last if it is shorter.
+inline constexpr std::uint16_t kEndOfOrder = 0xffff;
+
+enum class SymbolValue : std::uint8_t {
+  kNumber,
+  kTableNow,  ///< The table `slot`, by time and then symbol.
+  kTable,     ///< The table `slot`, by symbol.
+  /// The row's input `slot`, by decision and then symbol. Flags are by 64 decisions, with a word for each symbol.
+  kInputNow,
+  kInput,  ///< The row's input `slot`, by symbol.
+};
+
+inline constexpr int kMostTables = 32;
 
 using StepId = std::int32_t;
 inline constexpr StepId kNoStep = -1;
@@ -79,6 +105,9 @@ struct Step {
     if (is_source() || is_statement()) return op <= StepOp::kConstant;
     return std::ranges::all_of(in, [&](StepId operand) { return operand == kNoStep || is_so(operand); });
   }
+  Walk walk() const { return op == StepOp::kIf ? static_cast<Walk>(bits) : Walk::kNone; }
+  SymbolValue symbol_value() const { return static_cast<SymbolValue>(bits); }
+  bool makes_a_set() const { return op == StepOp::kSymbolVariable && bits != 0; }
   double literal() const { return std::bit_cast<double>(bits); }
   bool is_literal(double value) const { return op == StepOp::kLiteral && !is_flag && literal() == value; }
   auto operator<=>(const Step&) const = default;
@@ -93,12 +122,15 @@ struct StepProgram {
   int inputs = 0;
   int carried = 0;
   int memory = 0;  ///< The items of a row's own memory that it needs.
+  int symbol_variables = 0;
+  int sets = 0;
 
+  bool walks_symbols() const { return sets > 0; }
   bool has_statements() const { return std::ranges::any_of(steps, &Step::is_statement); }
   auto operator<=>(const StepProgram&) const = default;
 };
 
-/// Keeps the steps that the outputs and each kStore need, and their slots.
+/// Keeps the steps that the outputs, the sets and each kStore need, and their slots.
 void drop_unused(StepProgram& program);
 
 /// Numbers afresh the slots of the steps that pass a test, and returns the old ones.

@@ -46,8 +46,20 @@ StepId Value<T>::step() const {
   return std::is_same_v<T, bool> ? Recording::writer().flag(known_ != 0) : Recording::writer().literal(known_);
 }
 
+BySymbol::BySymbol(bool makes_sets) {
+  current->new_variables_ = makes_sets ? Recording::NewVariables::kSets : Recording::NewVariables::kBySymbol;
+}
+
+BySymbol::~BySymbol() { current->new_variables_ = Recording::NewVariables::kPlain; }
+
 template <class T>
 Variable<T>::Variable(Value<T> initial) : block_(Recording::writer().block()) {
+  if (current->new_variables_ != Recording::NewVariables::kPlain) {
+    if (!initial.is(T{})) throw std::logic_error("a symbol's variable starts as another value than 0");
+    step_ = Recording::writer().add_symbol_variable(std::is_same_v<T, bool>,
+                                                    current->new_variables_ == Recording::NewVariables::kSets);
+    return;
+  }
   if (block_ == kNoStep && !initial.is_known()) throw std::logic_error("a lasting variable starts as an unknown value");
   const Step literal = Recording::writer()[(block_ == kNoStep ? initial : Value<T>()).step()];
   step_ = Recording::writer().add_variable(literal);
@@ -86,25 +98,25 @@ Recording::~Recording() { current = nullptr; }
 
 StepWriter& Recording::writer() { return current->writer_; }
 
-std::vector<StepId> Recording::include(const std::function<Number(int, Number)>& account) {
+std::vector<StepId> Recording::include(const Replace& replace, const std::function<void(const Step&, StepId)>& carry) {
   const StepProgram& program = inner_;
   std::vector<StepId> moved;
   for (Step step : program.steps) {
-    if (step.op == StepOp::kCarried) {
-      moved.push_back(writer_.add_carried(step.is_flag));
-      continue;
-    }
-    for (StepId& operand : step.in) operand = operand == kNoStep ? kNoStep : moved[operand];
-    // Bands on one column then share its magnitude.
-    if (step.op == StepOp::kWiden && writer_[step.in[0]].is_literal(0)) {
+    for (StepId& operand : step.in)
+      operand = operand == kNoStep || step.op == StepOp::kCarried ? kNoStep : moved[operand];
+    if (const StepId own = replace(step); own != kNoStep) {
+      moved.push_back(own);
+    } else if (step.op == StepOp::kWiden && writer_[step.in[0]].is_literal(0)) {
+      // Bands on one column then share its magnitude.
       moved.push_back(widened(0, Number::of(step.in[1]), Number::of(step.in[2])).step());
-      continue;
+    } else {
+      moved.push_back(step.op == StepOp::kCarried ? writer_.add_carried(step.is_flag) : writer_.add(step));
     }
-    const Number if_flat = step.op == StepOp::kAccount && step.in[0] != kNoStep ? Number::of(step.in[0]) : Number();
-    moved.push_back(step.op == StepOp::kAccount ? account(step.slot, if_flat).step() : writer_.add(step));
   }
   for (std::size_t id = 0; id < moved.size(); ++id) {
-    if (program.steps[id].op == StepOp::kCarried) writer_.carry(moved[id], moved[program.steps[id].in[0]]);
+    const Step& step = program.steps[id];
+    if (step.op == StepOp::kCarried)
+      carry ? carry(step, moved[step.in[0]]) : writer_.carry(moved[id], moved[step.in[0]]);
   }
   std::vector<StepId> outputs = program.outputs;
   for (StepId& output : outputs) output = moved[output];
@@ -116,13 +128,15 @@ Number Recording::take_constant() { return Number::of(writer_.add({.op = StepOp:
 StepProgram Recording::finish() const {
   StepProgram program = writer_.program();
   program.constants = constants_;
-  program.inputs = inner_.inputs;
+  program.inputs = inputs_;
   drop_unused(program);
   defer_steps(program);
-  settle_between_blocks(program);
+  if (!program.walks_symbols()) settle_between_blocks(program);
   drop_unused(program);
   defer_steps(program);
   program.carried = static_cast<int>(pack_slots(program, [](const Step& step) { return step.is_kept(); }).size());
+  program.symbol_variables =
+      static_cast<int>(pack_slots(program, [](const Step& step) { return step.op == StepOp::kSymbolVariable; }).size());
   return program;
 }
 
@@ -209,14 +223,14 @@ Flag either_flag(Flag condition, Flag a, Flag b) {
   return condition.is_known() ? (condition.known() ? a : b) : Flag::of(record(StepOp::kSelect, a, b, condition));
 }
 
-void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body) {
+void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body, Walk walk, int slot) {
   if (condition.is(false)) return;
   std::map<StepId, StepId> outside = current->known_;
   const std::size_t first_assigned = current->assigned_.size();
   if (may_repeat) current->known_.clear();
-  Recording::writer().begin_block(condition.step());
+  Recording::writer().begin_block(condition.step(), walk, slot);
   const Flag repeats = body();
-  Recording::writer().end_block(repeats.is(false) ? kNoStep : repeats.step());
+  Recording::writer().end_block(repeats.is(false) && walk == Walk::kNone ? kNoStep : repeats.step());
   for (std::size_t i = first_assigned; i < current->assigned_.size(); ++i) outside.erase(current->assigned_[i]);
   current->known_ = std::move(outside);
 }
@@ -228,6 +242,29 @@ void when(Flag condition, const std::function<void()>& body) {
     body();
     return false;
   });
+}
+
+void for_each_symbol(const Variable<bool>& set, const std::function<void()>& body) {
+  const auto go_on = [&] {
+    body();
+    return true;
+  };
+  run_block(true, true, go_on, Walk::kSet, static_cast<int>(Recording::writer()[set.place()].bits) - 1);
+}
+
+void rehearse(const std::function<void()>& body) {
+  const auto first = static_cast<StepId>(Recording::writer().program().steps.size());
+  for_symbols_in_order(true, 0, [&] {
+    body();
+    return true;
+  });
+  Recording::writer().disarm_from(first);
+}
+
+StepId of_symbol(SymbolValue value, int slot, bool is_flag) {
+  StepWriter& writer = Recording::writer();
+  return writer.add(
+      {StepOp::kOfSymbol, is_flag, {writer.walk(), kNoStep, kNoStep}, slot, static_cast<std::uint64_t>(value)});
 }
 
 Number bar_number() { return Number::of(Recording::writer().add({.op = StepOp::kBar})); }

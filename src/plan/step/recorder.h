@@ -32,6 +32,15 @@ class Value {
 using Number = Value<double>;
 using Flag = Value<bool>;
 
+/// While one lives, each new Variable is a symbol's own. See StepOp::kSymbolVariable.
+class BySymbol {
+ public:
+  explicit BySymbol(bool makes_sets = false);
+  BySymbol(const BySymbol&) = delete;
+  BySymbol& operator=(const BySymbol&) = delete;
+  ~BySymbol();
+};
+
 /// One that is made outside every block keeps its value from bar to bar, and must start as a known one.
 template <class T>
 class Variable {
@@ -46,6 +55,7 @@ class Variable {
   Variable& operator=(Value<T> value);
   Variable& operator=(T value) { return *this = Value<T>(value); }
   Variable& operator=(const Variable& other) { return *this = Value<T>(other); }
+  StepId place() const { return step_; }
 
  private:
   StepId step_;
@@ -61,8 +71,15 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
-  /// Records the inner program's steps and returns its outputs. `account` gives what each kAccount stands for.
-  std::vector<StepId> include(const std::function<Number(int value, Number if_flat)>& account);
+  /// Gives what stands for a step of the inner program, whose operands are already the new ones, or else kNoStep.
+  using Replace = std::function<StepId(const Step& step)>;
+  /// Records the inner program's steps and returns its outputs. `replace` must take each kAccount. Where it takes a
+  /// kCarried, `carry` is told that step and its next value.
+  std::vector<StepId> include(const Replace& replace,
+                              const std::function<void(const Step& carried, StepId next)>& carry = {});
+  const StepProgram& inner() const { return inner_; }
+  /// Returns the slot of the first of so many further inputs.
+  int take_inputs(int count) { return std::exchange(inputs_, inputs_ + count); }
   /// One more of the row's constants.
   Number take_constant();
   int take_memory(int count) { return writer_.take_memory(count); }
@@ -74,11 +91,14 @@ class Recording {
  private:
   template <class T>
   friend class Variable;
-  friend void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body);
+  friend class BySymbol;
+  friend void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body, Walk walk, int slot);
 
   const StepProgram& inner_;
   StepWriter writer_;
   int constants_ = inner_.constants;
+  int inputs_ = inner_.inputs;
+  enum class NewVariables : std::uint8_t { kPlain, kBySymbol, kSets } new_variables_ = NewVariables::kPlain;
   std::map<StepId, StepId> known_;  // By variable: the step that it holds here, which spares a kRead.
   std::vector<StepId> assigned_;
 };
@@ -115,11 +135,21 @@ Flag either_flag(Flag condition, Flag a, Flag b);
 inline void operator+=(Variable<double>& sum, Number more) { sum = sum + more; }
 inline void operator-=(Variable<double>& sum, Number less) { sum = sum - less; }
 
-void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body);
+void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body, Walk walk = Walk::kNone,
+               int slot = 0);
 /// Runs `body` for the rows where the condition holds. Only variables carry a value out of it.
 void when(Flag condition, const std::function<void()>& body);
 /// Likewise, and then again for as long as it returns true.
 inline void repeat(Flag condition, const std::function<Flag()>& body) { run_block(condition, true, body); }
+/// Runs `body` for each symbol where a flag that makes a set holds, and perhaps for others.
+void for_each_symbol(const Variable<bool>& set, const std::function<void()>& body);
+/// Runs `body` for the symbols that an input lists, for as long as it returns true.
+inline void for_symbols_in_order(Flag condition, int input, const std::function<Flag()>& body) {
+  run_block(condition, true, body, Walk::kOrder, input);
+}
+/// Runs `body` as if for a symbol, and leaves no effect of it. Only those of its values that never change may be used.
+void rehearse(const std::function<void()>& body);
+StepId of_symbol(SymbolValue value, int slot = 0, bool is_flag = false);
 
 Number bar_number();
 /// A shared table at this bar, or with `bars_on` of 1 at the next if there is one.

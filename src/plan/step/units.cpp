@@ -66,7 +66,7 @@ std::vector<ExprId> find_owned(const Program& program, const Constants& constant
     const bool follows = can_follow(program, constants, expr);
     const auto could_join = [&](ExprId operand) {
       return follows && leaders[operand] >= 0 && program.exprs[operand].parameters == expr.parameters &&
-             frames[operand] == frames[id];
+             frames[operand] == frames[id] && program.exprs[operand].stage == expr.stage;
     };
     int depth = 0;
     for (const ExprId operand : operands) {
@@ -101,6 +101,22 @@ void complete(const Program& program, StepUnit& unit, std::vector<ExprId> wanted
 
 }  // namespace
 
+int first_of_member(const Program& program, ExprId id, std::span<const int> firsts) {
+  const Expr& expr = program.exprs[id];
+  const Group* group = expr.group >= 0 ? &program.groups[expr.group] : nullptr;
+  if (group != nullptr && id != group->begin) return firsts[group->begin];
+  int first = 0;
+  for (const ExprId operand : group != nullptr ? std::span(group->inputs) : std::span<const ExprId>(expr.args)) {
+    if (operand != kNoExpr) first = std::max(first, firsts[operand]);
+  }
+  return first;
+}
+
+int account_cycles(const Program& program) {
+  return static_cast<int>(std::ranges::count_if(
+      program.groups, [&](const Group& group) { return program.exprs[group.begin].reads_account; }));
+}
+
 StepUnits::StepUnits(const Program& program, const Constants& constants) : owners(program.exprs.size(), -1) {
   const std::vector<ExprId> leaders = find_owned(program, constants);
   std::map<ExprId, int> numbers;
@@ -117,9 +133,22 @@ StepUnits::StepUnits(const Program& program, const Constants& constants) : owner
     complete(program, unit, {},
              [&](ExprId id) { return can_feed(id) && program.exprs[id].parameters == unit.parameters; });
   }
-  // Conditions stay masks, which cost a 64th of a column.
+  // What follows from a cross-section joins too, so that this is needed only at the times of decisions.
+  std::vector<bool> follows_cross_section(program.exprs.size());
+  for (std::size_t id = 0; id < program.exprs.size(); ++id) {
+    const Expr& expr = program.exprs[id];
+    follows_cross_section[id] =
+        is_plain_arithmetic(expr) && owners[id] < 0 &&
+        std::ranges::any_of(
+            expr.args,
+            [&](ExprId arg) {
+              return arg != kNoExpr && (is_cross_section(program.exprs[arg].op) || follows_cross_section[arg]);
+            });
+  }
+  // Other conditions stay masks, which cost a 64th of a column.
   complete(program, decisions, program.decisions(), [&](ExprId id) {
-    return program.exprs[id].reads_account || (can_feed(id) && !program.exprs[id].is_condition);
+    return program.exprs[id].reads_account || follows_cross_section[id] ||
+           (can_feed(id) && !program.exprs[id].is_condition);
   });
   for (const ExprId id : decisions.members) {
     const Expr& expr = program.exprs[id];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "language/constants.h"
@@ -27,6 +28,12 @@ struct StepUnits {
   /// By expression: the unit that alone can give its value, or -1. Feeding arithmetic can also be made a column.
   std::vector<int> owners;
 };
+
+/// The first bar at which a member's operands are defined, given `firsts` of those before it, by expression.
+int first_of_member(const Program& program, ExprId id, std::span<const int> firsts);
+
+/// How many cycles read the account, and so are among the decisions.
+int account_cycles(const Program& program);
 
 /// The longest lag that a step program carries itself.
 inline constexpr int kLongestStepLag = 4;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <span>
 
 namespace backsweep::plan {
 
@@ -27,8 +28,24 @@ StepId StepWriter::add_variable(const Step& literal) {
   return add({.op = StepOp::kVariable, .is_flag = literal.is_flag, .slot = program_.carried++, .bits = literal.bits});
 }
 
-void StepWriter::begin_block(StepId condition) {
-  const StepId begin = apply(StepOp::kIf, condition, kNoStep, block());
+StepId StepWriter::add_symbol_variable(bool is_flag, bool makes_a_set) {
+  const auto set = static_cast<std::uint64_t>(makes_a_set ? ++program_.sets : 0);
+  return add({.op = StepOp::kSymbolVariable, .is_flag = is_flag, .slot = program_.symbol_variables++, .bits = set});
+}
+
+StepId StepWriter::walk() const {
+  return std::ranges::find_if(blocks_, [&](const auto& open) { return (*this)[open.first].walk() != Walk::kNone; })
+      ->first;
+}
+
+void StepWriter::disarm_from(StepId first) {
+  for (Step& step : std::span(program_.steps).subspan(first)) {
+    if (step.op == StepOp::kAssign || step.op == StepOp::kStore) step = {};
+  }
+}
+
+void StepWriter::begin_block(StepId condition, Walk walk, int slot) {
+  const StepId begin = add({StepOp::kIf, true, {condition, kNoStep, block()}, slot, static_cast<std::uint64_t>(walk)});
   blocks_.push_back({begin, {}});
 }
 

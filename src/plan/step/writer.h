@@ -28,12 +28,17 @@ class StepWriter {
   StepId lagged_in_memory(StepId value, StepId bars, int size);
 
   StepId add_variable(const Step& literal);
+  StepId add_symbol_variable(bool is_flag, bool makes_a_set);
   /// Returns the first of so many further items of the row's memory.
   int take_memory(int count) { return std::exchange(program_.memory, program_.memory + count); }
   /// The innermost kIf that is still open, if any.
   StepId block() const { return blocks_.empty() ? kNoStep : blocks_.back().first; }
-  void begin_block(StepId condition);
+  void begin_block(StepId condition, Walk walk = Walk::kNone, int slot = 0);
   void end_block(StepId repeats = kNoStep);
+  /// The open block that walks symbols.
+  StepId walk() const;
+  /// Makes the steps from that one on change nothing, so that they are dropped.
+  void disarm_from(StepId first);
 
   /// Made of other steps, since devices' own logarithms differ in their last bit. It is within one bit of the truth.
   StepId logarithm(StepId x);

@@ -4,6 +4,7 @@ namespace backsweep::trading::account {
 
 Flag Account::holds(Side side) const {
   if (!job_.program.can_open(side)) return false;
+  if (assumed_held_ == true && !job_.program.can_open(side == Side::kLong ? Side::kShort : Side::kLong)) return true;
   return side == Side::kLong ? signed_units() > 0 : signed_units() < 0;
 }
 
@@ -13,11 +14,11 @@ Number Account::ahead() const {
 }
 
 Number Account::units_for(Number cash, Number price, const Bar& bar) const {
-  const Number value = price * rules_.point_value;
+  const Number value = price * bar.point_value;
   Number most =
-      (cash - rules_.fee_per_order) / (value * (1 + rules_.fee_pct / 100) + rules_.fee_per_unit * bar.adjustment);
+      (cash - rules_.fee_per_order) / (value * (1 + rules_.fee_pct / 100) + bar.fee_per_unit * bar.adjustment);
   if (rules_.min_fee) most = min((cash - *rules_.min_fee) / value, most);
-  return bar.in_lots(max(0, most), rules_.lot);
+  return bar.in_lots(max(0, most));
 }
 
 Number Account::value(AccountValue which, Number if_flat, const Bar& bar) const {
@@ -25,17 +26,23 @@ Number Account::value(AccountValue which, Number if_flat, const Bar& bar) const 
     case AccountValue::kEntryPrice: return either(is_held(), entry_price_, if_flat);
     case AccountValue::kLastFill: return either(is_held(), last_fill_, if_flat);
     case AccountValue::kBestPrice: return either(is_held(), best_price_, if_flat);
-    case AccountValue::kPosition: return signed_units_;
+    case AccountValue::kPosition: return signed_units();
     case AccountValue::kBarsHeld: return either(is_held(), bar.number - entry_bar_, 0);
-    case AccountValue::kEntries: return entries_;
-    case AccountValue::kPartialExits: return partial_exits_;
-    case AccountValue::kEquity: return equity_at(bar.close);
-    case AccountValue::kClosedTrades: return score_.closed_trades();
+    case AccountValue::kEntries: return unless_flat(entries_);
+    case AccountValue::kPartialExits: return unless_flat(partial_exits_);
+    case AccountValue::kEquity: return equity(bar);
+    case AccountValue::kClosedTrades: return is_alone() ? score_.closed_trades() : closed_trades_;
     case AccountValue::kLastProfit: return last_profit_;
-    case AccountValue::kTradesToday: return score_.trades_today();
-    case AccountValue::kOpenPositions: return count_of(is_held());
+    case AccountValue::kTradesToday: return either(bar.day > last_trade_day_, 0, trades_that_day_);
+    case AccountValue::kOpenPositions: return is_alone() ? count_of(is_held()) : purse_.open_positions;
   }
   return 0;
+}
+
+plan::StepId Account::replace(const plan::Step& step, const Bar& bar) const {
+  if (step.op != plan::StepOp::kAccount) return plan::kNoStep;
+  const Number if_flat = step.in[0] != plan::kNoStep ? Number::of(step.in[0]) : Number();
+  return value(static_cast<AccountValue>(step.slot), if_flat, bar).step();
 }
 
 Order Account::trailing_stop(Side side, const Bar& bar, std::optional<Number> better) const {
@@ -44,20 +51,21 @@ Order Account::trailing_stop(Side side, const Bar& bar, std::optional<Number> be
                       : side == Side::kLong ? max(*better, best_price_)
                                             : min(*better, best_price_);
   return whole_exit(side, OrderKind::kStop, ExitReason::kTrailingStop, holds(side) && offset.is_on)
-      .at(offset.level(best, -sign(side)), bar, rules_.tick);
+      .at(offset.level(best, -sign(side)), bar);
 }
 
 std::vector<Order> Account::levels(const Bar& bar) const {
   std::vector<Order> orders;
   for (const Side side : kSides) {
-    const auto level = [&](OrderKind kind, ExitReason reason, Flag is_on, Number price, double tick) {
-      return whole_exit(side, kind, reason, holds(side) && is_on).at(price, bar, tick);
+    const auto level = [&](OrderKind kind, ExitReason reason, Flag is_on, Number price) {
+      return whole_exit(side, kind, reason, holds(side) && is_on).at(price, bar);
     };
-    orders.push_back(level(OrderKind::kStop, ExitReason::kStopLoss, exits_.stop_loss.is_on, stop_loss_, rules_.tick));
+    orders.push_back(level(OrderKind::kStop, ExitReason::kStopLoss, exits_.stop_loss.is_on, stop_loss_));
     orders.push_back(trailing_stop(side, bar));
-    orders.push_back(level(OrderKind::kStop, ExitReason::kLiquidation, true, liquidation_, 0));
-    orders.push_back(
-        level(OrderKind::kLimit, ExitReason::kTakeProfit, exits_.take_profit.is_on, take_profit_, rules_.tick));
+    // It does not lie on a tick.
+    orders.push_back(level(OrderKind::kStop, ExitReason::kLiquidation, is_alone(), liquidation_));
+    orders.back().level = liquidation_;
+    orders.push_back(level(OrderKind::kLimit, ExitReason::kTakeProfit, exits_.take_profit.is_on, take_profit_));
   }
   std::erase_if(orders, [](const Order& order) { return order.stands.is(false); });
   for (Order& order : orders) order.is_of_position = true;
@@ -73,14 +81,14 @@ Number Account::liquidation_price(const Stake& stake, Number side) const {
 
 void Account::pay_carry(const Bar& bar, Number funding, Number funded_before, Number days) {
   if (funding.is(0) && days.is(0)) return;
-  money_ += equity_at(0) * (rules_.interest_pct / 100 * days / 365);
+  if (is_alone()) purse_.money += stake(bar).equity_at(0) * (rules_.interest_pct / 100 * days / 365);
   const Number borrow = either(holds(Side::kShort), rules_.borrow_pct / 100 * days / 365, 0);
   const Number funded = funding * units() - funded_before * units_from_close_;
-  const Number due = (ahead() * funded + borrow * units()) * bar.open * rules_.point_value;
+  const Number due = (ahead() * funded + borrow * units()) * bar.open * bar.point_value;
   units_from_close_ = 0.0;
   carry_ += due;
   booked_ -= due;
-  liquidation_ = liquidation_price(stake(), ahead());
+  liquidation_ = liquidation_price(stake(bar), ahead());
 }
 
 void Account::hold_through(const Bar& bar, Flag condition) {
@@ -97,16 +105,17 @@ void Account::see(Number price) {
 
 // `direction` is 1 to buy and -1 to sell.
 Number Account::filled_price(const Quote& quote, Number direction) const {
-  const Number slipped =
-      quote.price * (1 + direction * (rules_.slippage_pct / 100)) + direction * (rules_.slippage_ticks * rules_.tick);
+  const Number slipped = quote.price * (1 + direction * (rules_.slippage_pct / 100)) +
+                         direction * (rules_.slippage_ticks * quote.bar.tick);
   return either(quote.is_limit, quote.price, slipped);
 }
 
 Number Account::fee_for(const Quote& quote, Number units, Number price) const {
+  const Bar& bar = quote.bar;
   const Number share = either(quote.is_limit && quote.is_inside, rules_.maker_fee_pct.value_or(rules_.fee_pct) / 100,
                               rules_.fee_pct / 100);
-  const Number fee = share * units * price * rules_.point_value + rules_.fee_per_unit * units * quote.bar.adjustment +
-                     rules_.fee_per_order;
+  const Number fee =
+      share * units * price * bar.point_value + bar.fee_per_unit * units * bar.adjustment + rules_.fee_per_order;
   return rules_.min_fee ? max(*rules_.min_fee, fee) : fee;
 }
 
@@ -121,15 +130,16 @@ Flag Account::has_room(const Bar& bar, Number price, Number side) const {
 }
 
 void Account::record_fill(const Quote& quote, bool is_entry, Number units, Number price, Number fee) {
+  const Bar& bar = quote.bar;
   fees_ += fee;
-  slippage_ += abs(units * (price - quote.price)) * rules_.point_value;
+  slippage_ += abs(units * (price - quote.price)) * bar.point_value;
   has_touched_limit_ = has_touched_limit_ || quote.is_only_touched;
   see(price);
-  score_.add_fill(abs(units * price) * rules_.point_value, fee);
+  score_.add_fill(abs(units * price) * bar.point_value, fee);
   const auto code = [](Moment moment) { return static_cast<double>(moment); };
   const Number moment =
       quote.is_at_close ? code(Moment::kClose) : either(quote.is_inside, code(Moment::kInside), code(Moment::kOpen));
-  log_.add(FillSteps{quote.bar.number, moment, is_entry, units, price, fee});
+  log_.add(FillSteps{bar.time, moment, is_entry, units, price, fee, bar.symbol});
 }
 
 void Account::begin_trade(const Quote& quote, Flag opens, Number price, Number side) {
@@ -138,26 +148,31 @@ void Account::begin_trade(const Quote& quote, Flag opens, Number price, Number s
   const Number bars = max(either(exits_.has_max_bars, exits_.max_bars + 0x1p52 - 0x1p52, kNever), 1);
   begin_with(last_bar_, quote.bar.number + (quote.is_at_close ? 1 : 0) + bars - 1);
   begin_with(entry_bar_, quote.bar.number);
-  begin_with(start_equity_, money_);
+  begin_with(entry_time_, quote.bar.time);
+  begin_with(start_equity_, is_alone() ? purse_.money : score_.last_equity());
   begin_with(stop_loss_, exits_.stop_loss.level(price, -side));
   begin_with(take_profit_, exits_.take_profit.level(price, side));
   begin_with(trailing_amount_, exits_.trailing_stop.amount);
   for (Variable<double>* variable : {&best_price_, &lowest_seen_, &highest_seen_}) begin_with(*variable, price);
-  score_.open_trade(opens);
+  begin_with(trades_that_day_, value(AccountValue::kTradesToday, 0, quote.bar) + 1);
+  begin_with(last_trade_day_, quote.bar.day);
+  purse_.open_positions += count_of(opens);
 }
 
 Flag Account::enter(const Quote& quote, const Entry& entry) {
   const Bar& bar = quote.bar;
   const Flag opens = !is_held();
   const Number price = filled_price(quote, entry.side);
-  const Number added = either(entry.is_size, units_for(entry.amount * equity_at(price), price, bar), entry.amount);
+  const Number added =
+      either(entry.is_size, units_for(entry.amount * stake(bar).equity_at(price), price, bar), entry.amount);
   const Number fee = fee_for(quote, added, price), total = units() + added, booked = booked_ - fee;
   const Number mean = either(opens, price, entry_price_ + (price - entry_price_) * added / total);
-  const Stake after{money_ + booked, entry.side * total * rules_.point_value, mean};
+  const Stake after{purse_.money + booked, entry.side * total * bar.point_value, mean};
   const Number liquidation = liquidation_price(after, entry.side);
 
   const Flag has_units = added > 0 && is_finite(added), lacks_room = opens && !has_room(bar, price, entry.side);
-  const Flag is_liquidated = bar.reaches(price, liquidation, -entry.side) || after.equity_at(quote.price) <= 0;
+  const Flag is_liquidated =
+      is_alone() && (bar.reaches(price, liquidation, -entry.side) || after.equity_at(quote.price) <= 0);
   const Flag enters = has_units && !lacks_room && !is_liquidated;
   when(!enters, [&] {
     const Flag is_too_small = entry.had_an_amount && is_finite(added);
@@ -168,8 +183,9 @@ Flag Account::enter(const Quote& quote, const Entry& entry) {
   });
   when(enters, [&] {
     const Flag repeats = entry.may_repeat && !opens && abs(bar.number - 1 - last_entry_bar_) <= 0;
+    const Number equity = is_alone() ? after.equity_at(price) : score_.last_equity();
     score_.count(&Notices::repeated_entries,
-                 repeats && total * abs(price) * rules_.point_value > kPiledUpLeverage * after.equity_at(price));
+                 repeats && total * abs(price) * bar.point_value > kPiledUpLeverage * equity);
     begin_trade(quote, opens, price, entry.side);
     signed_units_ = entry.side * total;
     entry_price_ = mean;
@@ -180,7 +196,7 @@ Flag Account::enter(const Quote& quote, const Entry& entry) {
     last_entry_bar_ = bar.number;
     entered_ += added;
     entered_prices_ += added * price;
-    entered_value_ += added * abs(price) * rules_.point_value;
+    entered_value_ += added * abs(price) * bar.point_value;
     entry_fees_ += fee;
     if (quote.is_at_close) units_from_close_ += added;
     record_fill(quote, true, entry.side * added, price, fee);
@@ -189,40 +205,42 @@ Flag Account::enter(const Quote& quote, const Entry& entry) {
 }
 
 Flag Account::exit(const Quote& quote, Number closed, Flag is_whole) {
+  const Bar& bar = quote.bar;
   const Number side = ahead(), price = filled_price(quote, -side), left = units() - closed;
   const Number fee =
-      fee_for(quote, closed, price) + rules_.round_trip_fee_pct / 100 * closed * entry_price_ * rules_.point_value;
+      fee_for(quote, closed, price) + rules_.round_trip_fee_pct / 100 * closed * entry_price_ * bar.point_value;
   // What stays pays for this bar at the next open.
   const Number funded = quote.is_at_close ? min(units() - units_from_close_, closed) : 0;
-  const Number funding = side * quote.bar.funding * funded * quote.price * rules_.point_value;
+  const Number funding = side * bar.funding * funded * quote.price * bar.point_value;
   const Flag ends = is_whole || left <= 0;
   carry_ += funding;
-  booked_ += side * closed * rules_.point_value * (price - entry_price_) - fee - funding;
+  booked_ += side * closed * bar.point_value * (price - entry_price_) - fee - funding;
   exited_prices_ += closed * price;
   signed_units_ = either(ends, 0, side * left);
   units_from_close_ = min(left, units_from_close_);
   record_fill(quote, false, -side * closed, price, fee);
   when(!ends, [&] {
     partial_exits_ += 1;
-    liquidation_ = liquidation_price(stake(), side);
+    liquidation_ = liquidation_price(stake(bar), side);
   });
   when(ends, [&] { close_trade(quote, side); });
   return ends;
 }
 
 void Account::close_trade(const Quote& quote, Number side) {
+  const Bar& bar = quote.bar;
   const Number value = entered_value_, net = either(abs(booked_) <= kTieBand * value, 0, booked_);
-  // Only interest moves the money while a trade is open.
-  const Number start_equity = rules_.interest_pct != 0 ? start_equity_ : money_;
+  // Only interest and other symbols move the money while a trade is open.
+  const Number start_equity = rules_.interest_pct != 0 || !is_alone() ? start_equity_ : purse_.money;
   const Number mean_entry = entered_prices_ / entered_;
   const auto percent = [&](Number money) { return either(value > 0, 100 * money / value, 0); };
-  const Number fall = percent((mean_entry - lowest_seen_) * entered_ * rules_.point_value);
-  const Number rise = percent((highest_seen_ - mean_entry) * entered_ * rules_.point_value);
+  const Number fall = percent((mean_entry - lowest_seen_) * entered_ * bar.point_value);
+  const Number rise = percent((highest_seen_ - mean_entry) * entered_ * bar.point_value);
   const TradeSteps trade{.side = side,
                          .reason = quote.reason,
                          .touched_both = quote.touched_both,
-                         .entry_bar = entry_bar_,
-                         .exit_bar = quote.bar.number,
+                         .entry_bar = is_alone() ? entry_bar_ : entry_time_,
+                         .exit_bar = bar.time,
                          .entry_price = mean_entry,
                          .exit_price = exited_prices_ / entered_,
                          .pnl_pct = percent(net),
@@ -234,7 +252,8 @@ void Account::close_trade(const Quote& quote, Number side) {
                          .worst_excursion_pct = max(either(side > 0, fall, rise), 0),
                          .best_excursion_pct = max(either(side > 0, rise, fall), 0),
                          .units = entered_,
-                         .profit = score_.in_first_money(net)};
+                         .profit = is_alone() ? score_.in_first_money(net) : net,
+                         .symbol = bar.symbol};
   score_.close_trade(trade, has_touched_limit_);
   log_.add(trade);
   for (Variable<double>* sum : {&booked_, &entries_, &partial_exits_, &entered_value_, &entered_, &entered_prices_,
@@ -243,22 +262,26 @@ void Account::close_trade(const Quote& quote, Number side) {
   }
   has_touched_limit_ = false;
   last_profit_ = net;
+  closed_trades_ += 1;
+  purse_.open_positions -= 1;
 
-  const Number money = money_ + net;
+  const Number money = purse_.money + net;
   const Flag is_ruin = money <= kTieBand * start_equity;
-  money_ = money;
+  purse_.money = money;
+  if (!is_alone()) return;
   when(is_ruin || !(money >= kLeastMoney && money <= 1 / kLeastMoney), [&] {
     const Number factor = either(money < kLeastMoney, kMoneyStep, 1 / kMoneyStep);
-    is_ruined_ = is_ruin;
-    money_ = either(is_ruin, 0, money * factor);
+    purse_.is_ruined = is_ruin;
+    purse_.money = either(is_ruin, 0, money * factor);
     when(!is_ruin, [&] { score_.change_denomination(factor); });
   });
 }
 
 void Account::log_open_position(const Bar& bar) {
   when(is_held(), [&] {
-    const Number profit = booked_ + stake().per_point * (bar.close - entry_price_);
-    log_.add(PositionSteps{ahead(), entry_bar_, units(), entry_price_, bar.close, profit});
+    log_.add(PositionSteps{ahead(), is_alone() ? entry_bar_ : entry_time_, units(), entry_price_, bar.close,
+                           open_profit(bar, bar.close)},
+             bar.symbol);
   });
 }
 

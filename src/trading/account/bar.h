@@ -22,10 +22,14 @@ inline Number count_of(Flag holds) { return either(holds, 1, 0); }
 /// A bar that orders meet: one of those traded, or one of the finer ones inside it.
 struct Bar {
   Number number;  ///< Of the traded bar.
+  Number time;    ///< The same in the joint calendar.
+  Number day;     ///< Its number, where the strategy counts a day's trades.
   Number open, high, low, close;
   Number funding;     ///< Settled after its open, up to its close.
   Number adjustment;  ///< Shares as traded, for each unit.
   Number least_band;  ///< Where prices may pass 0, their own size says nothing of their rounding.
+  // In a portfolio these may differ from symbol to symbol.
+  Number symbol, point_value, lot, tick, fee_per_unit;
 
   Number furthest(double direction) const { return direction > 0 ? high : low; }
   Number band_at(Number price) const { return widened(least_band, price, kTieBand); }
@@ -44,15 +48,16 @@ struct Bar {
   }
 
   /// The first multiple of `tick` at or past `level`.
-  Number on_tick(Number level, double tick, double direction) const {
-    if (tick == 0) return level;
+  Number on_tick(Number level, double direction) const {
+    if (tick.is(0)) return level;
     const Number before = direction * floor(direction * level / tick);
-    return either(reaches(before * tick, level, direction), before, before + direction) * tick;
+    return either(tick > 0, either(reaches(before * tick, level, direction), before, before + direction) * tick, level);
   }
 
   /// Units of 0 or more, rounded down to whole lots.
-  Number in_lots(Number units, double lot) const {
-    return lot == 0 ? units : floor(units * adjustment / lot * (1 + kTieBand)) * lot / adjustment;
+  Number in_lots(Number units) const {
+    return lot.is(0) ? units
+                     : either(lot > 0, floor(units * adjustment / lot * (1 + kTieBand)) * lot / adjustment, units);
   }
 };
 

@@ -14,7 +14,7 @@ namespace backsweep::trading::account {
 struct FillSteps {
   Number bar, moment;
   bool is_entry;
-  Number units, price, fee;
+  Number units, price, fee, symbol;
 };
 
 /// As Trade.
@@ -22,7 +22,7 @@ struct TradeSteps {
   Number side, reason;
   Flag touched_both;
   Number entry_bar, exit_bar, entry_price, exit_price, pnl_pct, size, exit_level, fees_pct, slippage_pct, carry_pct;
-  Number worst_excursion_pct, best_excursion_pct, units, profit;
+  Number worst_excursion_pct, best_excursion_pct, units, profit, symbol;
 };
 
 /// As OpenPosition.
@@ -37,17 +37,19 @@ class Log {
 
   void add(const FillSteps& fill);
   void add(const TradeSteps& trade);
-  void add(const PositionSteps& open);
-  void add(const Order& next, Number units);
-  void add(const FixedExits& next, Flag was_decided);
+  void add(const PositionSteps& open, Number symbol);
+  void add(const Order& next, Number units, Number symbol);
+  void add(const FixedExits& next, Flag was_decided, Number symbol);
+  /// As Admissions.
+  void add_admissions(Number no_slot, Number no_room, Number cut);
   void add_equity(Number equity);
 
   /// The memory that it takes at most.
-  static std::size_t size_for(int bars, std::int64_t fills, std::int64_t trades);
+  static std::size_t size_for(int bars, std::int64_t fills, std::int64_t trades, std::size_t entries_at_the_end);
   static void read(std::span<const double> memory, Trace& trace);
 
  private:
-  enum class Entry : std::uint8_t { kNone, kEquity, kFill, kTrade, kPosition, kOrder, kExits };
+  enum class Entry : std::uint8_t { kNone, kEquity, kFill, kTrade, kPosition, kOrder, kExits, kAdmissions };
 
   void append(Entry entry, std::initializer_list<Number> numbers);
 

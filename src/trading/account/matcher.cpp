@@ -25,7 +25,7 @@ Orders standing_in_bar(const TradingRules& rules, const OrderBook& book, const B
 
 Flag is_reached(const TradingRules& rules, const Bar& bar, const Order& order, Number price) {
   if (order.is_market()) return true;
-  const double through = order.kind == OrderKind::kLimit ? rules.limit_through_ticks * rules.tick : 0;
+  const Number through = order.kind == OrderKind::kLimit ? rules.limit_through_ticks * bar.tick : 0;
   return bar.reaches(price, order.level + order.direction() * through, order.direction());
 }
 
@@ -254,6 +254,16 @@ class Matcher {
   Variable<double> latest_level_;
 };
 
+void match(const TradingRules& rules, Account& account, OrderBook& book, Score& score, const Bar& bar) {
+  Flag has_work = false;
+  for (const Order& order : standing_in_bar(rules, book, bar)) {
+    const Flag applies = order.is_market() || !is_exit(order.verb) || account.holds(order.side());
+    has_work = has_work || (order.stands && applies && is_reached(rules, bar, order, bar.furthest(order.direction())));
+  }
+  account.hold_through(bar, !has_work);
+  when(has_work, [&] { Matcher(rules, account, book, score, bar).run(); });
+}
+
 }  // namespace
 
 void fill_at_close(const TradingRules& rules, OrderBook& book, const Bar& bar) {
@@ -271,14 +281,21 @@ void fill_at_close(const TradingRules& rules, OrderBook& book, const Bar& bar) {
   });
 }
 
-void match(const TradingRules& rules, Account& account, OrderBook& book, Score& score, const Bar& bar) {
-  Flag has_work = false;
-  for (const Order& order : standing_in_bar(rules, book, bar)) {
-    const Flag applies = order.is_market() || !is_exit(order.verb) || account.holds(order.side());
-    has_work = has_work || (order.stands && applies && is_reached(rules, bar, order, bar.furthest(order.direction())));
-  }
-  account.hold_through(bar, !has_work);
-  when(has_work, [&] { Matcher(rules, account, book, score, bar).run(); });
+void run_bar(const TradingRules& rules, const PriceReader& prices, int bars_on, Account& account, OrderBook& book,
+             Score& score) {
+  const auto run_finer = [&](const PriceReader::FinerBar& finer) {
+    const Bar bar = prices.bar(finer);
+    account.pay_carry(bar, prices.at(Table::kFundingDue, finer), prices.funded_before(finer),
+                      prices.at(Table::kDaysPassed, finer));
+    match(rules, account, book, score, bar);
+  };
+  if (!prices.is_magnified()) return run_finer({bars_on, 0});
+  Variable<double> index = prices.before_first_finer(bars_on);
+  plan::recorded::repeat(true, [&] {
+    index += 1;
+    run_finer({bars_on, index});
+    return index < prices.last_finer(bars_on).index;
+  });
 }
 
 }  // namespace backsweep::trading::account

@@ -16,8 +16,8 @@ Number side_for(const Order& order) {
 
 }  // namespace
 
-OrderBook::OrderBook(const TradingRules& rules, Account& account, Placer& placer, std::vector<Order> placed)
-    : rules_(rules), account_(account), placer_(placer), placed_(std::move(placed)) {
+OrderBook::OrderBook(Account& account, Placer& placer, std::vector<Order> placed)
+    : account_(account), placer_(placer), placed_(std::move(placed)) {
   for (const Order& order : placed_) is_waiting_.emplace_back(order.stands);
 }
 
@@ -52,8 +52,7 @@ Flag OrderBook::fill(std::span<const Order> orders, Number chosen, Quote quote) 
   const Flag can_oppose = side.is_known() && account_.ahead().is(side.known()) ? Flag(false) : account_.is_held();
   const Flag reverses = !exits && can_oppose && !holds_side;
 
-  const Number asked = order.among(
-      is_an_exit, [&](const Order& each) { return each.unit == Amount::kShare ? each.amount * held : each.amount; });
+  const Number asked = order.among(is_an_exit, [&](const Order& each) { return each.units_asked(held); });
   const Flag asks_for_all = order.among(is_an_exit, [](const Order& each) { return Flag(each.is_whole_exit()); }) ||
                             asked >= held * (1 - kTieBand);
   // A `hold` on the other side starts from nothing.
@@ -62,7 +61,7 @@ Flag OrderBook::fill(std::span<const Order> orders, Number chosen, Quote quote) 
   const Flag reduces = must_trade && wanted < had;
 
   const Flag is_whole = either_flag(exits, asks_for_all, !reduces);
-  const Number closed = either(is_whole, held, either(reduces, held - wanted, bar.in_lots(asked, rules_.lot)));
+  const Number closed = either(is_whole, held, either(reduces, held - wanted, bar.in_lots(asked)));
   const Flag blocks = order.is(
       [](const Order& each) { return each.reason != ExitReason::kSignal && each.reason != ExitReason::kSessionEnd; });
   when((reverses || reduces || (exits && holds_side)) && (is_whole || closed > 0),

@@ -11,7 +11,7 @@ namespace backsweep::trading::account {
 /// orders there are, the steps of a fill are recorded once.
 class OrderBook {
  public:
-  OrderBook(const TradingRules& rules, Account& account, Placer& placer, std::vector<Order> placed);
+  OrderBook(Account& account, Placer& placer, std::vector<Order> placed);
 
   /// Those that were placed, and then the position's own levels.
   std::vector<Order> standing(const Bar& bar) const;
@@ -23,7 +23,6 @@ class OrderBook {
  private:
   void exit(const Quote& quote, Number units, Flag is_whole, Flag blocks);
 
-  const TradingRules& rules_;
   Account& account_;
   Placer& placer_;
   std::vector<Order> placed_;

@@ -29,9 +29,12 @@ struct Order {
   /// The way that the price must move to fill it.
   double direction() const { return buys(verb) == (kind == OrderKind::kStop) ? 1 : -1; }
 
-  Order& at(Number price, const Bar& bar, double tick) {
+  /// Of an exit.
+  Number units_asked(Number held) const { return unit == Amount::kShare ? amount * held : amount; }
+
+  Order& at(Number price, const Bar& bar) {
     unrounded_level = price;
-    level = bar.on_tick(price, tick, direction());
+    level = bar.on_tick(price, direction());
     return *this;
   }
 };

@@ -5,15 +5,19 @@
 
 namespace backsweep::trading::account {
 
-/// Reads the tables, from the current bar on.
+/// Reads the tables, from the current bar on. In a portfolio it reads only the current time and symbol.
 class PriceReader {
  public:
-  explicit PriceReader(const Tables& tables) : tables_(tables) {}
+  PriceReader(const Job& job, const Tables& tables) : job_(job), tables_(tables) {}
 
   bool is_magnified() const { return tables_.has(Table::kLastFiner); }
-  /// Of a table by traded bar.
+  /// Of any table that is not by finer bar.
   Number at_bar(Table table, int bars_on = 0, double if_empty = 0) const {
-    return tables_.has(table) ? plan::recorded::table_at_bar(static_cast<int>(table), bars_on) : if_empty;
+    if (!tables_.has(table)) return if_empty;
+    if (!is_portfolio() || table < Table::kPointValue)
+      return plan::recorded::table_at_bar(static_cast<int>(table), bars_on);
+    const auto kind = table < Table::kHigh ? plan::SymbolValue::kTable : plan::SymbolValue::kTableNow;
+    return Number::of(plan::recorded::of_symbol(kind, static_cast<int>(table)));
   }
 
   /// A finer bar of the traded bar that lies `bars_on` ahead. Without `magnify`, the index is not read.
@@ -22,7 +26,14 @@ class PriceReader {
     Number index;
   };
   FinerBar last_finer(int bars_on) const { return {bars_on, at_bar(Table::kLastFiner, bars_on)}; }
-  FinerBar before(const FinerBar& finer) const { return {finer.bars_on - 1, finer.index - 1}; }
+  /// The finer bar before the first of that traded bar.
+  Number before_first_finer(int bars_on) const {
+    return is_portfolio() ? at_bar(Table::kFirstFiner) - 1 : last_finer(bars_on - 1).index;
+  }
+  Number funded_before(const FinerBar& finer) const {
+    return is_portfolio() ? at(Table::kFundedBefore, finer)
+                          : at(Table::kFundingInBar, {finer.bars_on - 1, finer.index - 1});
+  }
 
   /// Of a table by finer bar.
   Number at(Table table, const FinerBar& finer, double if_empty = 0) const {
@@ -31,14 +42,23 @@ class PriceReader {
   }
 
   Bar bar(const FinerBar& finer) const {
-    return {plan::recorded::bar_number() + finer.bars_on,
+    const TradingRules& rules = job_.rules;
+    const Number time = plan::recorded::bar_number() + finer.bars_on;
+    return {is_portfolio() ? at_bar(Table::kOwnBar) : time,
+            time,
+            at_bar(Table::kDay, finer.bars_on),
             at(Table::kFinerOpen, finer),
             at(Table::kFinerHigh, finer),
             at(Table::kFinerLow, finer),
             at(Table::kFinerClose, finer),
             at(Table::kFundingInBar, finer),
             at(Table::kAdjustment, finer, 1),
-            kTieBand * at(Table::kScale, finer)};
+            kTieBand * at(Table::kScale, finer),
+            is_portfolio() ? Number::of(plan::recorded::of_symbol(plan::SymbolValue::kNumber)) : 0,
+            at_bar(Table::kPointValue, 0, rules.point_value),
+            at_bar(Table::kLot, 0, rules.lot),
+            at_bar(Table::kTick, 0, rules.tick),
+            at_bar(Table::kFeePerUnit, 0, rules.fee_per_unit)};
   }
 
   /// A traded bar's own high, low and close. The rest are its last finer bar's.
@@ -51,6 +71,9 @@ class PriceReader {
   }
 
  private:
+  bool is_portfolio() const { return job_.joint != nullptr; }
+
+  const Job& job_;
   const Tables& tables_;
 };
 

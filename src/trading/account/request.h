@@ -20,6 +20,7 @@ template <class Number>
 struct RunConstants {
   Number first_bar{}, last_bar{};
   Number must_end_flat{};  ///< At the last bar: 1 or 0.
+  Number goes_on{};        ///< Likewise.
   Number first_day{}, days{};
   Number opening_money{};  ///< With the interest from inside the first bar.
   Number log_begin{}, log_end{};
@@ -27,9 +28,15 @@ struct RunConstants {
   template <class Visit>
   void for_each(Visit visit) {
     for (Number* each :
-         {&first_bar, &last_bar, &must_end_flat, &first_day, &days, &opening_money, &log_begin, &log_end})
+         {&first_bar, &last_bar, &must_end_flat, &goes_on, &first_day, &days, &opening_money, &log_begin, &log_end})
       visit(*each);
   }
 };
+
+inline RunConstants<plan::recorded::Number> take_constants(plan::recorded::Recording& recording) {
+  RunConstants<plan::recorded::Number> constants;
+  constants.for_each([&](plan::recorded::Number& each) { each = recording.take_constant(); });
+  return constants;
+}
 
 }  // namespace backsweep::trading::account

@@ -2,9 +2,11 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "plan/portfolio/decision_times.h"
 #include "trading/account/request.h"
 #include "trading/account/tables.h"
 #include "trading/dealings.h"
@@ -28,6 +30,8 @@ class Runs {
 
   std::span<const Span> spans() const { return spans_; }
   const Tables& tables() const { return tables_; }
+  /// Only of a portfolio.
+  const plan::DecisionTimes& decision_times() const { return *decision_times_; }
   /// It lasts as long as this object.
   const RunProgram& program_for(const plan::StepProgram& decisions) const;
 
@@ -40,7 +44,7 @@ class Runs {
   Outcome outcome(const Span& span, const double* results, std::span<BlockSums> blocks) const;
   void read_log(const RunProgram& program, const double* results, Trace& trace) const;
   /// For a run that gave this outcome.
-  static std::size_t log_size(const Window& window, const Outcome& outcome);
+  static std::size_t log_size(const Job& job, const Window& window, const Outcome& outcome);
 
  private:
   const Job& job_;
@@ -48,6 +52,7 @@ class Runs {
   std::size_t log_size_;
   std::vector<Span> spans_;
   Tables tables_;
+  std::optional<plan::DecisionTimes> decision_times_;
   mutable std::mutex mutex_;
   mutable std::map<plan::StepProgram, RunProgram> programs_;
 };

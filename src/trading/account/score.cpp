@@ -17,8 +17,6 @@ Number take_quotient(Number& value, double divisor) {
   return quotient;
 }
 
-bool weighs_trades_by_money(const Job& job) { return !job.program.orders.empty(); }
-
 }  // namespace
 
 Score::Score(const Job& job, const Request& request, const RunConstants<Number>& constants,
@@ -46,7 +44,7 @@ void Score::add_fill(Number value, Number fee) {
 }
 
 void Score::close_trade(const TradeSteps& trade, Flag has_touched_limit) {
-  const Number weight = weighs_trades_by_money(job_) ? trade.profit : trade.pnl_pct;
+  const Number weight = job_.program.counts_in_money() ? trade.profit : trade.pnl_pct;
   sums_[kTrades] += 1;
   sums_[kWins] += count_of(trade.pnl_pct > 0 || trade.profit > 0);
   sums_[kBarsHeld] += trade.exit_bar - trade.entry_bar;
@@ -57,7 +55,7 @@ void Score::close_trade(const TradeSteps& trade, Flag has_touched_limit) {
   sums_[kTouchedProfit] += either(has_touched_limit, trade.profit, 0);
 
   // `trade_fingerprint` is a product, (key + a) (exit + b). Its sum follows from those of key, exit and key * exit.
-  const Number key = 2 * trade.entry_bar + count_of(trade.side > 0);
+  const Number key = 2 * (trade.entry_bar + trade.symbol * kSymbolSalt) + count_of(trade.side > 0);
   Number exit_low = trade.exit_bar;
   const Number exit_high = take_quotient(exit_low, kLowLimb);
   Number low = sum(kLowProducts) + key * exit_low;
@@ -88,10 +86,7 @@ void Score::mark_close(Number bar, Number equity, Number position_value, Number 
   sums_[kLongestDrawdown] = max(time - peak_time_, sum(kLongestDrawdown));
   const Number value = abs(position_value);
   when(value > sum(kPeakLeverage) * equity && equity > 0, [&] { sums_[kPeakLeverage] = value / equity; });
-  when(ended_day >= 0, [&] {
-    trades_today_ = 0.0;
-    end_day(ended_day, bar <= constants_.last_bar);
-  });
+  when(ended_day >= 0, [&] { end_day(ended_day, bar <= constants_.last_bar); });
 }
 
 void Score::end_drawdown() { sums_[kTroughRatio] = min(max(lowest_, 0) / peak_, sum(kTroughRatio)); }
@@ -126,13 +121,13 @@ bool Score::is_wanted(Item item) const {
   }
 }
 
-void Score::finish(Number open_closes) {
+void Score::finish(Number exposed_closes) {
   sums_[kEquity] = last_equity();
   end_drawdown();
   end_day(constants_.first_day + constants_.days - 1, true);
   for (int index = 0; index < kItemCount; ++index) {
     const auto item = static_cast<Item>(index);
-    if (is_wanted(item)) store(first_item_ + index, item == kOpenCloses ? open_closes : sum(item));
+    if (is_wanted(item)) store(first_item_ + index, item == kExposedCloses ? exposed_closes : sum(item));
   }
 }
 
@@ -148,7 +143,7 @@ Outcome Score::read(const Job& job, const Request& request, const Span& span, co
       .trades = static_cast<int>(memory[kTrades]),
       .wins = static_cast<int>(memory[kWins]),
       .bars_held = static_cast<int>(memory[kBarsHeld]),
-      .exposed_closes = static_cast<int>(memory[kBarsHeld] + memory[kOpenCloses])};
+      .exposed_closes = static_cast<int>(memory[kExposedCloses])};
   const Curve curve{.trough_ratio = memory[kTroughRatio],
                     .returns = {memory[kCentre], memory[kReturns], memory[kSquares], memory[kDownsideSquares],
                                 static_cast<int>(memory[kDaysMoved])}};

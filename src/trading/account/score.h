@@ -15,8 +15,10 @@ class Score {
   Score(const Job& job, const Request& request, const RunConstants<Number>& constants,
         plan::recorded::Recording& recording);
 
+  const Request& request() const { return request_; }
   Number closed_trades() const { return sum(kTrades); }
-  Number trades_today() const { return trades_today_; }
+  Number closes_in_trades() const { return sum(kBarsHeld); }
+  Number last_equity() const { return max(sum(kEquity), 0); }
   /// An amount in the money that the run began with; see kLeastMoney.
   Number in_first_money(Number amount) const { return amount * denomination_; }
   /// At the last close that was marked, from a start of 1.
@@ -24,14 +26,13 @@ class Score {
 
   void count(std::int64_t Notices::* notice, Flag happened);
   void add_fill(Number value, Number fee);
-  void open_trade(Flag opens) { trades_today_ += count_of(opens); }
   void close_trade(const TradeSteps& trade, Flag has_touched_limit);
   void change_denomination(Number factor);
 
   /// `ended_day` is as in Table::kEndedDay.
   void mark_close(Number bar, Number equity, Number position_value, Number ended_day, Number time);
   /// Writes the totals to the row's memory.
-  void finish(Number open_closes);
+  void finish(Number exposed_closes);
 
   /// From `memory`, which starts with this class's items.
   static Outcome read(const Job& job, const Request& request, const Span& span, const double* memory,
@@ -46,7 +47,7 @@ class Score {
     kTrades,
     kWins,
     kBarsHeld,
-    kOpenCloses,
+    kExposedCloses,
     kPnlPct,
     kWon,
     kLost,
@@ -73,7 +74,6 @@ class Score {
   static constexpr int kFirstBlock = kItemCount + Notices::members().size();
 
   Number sum(Item item) const { return sums_[item]; }
-  Number last_equity() const { return max(sum(kEquity), 0); }
   void end_drawdown();
   bool is_wanted(Item item) const;
   void end_day(Number day, Flag is_in_window);
@@ -88,7 +88,6 @@ class Score {
   Variable<double> day_start_ = job_.rules.starting_cash();
   Variable<double> peak_time_;
   Variable<double> denomination_ = 1.0;
-  Variable<double> trades_today_;
 };
 
 }  // namespace backsweep::trading::account

@@ -4,7 +4,30 @@
 
 namespace backsweep::trading::account {
 
+void fill_days_passed(const Market& market, int first, std::span<double> passed) {
+  std::ranges::fill(passed, 0);
+  const std::span<const Day> days = market.days_of(std::max(first - 1, 0), first + static_cast<int>(passed.size()));
+  for (std::size_t day = 1; day < days.size(); ++day)
+    passed[days[day - 1].last_bar + 1 - first] = days[day].date - days[day - 1].date;
+}
+
 Tables::Tables(const Job& job, bool needs_times) {
+  const Timeline& bars = job.market.bars();
+  const std::span<double> ended = make(Table::kEndedDay, bars.size(), -1);
+  for (int number = 0; const Day& day : job.market.days()) ended[day.last_bar] = number++;
+  if (job.program.reads(AccountValue::kTradesToday)) {
+    for (int bar = 0, number = 0; double& day : make(Table::kDay, bars.size())) {
+      day = number;
+      number += ended[bar++] >= 0 ? 1 : 0;
+    }
+  }
+  if (needs_times) {
+    for (int bar = 0; double& time : make(Table::kEndTime, bars.size())) time = bars.end(bar++) - bars.end(0);
+  }
+  if (job.joint == nullptr) add_bars(job);
+}
+
+void Tables::add_bars(const Job& job) {
   const Market &market = job.market, &finer = market.finer();
   const Timeline& bars = market.bars();
   set(Table::kHigh, bars.values(series::kHigh));
@@ -18,26 +41,16 @@ Tables::Tables(const Job& job, bool needs_times) {
   set(Table::kFundingInBar, finer.funding_in_bar());
   set(Table::kFundingDue, finer.funding());
   if (finer.allows_negative()) set(Table::kScale, finer.bars().scale(series::kClose));
-
-  const std::span<double> ended = make(Table::kEndedDay, bars.size(), -1);
-  for (int number = 0; const Day& day : market.days()) ended[day.last_bar] = number++;
-  if (needs_times) {
-    for (int bar = 0; double& time : make(Table::kEndTime, bars.size())) time = bars.end(bar++) - bars.end(0);
-  }
   if (const std::span<const std::int32_t> starts = market.finer_starts(); !starts.empty()) {
     for (int bar = 0; double& last : make(Table::kLastFiner, bars.size())) last = starts[++bar] - 1;
   }
   if (job.rules.borrow_pct != 0 || job.rules.interest_pct != 0) {
-    const std::span<double> passed = make(Table::kDaysPassed, finer.bars().size());
-    const std::span<const Day> days = finer.days();
-    for (std::size_t day = 1; day < days.size(); ++day) {
-      passed[days[day - 1].last_bar + 1] = days[day].date - days[day - 1].date;
-    }
+    fill_days_passed(finer, 0, make(Table::kDaysPassed, finer.bars().size()));
   }
   if (has(Table::kDaysPassed) || has(Table::kFundingDue) || job.rules.flat_at_session_end) find_upkeep(job);
 }
 
-std::span<double> Tables::make(Table table, int count, double value) {
+std::span<double> Tables::make(Table table, std::size_t count, double value) {
   std::vector<double>& values = made_.emplace_back(count, value);
   set(table, values);
   return values;

@@ -21,6 +21,16 @@ double* aligned(std::vector<double>& memory, std::size_t count) {
   return static_cast<double*>(std::align(kMaxLanes * sizeof(double), count * sizeof(double), start, room));
 }
 
+StepLanes::Operand operand_in(const trading::Store& store, plan::Mask operand, const plan::Plan& plan,
+                              const Schedule& schedule) {
+  const NodeId node = operand.node();
+  if (node != kNoNode && !plan.nodes[node].is_mask())
+    return {const_cast<double*>(store.columns + schedule.places[node].slot * store.column_stride)};
+  const plan::Mask placed = node == kNoNode ? operand : operand.moved_to(schedule.places[node].slot);
+  return {nullptr, const_cast<std::uint64_t*>(store.planes + placed.plane_number() * store.plane_stride),
+          operand.flip()};
+}
+
 /// One stage's nodes, bound to memory, and what they keep from tile to tile.
 class TileRunner::StageRun {
  public:
@@ -33,13 +43,9 @@ class TileRunner::StageRun {
         first_bar_(first_bar),
         planes_((stage_.mask_slots + 1) * 2 * stage_.plane_stride() + kMaxLanes),
         smoothed_(stage_.nodes.size()) {
-    int scratch_size = stage_.history;
-    for (const StepCodes& codes : runner.codes_)
-      scratch_size = std::max(scratch_size, codes.registers() * kRegisterSize);
-    const std::size_t columns_size = stage_.column_slots * stage_.column_stride();
-    double* memory = aligned(runner.workspace_.tiles[timeline], stage_.history + columns_size + scratch_size);
+    double* memory = aligned(runner.workspace_.tiles[timeline], runner.tile_memory(timeline));
     columns_ = memory + stage_.history;
-    scratch_ = memory + columns_size;
+    scratch_ = memory + stage_.column_slots * stage_.column_stride();
     for (int index = 0; index < stage_.column_slots; ++index) float_copies_.push_back(float_copy_in(slot(index)));
     bound_.reserve(stage_.nodes.size());
     for (const Task& task : stage_.tasks) bind(task);
@@ -47,7 +53,6 @@ class TileRunner::StageRun {
 
   void run_tile(int begin, int end, const RowsReady& rows_ready) {
     const Tile tile{begin, (end - begin + 63) / 64 * 64, plan_.timelines[timeline_], scratch_, plan_.precision};
-    const trading::Store store{planes_.data(), stage_.plane_stride(), columns_, stage_.column_stride(), begin};
     for (std::size_t index = 0; index < stage_.tasks.size(); ++index) {
       const Task& task = stage_.tasks[index];
       TaskState& state = states_[index];
@@ -56,7 +61,7 @@ class TileRunner::StageRun {
         if (task.first + 2 < std::ssize(bound_)) prefetch<plan::Node>({bound_[task.first + 2].node, 1}, 0);
       }
       switch (task.type) {
-        case Task::Type::kRows: rows_ready(task.first, task.count, store, end); break;
+        case Task::Type::kRows: rows_ready(task.first, task.count, store(begin), end); break;
         case Task::Type::kNode: compute(bound_[task.first], tile, state); break;
         case Task::Type::kSmooth:
           smooth(std::span(bound_).subspan(task.first, task.count), tile, std::span(smoothed_).subspan(task.first));
@@ -92,6 +97,9 @@ class TileRunner::StageRun {
     std::unique_ptr<StepLanes> lanes;
   };
 
+  trading::Store store(int origin) const {
+    return {planes_.data(), stage_.plane_stride(), columns_, stage_.column_stride(), origin};
+  }
   double* slot(int index) const { return index < 0 ? nullptr : columns_ + index * stage_.column_stride(); }
   std::uint64_t* plane(plan::Mask mask) { return planes_.data() + mask.plane_number() * stage_.plane_stride(); }
 
@@ -169,11 +177,7 @@ class TileRunner::StageRun {
                     .outputs = std::vector<StepLanes::Operand>(program.outputs.size() * width),
                     .constants = std::vector<double>(program.constants * width),
                     .carried = std::vector<double>(program.carried * width)};
-    const auto operand_of = [&](plan::Mask each) {
-      if (each.node() != kNoNode && !plan_.nodes[each.node()].is_mask())
-        return StepLanes::Operand{operand(each.node())};
-      return StepLanes::Operand{nullptr, plane_of(each), each.flip()};
-    };
+    const auto operand_of = [&](plan::Mask each) { return operand_in(store(0), each, plan_, runner_.schedule_); };
     for (std::size_t lane = 0; lane < width; ++lane) {
       const plan::Node& node = plan_.nodes[ids[std::min(lane, ids.size() - 1)]];
       const auto spread = [&](auto items, auto& by_slot, auto convert) {
@@ -194,8 +198,8 @@ class TileRunner::StageRun {
       const int count = std::min(tile.count, tile.length - tile.begin);
       const double* values = plan_.series[bound.node->index].data() + (tile.begin - first_bar_);
       std::fill(std::copy_n(values, count, bound.out), bound.out + tile.count, 0);
-    } else if (bound.node->kind == Kind::kGapTest) {
-      runner_.gap_tester_(bound, tile);
+    } else if (bound.node->kind == Kind::kGapTest || bound.node->kind == Kind::kFed) {
+      runner_.other_nodes_(bound, tile);
     } else {
       runner_.kernels_.compute(bound, tile);
     }
@@ -217,49 +221,77 @@ class TileRunner::StageRun {
 };
 
 TileRunner::TileRunner(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace,
-                       GapTester gap_tester)
+                       OtherNodes other_nodes)
     : plan_(plan),
       schedule_(schedule),
       kernels_(kernels),
       workspace_(workspace),
-      gap_tester_(std::move(gap_tester)),
+      other_nodes_(std::move(other_nodes)),
       codes_(plan.programs.begin(), plan.programs.end()),
       kept_(plan.nodes.size()),
       timelines_(plan.timelines.size()) {
   workspace.tiles.resize(std::max(workspace.tiles.size(), timelines_.size()));
+  for (int timeline = 0; timeline < std::ssize(timelines_); ++timeline)
+    aligned(workspace.tiles[timeline], tile_memory(timeline));
+  place_kept_columns(workspace.kept_columns);
+}
+
+TileRunner::~TileRunner() = default;
+
+std::size_t TileRunner::tile_memory(int timeline) const {
+  const Stage& stage = schedule_.stages[timeline];
+  int scratch_size = stage.history;
+  for (const StepCodes& codes : codes_) scratch_size = std::max(scratch_size, codes.registers() * kRegisterSize);
+  return stage.history + stage.column_slots * stage.column_stride() + scratch_size;
+}
+
+void TileRunner::place_kept_columns(std::vector<double>& memory) {
   const auto length = [&](std::size_t id) {
-    return schedule.places[id].is_kept ? schedule.stages[plan.nodes[id].timeline].kept_length : 0;
+    return schedule_.places[id].is_kept ? schedule_.stages[plan_.nodes[id].timeline].kept_length : 0;
   };
   std::size_t total = 0;
   for (std::size_t id = 0; id < kept_.size(); ++id) total += length(id);
-  double* next = aligned(workspace.kept_columns, total);
+  double* next = aligned(memory, total);
+  for (Kept& kept : timelines_) kept.columns.clear();
   for (std::size_t id = 0; id < kept_.size(); ++id) {
     if (length(id) == 0) continue;
     kept_[id] = std::exchange(next, next + length(id));
-    timelines_[plan.nodes[id].timeline].columns.push_back(kept_[id]);
+    timelines_[plan_.nodes[id].timeline].columns.push_back(kept_[id]);
   }
 }
 
+void TileRunner::start(int first) {
+  for (int timeline = 0; timeline < std::ssize(timelines_); ++timeline)
+    stages_.push_back(std::make_unique<StageRun>(*this, timeline, first));
+  timelines_[0].end = first;
+}
+
 void TileRunner::run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done) {
-  std::deque<StageRun> stages;
-  for (int timeline = 0; timeline < std::ssize(timelines_); ++timeline) stages.emplace_back(*this, timeline, first);
-  for (int begin = timelines_[0].end = first; begin < end; begin = timelines_[0].end) {
-    run_tile(stages, 0, end, rows_ready);
+  start(first);
+  for (int begin = first; begin < end; begin = timelines_[0].end) {
+    run_tile(0, end, rows_ready);
     tile_done(static_cast<double>(timelines_[0].end - begin) / end);
   }
 }
 
+// The kept candles have room for the tiles of a whole run, so none of these may span two of those.
+void TileRunner::advance(int end, const RowsReady& rows_ready) {
+  if (stages_.empty()) start(0);
+  while (timelines_[0].end < end)
+    run_tile(0, std::min(end, round_up(timelines_[0].end + 1, schedule_.stages[0].tile)), rows_ready);
+}
+
 // Runs a timeline's next tile, and before it those of the candles that it reads.
-void TileRunner::run_tile(std::deque<StageRun>& stages, int timeline, int end, const RowsReady& rows_ready) {
+void TileRunner::run_tile(int timeline, int end, const RowsReady& rows_ready) {
   const Stage& stage = schedule_.stages[timeline];
   const int begin = timelines_[timeline].end, tile_end = std::min(begin + stage.tile, end);
   for (const Link& link : stage.links) {
     while (timelines_[link.timeline].end <= std::max(plan_.maps[link.map].candle[tile_end - 1], 0)) {
       drop_read_candles(link.timeline);
-      run_tile(stages, link.timeline, plan_.timelines[link.timeline], rows_ready);
+      run_tile(link.timeline, plan_.timelines[link.timeline], rows_ready);
     }
   }
-  stages[timeline].run_tile(begin, tile_end, rows_ready);
+  stages_[timeline]->run_tile(begin, tile_end, rows_ready);
   timelines_[timeline].end = tile_end;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -13,6 +13,10 @@ namespace backsweep::cpu {
 
 /// Room for `count` doubles from the start of a cache line.
 double* aligned(std::vector<double>& memory, std::size_t count);
+
+/// Where a step program finds a column or a mask of the current tile.
+StepLanes::Operand operand_in(const trading::Store& store, plan::Mask operand, const plan::Plan& plan,
+                              const Schedule& schedule);
 
 /// One thread's memory for columns. It outlives a plan, so that its pages are touched once.
 struct Workspace {
@@ -28,11 +32,19 @@ class TileRunner {
   /// Called after each tile with the share of all the work that it was.
   using TileDone = std::function<void(double share)>;
 
-  /// Computes a kGapTest node.
-  using GapTester = std::function<void(const BoundNode& bound, const Tile& tile)>;
+  /// Computes a kGapTest or kFed node.
+  using OtherNodes = std::function<void(const BoundNode& bound, const Tile& tile)>;
 
   TileRunner(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace,
-             GapTester gap_tester = {});
+             OtherNodes other_nodes = {});
+  TileRunner(const TileRunner&) = delete;
+  TileRunner& operator=(const TileRunner&) = delete;
+  ~TileRunner();
+
+  /// Before any run. Other runners that were made by then may use the workspace between calls of `advance`.
+  void keep_columns_apart() { place_kept_columns(own_kept_columns_); }
+  /// Goes on from where it stopped, up to a multiple of 64 or the last bar.
+  void advance(int end, const RowsReady& rows_ready);
 
   /// Runs the bars from `first`, a multiple of 64 at which the plan's series start, up to `end`.
   void run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done);
@@ -49,17 +61,22 @@ class TileRunner {
     std::vector<double*> columns;
   };
 
-  void run_tile(std::deque<StageRun>& stages, int timeline, int end, const RowsReady& rows_ready);
+  std::size_t tile_memory(int timeline) const;
+  void place_kept_columns(std::vector<double>& memory);
+  void start(int first);
+  void run_tile(int timeline, int end, const RowsReady& rows_ready);
   void drop_read_candles(int timeline);
 
   const plan::Plan& plan_;
   const Schedule& schedule_;
   const Kernels& kernels_;
   Workspace& workspace_;
-  GapTester gap_tester_;
+  OtherNodes other_nodes_;
   std::vector<StepCodes> codes_;  // By program.
   std::vector<double*> kept_;     // By node.
   std::vector<Kept> timelines_;
+  std::vector<double> own_kept_columns_;
+  std::vector<std::unique_ptr<StageRun>> stages_;
 };
 
 }  // namespace backsweep::cpu

@@ -157,8 +157,8 @@ class Assembler {
       instruction.in[i] = places_[operands[i]];
       if (--readers_[operands[i]] == 0) pool_.give_back(instruction.in[i].number);
     }
-    instruction.slot =
-        step.op == StepOp::kRead || step.op == StepOp::kAssign ? program_.steps[step.in[0]].slot : step.slot;
+    const bool has_subject = step.op == StepOp::kRead || step.op == StepOp::kAssign || step.op == StepOp::kEnd;
+    instruction.subject = has_subject ? program_.steps[step.in[0]] : step;
     if (!step.has_value()) return instruction;
     if (places_[id].number < 0) places_[id] = {pool_.take()};
     instruction.out = places_[id];

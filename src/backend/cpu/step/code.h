@@ -34,8 +34,9 @@ struct Instruction {
   bool compares = false;
   Register out;
   std::array<Register, 5> in{};  ///< A statement's last is the flag of the lanes that it applies to.
-  int slot = 0;                  ///< Of a statement's variable or table.
   int jump = 0;                  ///< From a kIf to its kEnd, and back.
+  /// The variable that it reads or sets, the block that it ends, or else its own step.
+  plan::Step subject;
 };
 
 /// A step program in the order in which it is interpreted, with its registers.
@@ -95,6 +96,11 @@ struct StepLanes {
     return {std::max(first_bar - begin, 0) / 64, (std::min(end_bar - begin, count) + 63) / 64};
   }
 
+  /// Its first and end times in the stretch of a portfolio.
+  std::pair<int, int> times() const {
+    return {std::max(first_bar, symbols.first_time), std::min(end_bar, symbols.end_time)};
+  }
+
   StepCodes* codes = nullptr;
   int used = 0;
   int width = 0;  ///< A power of two, from a vector or 4 up to kMostStepLanes.
@@ -109,6 +115,7 @@ struct StepLanes {
   int end_bar = std::numeric_limits<int>::max();
   std::array<const double*, plan::kMostTables> tables{};
   std::vector<double*> memory;  ///< By lane.
+  SymbolStretch symbols;        ///< For one that walks them.
 };
 
 }  // namespace backsweep::cpu

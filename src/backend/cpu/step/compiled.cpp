@@ -48,6 +48,20 @@ class LaneGroup {
     fill_frame();
     *cell(frame_.last_bar()) = tile.length - 1;
     machine_code_->prepare(cell(0));
+    program_.walks_symbols() ? run_times() : run_words(tile);
+    keep_carried();
+  }
+
+ private:
+  void run_times() {
+    for (auto [time, end] = lanes_.times(); time < end; ++time) {
+      lanes_.symbols.move_to(time);
+      std::memcpy(cell(0) + frame_.symbol_place(), &lanes_.symbols.place, sizeof(SymbolPlace));
+      machine_code_->run(cell(0), time, time + 1, 0);
+    }
+  }
+
+  void run_words(const Tile& tile) {
     const std::pair<int, int> words = lanes_.words_in(tile.begin, tile.count);
     for (int word = words.first; word < words.second; ++word) {
       for (const int slot : flag_inputs_) {
@@ -59,10 +73,8 @@ class LaneGroup {
           lanes_.outputs[at(slot) + lane].words[word] = gather_flags(cell(frame_.output(slot)), lane);
       }
     }
-    keep_carried();
   }
 
- private:
   std::size_t at(std::size_t slot) const { return slot * lanes_.width + first_; }
 
   std::uint64_t* cell(std::size_t index) const {
@@ -85,10 +97,9 @@ class LaneGroup {
     for (const auto& [id, step, place, start] : sources_) {
       if (step.op == StepOp::kConstant) copy_in(Frame::step(id), &lanes_.constants[at(step.slot)]);
       if (step.is_kept()) copy_in(Frame::step(id), &lanes_.carried[at(step.slot)]);
-      if (step.op != StepOp::kInput) continue;
-      fill(frame_.input(step.slot), &lanes_.inputs[at(step.slot)], address);
-      if (step.is_flag) flag_inputs_.push_back(step.slot);
+      if (step.op == StepOp::kInput && step.is_flag) flag_inputs_.push_back(step.slot);
     }
+    for (int slot = 0; slot < program_.inputs; ++slot) fill(frame_.input(slot), &lanes_.inputs[at(slot)], address);
     for (int slot = 0; slot < std::ssize(program_.outputs); ++slot) {
       fill(frame_.output(slot), &lanes_.outputs[at(slot)], address);
       if (program_.steps[program_.outputs[slot]].is_flag) flag_outputs_.push_back(slot);

@@ -20,7 +20,16 @@ struct BoundInstruction {
   // Of a statement.
   double* variable;
   const double* table;
+  const StepLanes::Operand* inputs;
+  const plan::Step* subject;
   int jump;
+};
+
+/// What statements need beside their registers.
+struct RowState {
+  double* const* memory = nullptr;  ///< By lane.
+  SymbolWalk* walk = nullptr;
+  int symbol_variables = 0;
 };
 inline constexpr int kSelectAbove = static_cast<int>(plan::StepOp::kEnd) + 1;
 
@@ -34,46 +43,89 @@ HWY_INLINE void apply(const BoundInstruction& instruction, std::ptrdiff_t offset
   }
 }
 
+HWY_INLINE void read_of_symbol(const BoundInstruction& instruction, int count, const SymbolWalk& walk) {
+  using enum plan::SymbolValue;
+  const plan::SymbolValue kind = instruction.subject->symbol_value();
+  const SymbolPlace& place = walk.place();
+  const bool is_flag = instruction.subject->is_flag;
+  const std::int64_t first = is_flag             ? place.flag_item
+                             : kind == kTableNow ? place.table_item
+                             : kind == kInputNow ? place.input_item
+                                                 : 0;
+  for (int lane = 0; lane < count; ++lane) {
+    if (kind == kNumber) {
+      instruction.out[lane] = static_cast<double>(walk.symbol());
+      continue;
+    }
+    std::uint64_t word = 0;
+    std::memcpy(&word, (kind < kInputNow ? instruction.table : instruction.inputs[lane].column) + first + walk.symbol(),
+                sizeof(word));
+    instruction.out[lane] = std::bit_cast<double>(is_flag ? 0 - (word << place.flag_shift >> 63) : word);
+  }
+}
+
+/// Whether a block runs, or runs again, given that some lane wants it to.
+HWY_INLINE bool enters_block(const BoundInstruction& statement, SymbolWalk* walk) {
+  const plan::Step& block = *statement.subject;
+  if (block.walk() == plan::Walk::kNone) return true;
+  if (statement.code == static_cast<int>(plan::StepOp::kIf))
+    block.walk() == plan::Walk::kSet ? walk->begin_set(block.slot) : walk->begin_order(statement.inputs->column);
+  return walk->step();
+}
+
 /// Runs a statement for `count` lanes of one bar, and returns how far to jump.
 HWY_INLINE int run_statement(const BoundInstruction& statement, std::ptrdiff_t offset, int count,
-                             double* const* memory) {
+                             const RowState& rows) {
   using enum plan::StepOp;
   const auto op = static_cast<plan::StepOp>(statement.code);
   const auto in = [&](int which) { return statement.in[which] + offset; };
+  if (op == kOfSymbol) {
+    read_of_symbol(statement, count, *rows.walk);
+    return 0;
+  }
   if (op == kLookUp || op == kLoad || op == kStore) {
     for (int lane = 0; lane < count; ++lane) {
       if (std::bit_cast<std::uint64_t>(in(op == kStore ? 2 : 1)[lane]) == 0) continue;
       const auto item = static_cast<std::ptrdiff_t>(in(0)[lane]);
       if (op == kStore) {
-        memory[lane][item] = in(1)[lane];
+        rows.memory[lane][item] = in(1)[lane];
       } else {
-        statement.out[offset + lane] = (op == kLoad ? memory[lane] : statement.table)[item];
+        statement.out[offset + lane] = (op == kLoad ? rows.memory[lane] : statement.table)[item];
       }
     }
     return 0;
   }
+  const plan::Step& subject = *statement.subject;
+  double* const variable =
+      subject.op != kSymbolVariable
+          ? statement.variable
+          : rows.walk->place().variables + (rows.walk->symbol() * rows.symbol_variables + subject.slot) * count;
   Vec any = splat(0);
   for (int lane = 0; lane < count; lane += kLanes) {
     if (op == kRead) {
-      store(load(statement.variable + lane), statement.out + offset + lane);
-    } else if (op == kAssign) {
-      const Vec kept = load(statement.variable + lane);
-      store(hn::IfThenElse(hn::MaskFromVec(load(in(2) + lane)), load(in(1) + lane), kept), statement.variable + lane);
-    } else {
-      const Vec applies = hn::And(load(in(0) + lane), load(in(1) + lane));
-      store(applies, statement.out + offset + lane);
-      any = hn::Or(any, applies);
+      store(load(variable + lane), statement.out + offset + lane);
+      continue;
     }
+    const Vec value =
+        op == kAssign ? hn::IfThenElse(hn::MaskFromVec(load(in(2) + lane)), load(in(1) + lane), load(variable + lane))
+                      : hn::And(load(in(0) + lane), load(in(1) + lane));
+    store(value, op == kAssign ? variable + lane : statement.out + offset + lane);
+    any = hn::Or(any, value);
   }
-  return hn::AllFalse(Tag(), hn::MaskFromVec(any)) == (op == kIf) ? statement.jump : 0;
+  if (op == kRead || (op == kAssign && !subject.makes_a_set())) return 0;
+  const bool holds = !hn::AllFalse(Tag(), hn::MaskFromVec(any));
+  if (op != kAssign) return (holds && enters_block(statement, rows.walk)) == (op == kEnd) ? statement.jump : 0;
+  rows.walk->mark(static_cast<int>(subject.bits) - 1, holds);
+  return 0;
 }
 
 /// Runs the instructions on `kCount` values at a time, through a block. A flag is a lane with all or no bits set.
 template <int kCount>
-HWY_NOINLINE void interpret(std::span<const BoundInstruction> instructions, double* const* memory = nullptr) {
+HWY_NOINLINE void interpret(std::span<const BoundInstruction> instructions, const RowState& rows = {}) {
   using enum plan::StepOp;
   const auto bits = [](std::uint64_t word) HWY_ATTR { return hn::BitCast(Tag(), hn::Set(WordTag(), word)); };
-  for (std::ptrdiff_t offset = 0; offset < kBlockSize; offset += kCount) {
+  // A portfolio runs one time.
+  for (std::ptrdiff_t offset = 0, end = rows.walk != nullptr ? kCount : kBlockSize; offset < end; offset += kCount) {
     for (auto next = instructions.begin(); next != instructions.end(); ++next) {
       const BoundInstruction& instruction = *next;
 #define BACKSWEEP_STEP(code, value) \
@@ -102,7 +154,7 @@ HWY_NOINLINE void interpret(std::span<const BoundInstruction> instructions, doub
         BACKSWEEP_STEP(kAndNot, hn::AndNot(in(1), in(0)))
         BACKSWEEP_STEP(kNot, hn::Xor(in(0), bits(~std::uint64_t{0})))
         BACKSWEEP_STEP(kSelectAbove, hn::IfThenElse(hn::Gt(hn::Sub(in(2), in(3)), in(4)), in(0), in(1)))
-        default: next += run_statement(instruction, offset, kCount, memory);
+        default: next += run_statement(instruction, offset, kCount, rows);
       }
 #undef BACKSWEEP_STEP
     }
@@ -143,7 +195,20 @@ class StepRun {
     }
   }
 
-  void run(const Tile& tile) {
+  void run(const Tile& tile) { code_.program.walks_symbols() ? run_times() : run_words(tile); }
+
+ private:
+  void run_times() {
+    SymbolWalk walk(lanes_.symbols.place);
+    for (auto [time, end] = lanes_.times(); time < end; ++time) {
+      lanes_.symbols.move_to(time);
+      for (const auto& [place, step] : by_bar_)
+        std::fill_n(place, kWidth, step->op == plan::StepOp::kBar ? time : lanes_.tables[step->slot][time]);
+      interpret<kWidth>(phases_.back(), {lanes_.memory.data(), &walk, code_.program.symbol_variables});
+    }
+  }
+
+  void run_words(const Tile& tile) {
     for (auto [word, end] = lanes_.words_in(tile.begin, tile.count); word < end; ++word) {
       for (Transfer& input : flag_inputs_) {
         for (int lane = 0; lane < kWidth; ++lane)
@@ -157,7 +222,6 @@ class StepRun {
     for (const auto& [place, kept] : carried_) std::memcpy(kept, place, kWidth * sizeof(double));
   }
 
- private:
   static constexpr int kBars = kBlockSize / kWidth;
 
   /// A register, and each lane's column or mask.
@@ -178,9 +242,16 @@ class StepRun {
       BoundInstruction& one =
           all.emplace_back(BoundInstruction{each.compares ? kSelectAbove : static_cast<int>(each.op), at(each.out)});
       for (std::size_t i = 0; i < each.in.size(); ++i) one.in[i] = at(each.in[i]);
-      if (each.op == plan::StepOp::kRead || each.op == plan::StepOp::kAssign)
-        one.variable = &lanes_.carried[each.slot * kWidth];
-      if (each.op == plan::StepOp::kLookUp) one.table = lanes_.tables[each.slot];
+      const plan::Step& subject = *(one.subject = &each.subject);
+      const bool is_of_symbol = subject.op == plan::StepOp::kOfSymbol;
+      if (subject.op == plan::StepOp::kVariable) {
+        one.variable = &lanes_.carried[subject.slot * kWidth];
+      } else if (subject.walk() == plan::Walk::kOrder ||
+                 (is_of_symbol && subject.symbol_value() >= plan::SymbolValue::kInputNow)) {
+        one.inputs = &lanes_.inputs[subject.slot * kWidth];
+      } else if (is_of_symbol || subject.op == plan::StepOp::kLookUp) {
+        one.table = lanes_.tables[subject.slot];
+      }
       // A block's end narrows the flag of its lanes.
       if (each.op == plan::StepOp::kEnd) one.out = at(each.in[0]);
       one.jump = each.jump;
@@ -226,7 +297,7 @@ class StepRun {
       }
     }
     for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
-      code_.phases[phase].is_bar_by_bar ? interpret<kWidth>(phases_[phase], lanes_.memory.data())
+      code_.phases[phase].is_bar_by_bar ? interpret<kWidth>(phases_[phase], {lanes_.memory.data()})
                                         : interpret<kBlockSize>(phases_[phase]);
     }
     store_outputs(first);

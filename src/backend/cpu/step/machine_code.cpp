@@ -6,7 +6,7 @@
 #include <deque>
 #include <stdexcept>
 
-#include "backend/cpu/step/vector_assembler.h"
+#include "backend/cpu/step/symbol_assembler.h"
 #include "backend/cpu/step/vector_registers.h"
 
 namespace backsweep::cpu {
@@ -23,12 +23,11 @@ constexpr std::size_t kMostBytesOfAStep = 512;
 constexpr int kSpareVectors = 2;
 
 // The arguments stay where they arrive: the frame in rdi, the bar in rsi, the end in rdx and the origin in rcx.
-class Compiler final : public MachineCode, private VectorAssembler, private VectorRegisters::Memory {
+class Compiler final : public MachineCode, private SymbolAssembler, private VectorRegisters::Memory {
  public:
   Compiler(const plan::StepProgram& program, int lane_count, const std::vector<bool>& is_shared)
-      : VectorAssembler((program.steps.size() + program.outputs.size() + 4) * kMostBytesOfAStep, lane_count),
+      : SymbolAssembler((program.steps.size() + program.outputs.size() + 4) * kMostBytesOfAStep, program, lane_count),
         steps_(program.steps),
-        frame_(program, lane_count),
         is_shared_(is_shared),
         is_unchanging_(plan::find_unchanging(program)),
         registers_(program, vector_count() - kSpareVectors, *this) {
@@ -41,20 +40,17 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
   }
 
  private:
-  std::size_t cell_bytes() const { return lanes() * sizeof(double); }
-  Address cell(std::size_t index, int lane = 0) const {
-    return ptr[rdi + index * cell_bytes() + lane * sizeof(double)];
-  }
-  Address all_but_sign() const { return cell(frame_.first_spare); }
-  Address all_bits() const { return cell(frame_.first_spare + 1); }
+  Address all_but_sign() const { return cell(frame().first_spare); }
+  Address all_bits() const { return cell(frame().first_spare + 1); }
 
-  Address spare() const { return cell(frame_.first_spare + 2); }
-  Address cell_of(StepId id) const {
-    return cell(Frame::step(registers_.is_read_in_place(id) ? steps_[id].in[0] : id));
+  Address spare() const { return cell(frame().first_spare + 2); }
+  Address own_cell(StepId id) const {
+    return steps_[id].op == StepOp::kSymbolVariable ? symbol_variable(steps_[id].slot) : cell(Frame::step(id));
   }
+  Address cell_of(StepId id) const { return own_cell(registers_.is_read_in_place(id) ? steps_[id].in[0] : id); }
 
   Vector step_vector(int number) const { return vector(kSpareVectors + number); }
-  void save(StepId id, const Vector& from) { vmovapd(cell(Frame::step(id)), from); }
+  void save(StepId id, const Vector& from) { vmovapd(own_cell(id), from); }
   void save(StepId id, int from) override { save(id, step_vector(from)); }
   void restore(StepId id, int to) override { vmovapd(step_vector(to), cell_of(id)); }
 
@@ -87,13 +83,15 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
   }
 
   void write_loop(const plan::StepProgram& program) {
+    if (program.walks_symbols()) save_callers_registers();
     registers_.load_carried();
     align(32);
     const Xbyak::Label next_bar = L();
     if (program.has_statements()) find_table_bars();
     for (StepId id = 0; id < std::ssize(steps_); ++id) {
       const Step& step = steps_[id];
-      if (is_unchanging_[id] || step.is_kept() || registers_.is_read_in_place(id)) continue;
+      if (is_unchanging_[id] || step.is_kept() || step.op == StepOp::kSymbolVariable || registers_.is_read_in_place(id))
+        continue;
       if (joins_next(id)) continue;
       if (!step.has_value()) {
         step.op == StepOp::kEnd ? end_block(id) : step.op == StepOp::kAssign ? assign(step) : store(step);
@@ -103,7 +101,7 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
       const Vector out = step_vector(number);
       step.op == StepOp::kInput ? read(id, out) : joins_next(id - 1) ? compute_joined(id, out) : compute(step, out);
       registers_.end_step(id, number);
-      if (step.op == StepOp::kIf) begin_block(out);
+      if (step.op == StepOp::kIf) begin_block(id, out);
     }
     for (std::size_t slot = 0; slot < program.outputs.size(); ++slot) write(slot, program.outputs[slot]);
     carry();
@@ -111,51 +109,72 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
     cmp(rsi, rdx);
     jl(next_bar, T_NEAR);
     registers_.save_carried();
+    if (program.walks_symbols()) restore_callers_registers();
     vzeroupper();
     ret();
   }
 
-  void begin_block(const Vector& applies) {
+  bool is_always(StepId flag) const { return steps_[flag].op == StepOp::kLiteral && steps_[flag].bits != 0; }
+
+  /// Whether a block runs for every lane whenever it runs at all.
+  bool takes_all_lanes(StepId block) const {
+    if (block == kNoStep) return true;
+    const Step& step = steps_[block];
+    return step.walk() == plan::Walk::kSet && takes_all_lanes(step.in[2]);
+  }
+
+  void begin_block(StepId id, const Vector& applies) {
     Block& block = blocks_.emplace_back();
-    test_lanes(applies);
-    jz(block.end, T_NEAR);
-    L(block.begin);
+    if (!is_always(steps_[id].in[0])) {
+      test_lanes(applies);
+      jz(block.end, T_NEAR);
+    }
+    steps_[id].walk() == plan::Walk::kNone ? L(block.begin) : begin_walk(steps_[id], block.begin, block.end);
     registers_.begin_block();
   }
 
   void end_block(StepId id) {
     const StepId applies = steps_[id].in[0], repeats = steps_[id].in[1];
-    if (repeats != kNoStep) {
+    const bool may_stop = repeats != kNoStep && !is_always(repeats);
+    if (may_stop) {
       const Vector before = in_register(applies, first_);
       anywhere(repeats, [&](const auto& flag) { vandpd(first_, before, flag); });
     }
     registers_.end_block(id);
-    if (repeats != kNoStep) {
+    if (may_stop) {
       vmovapd(step_vector(registers_.holding(applies)), first_);
       test_lanes(first_);
       jnz(blocks_.back().begin, T_NEAR);
+    } else if (repeats != kNoStep) {
+      jmp(blocks_.back().begin, T_NEAR);
     }
     L(blocks_.back().end);
     blocks_.pop_back();
   }
 
   void assign(const Step& step) {
-    if (step.in[2] == kNoStep) return save(step.in[0], in_register(step.in[1], first_));
-    const Vector before = in_register(step.in[0], first_), applies = in_register(step.in[2], second_);
-    anywhere(step.in[1], [&](const auto& value) { select(first_, applies, value, before); });
-    save(step.in[0], first_);
+    Vector value = first_;
+    if (takes_all_lanes(step.in[2])) {
+      value = in_register(step.in[1], first_);
+    } else {
+      const Vector before = in_register(step.in[0], first_), applies = in_register(step.in[2], second_);
+      anywhere(step.in[1], [&](const auto& chosen) { select(first_, applies, chosen, before); });
+    }
+    save(step.in[0], value);
+    if (const Step& variable = steps_[step.in[0]]; variable.makes_a_set())
+      mark(static_cast<int>(variable.bits) - 1, value);
   }
 
   /// Leaves the items of a statement in a cell of their own, and in r9 a bit for each lane that it applies to.
   void find_items(const Step& step) {
-    store_whole_numbers(cell(frame_.first_spare + 3), in_register(step.in[0], first_));
+    store_whole_numbers(cell(frame().first_spare + 3), in_register(step.in[0], first_));
     step.in[2] == kNoStep ? mov(r9d, 255) : lane_bits(r9d, in_register(step.in[2], second_));
   }
 
   /// One lane's item. If the statement does not apply to the lane, that is a spare one.
   Address item_of(const Step& step, int lane) {
-    mov(eax, ptr[rdi + (frame_.first_spare + 3) * cell_bytes() + lane * sizeof(std::int32_t)]);
-    mov(r8, step.op == StepOp::kLookUp ? cell(frame_.tables(), step.slot) : cell(frame_.memory(), lane));
+    mov(eax, ptr[rdi + (frame().first_spare + 3) * cell_bytes() + lane * sizeof(std::int32_t)]);
+    mov(r8, step.op == StepOp::kLookUp ? cell(frame().tables(), step.slot) : cell(frame().memory(), lane));
     lea(r8, ptr[r8 + rax * sizeof(double)]);
     lea(rax, spare());
     test(r9d, 1 << lane);
@@ -181,7 +200,7 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
   }
 
   void read_table(const Step& step, const Vector& out) {
-    mov(rax, cell(frame_.tables(), step.slot));
+    mov(rax, cell(frame().tables(), step.slot));
     vbroadcastsd(out, ptr[rax + (step.bits == 0 ? r10 : r11) * sizeof(double)]);
   }
 
@@ -189,8 +208,8 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
   void find_table_bars() {
     for (const Xbyak::Reg64& bar : {r10, r11}) {
       lea(bar, ptr[rsi + rcx + (bar == r11 ? 1 : 0)]);
-      cmp(bar, cell(frame_.last_bar()));
-      cmovg(bar, cell(frame_.last_bar()));
+      cmp(bar, cell(frame().last_bar()));
+      cmovg(bar, cell(frame().last_bar()));
     }
   }
 
@@ -224,7 +243,7 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
   }
 
   void read(StepId id, const Vector& out) {
-    const std::size_t source = frame_.input(steps_[id].slot);
+    const std::size_t source = frame().input(steps_[id].slot);
     if (steps_[id].is_flag) {
       vmovapd(out, cell(source));
       vpsrlq(first_, out, 1);
@@ -237,7 +256,7 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
 
   void write(std::size_t slot, StepId id) {
     const Vector value = in_register(id, first_);
-    const std::size_t target = frame_.output(slot);
+    const std::size_t target = frame().output(slot);
     if (steps_[id].is_flag) {
       lane_bits(r8d, value);
       mov(eax, esi);
@@ -292,6 +311,8 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
         return anywhere(a, [&](const auto& start) { compare(out, first_, start, kAtMost); });
       case StepOp::kBar: return bar_number(out);
       case StepOp::kTable: return read_table(step, out);
+      case StepOp::kOfSymbol:
+        return read_of_symbol(step, step.symbol_value() >= plan::SymbolValue::kInputNow && is_shared_[step.slot], out);
       case StepOp::kLookUp:
       case StepOp::kLoad: return load(step, out);
       case StepOp::kIf:
@@ -361,7 +382,6 @@ class Compiler final : public MachineCode, private VectorAssembler, private Vect
   const Vector first_ = vector(0);
   const Vector second_ = vector(1);
   const std::vector<Step>& steps_;
-  Frame frame_;
   std::vector<bool> is_shared_;
   std::vector<bool> is_unchanging_;
   std::vector<bool> joins_next_;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "plan/step/program.h"
+#include "backend/cpu/step/symbols.h"
 
 namespace backsweep::cpu {
 
@@ -34,7 +34,9 @@ struct Frame {
   std::size_t last_bar() const { return memory() + 1; }
   /// The tables' addresses follow each other from here on.
   std::size_t tables() const { return memory() + 2; }
-  std::size_t words() const { return tables() * lanes + plan::kMostTables; }
+  /// The word, and not the cell, where a SymbolPlace begins.
+  std::size_t symbol_place() const { return tables() * lanes + plan::kMostTables; }
+  std::size_t words() const { return symbol_place() + sizeof(SymbolPlace) / sizeof(std::uint64_t); }
 
   static constexpr std::size_t kSpares = 4;
 
@@ -56,7 +58,8 @@ class MachineCode {
 
   /// Computes the steps that are the same at every bar.
   void (*prepare)(std::uint64_t* frame) = nullptr;
-  /// Runs the bars of one word, from `first` up to `end` of the columns, whose first is the data's bar `origin`.
+  /// Runs the bars of one word, or one time of a portfolio, from `first` up to `end` of the columns, whose first is the
+  /// data's bar `origin`.
   void (*run)(std::uint64_t* frame, std::int64_t first, std::int64_t end, std::int64_t origin) = nullptr;
 };
 

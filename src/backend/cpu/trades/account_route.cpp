@@ -1,7 +1,6 @@
 #include "backend/cpu/trades/account_route.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "backend/cpu/columns/tile_runner.h"
 
@@ -13,17 +12,6 @@ using trading::account::Runs;
 
 // The more rows that run side by side, the more often one of them has an order to fill.
 constexpr std::size_t kGroupRows = kMaxLanes;
-
-// Steps only read their inputs.
-StepLanes::Operand operand_of(plan::Mask input, const plan::Plan& plan, const Schedule& schedule,
-                              const trading::Store& store) {
-  const plan::NodeId node = input.node();
-  if (node != plan::kNoNode && !plan.nodes[node].is_mask()) {
-    return {const_cast<double*>(store.columns + schedule.places[node].slot * store.column_stride)};
-  }
-  const plan::Mask placed = node == plan::kNoNode ? input : input.moved_to(schedule.places[node].slot);
-  return {nullptr, const_cast<std::uint64_t*>(store.planes + placed.plane_number() * store.plane_stride), input.flip()};
-}
 
 }  // namespace
 
@@ -39,41 +27,19 @@ std::size_t AccountRows::bytes() const {
   return sizeof(double) * items * runs_.spans().size();
 }
 
-AccountRows::Group AccountRows::group_of(std::span<const int> rows, std::size_t window, const Schedule& schedule,
-                                         const trading::Store& store) {
+AccountLanes AccountRows::group_of(std::span<const int> rows, std::size_t window, const Schedule& schedule,
+                                   const trading::Store& store) {
   const RunProgram& own = program(rows.front());
-  const plan::StepProgram& steps = own.steps;
-  const trading::Span& span = runs_.spans()[window];
-  Group group{{.codes = &codes_.try_emplace(&own, steps).first->second,
-               .used = static_cast<int>(rows.size()),
-               .width = kGroupRows,
-               .last_start = -1,
-               .inputs = std::vector<StepLanes::Operand>(steps.inputs * kGroupRows),
-               .constants = std::vector<double>(steps.constants * kGroupRows),
-               .carried = std::vector<double>(steps.carried * kGroupRows),
-               .first_bar = Runs::first_bar(own, span),
-               .end_bar = span.end},
-              std::vector<double>(rows.size() * runs_.memory(own))};
+  AccountLanes group(runs_, own, runs_.spans()[window], rows.size(), kGroupRows,
+                     [&](std::size_t row) { return plan_.constants_of(plan_.decisions[rows[row]]); });
   StepLanes& lanes = group.lanes;
+  lanes.codes = &codes_.try_emplace(&own, own.steps).first->second;
   std::ranges::transform(runs_.tables().all(), lanes.tables.begin(), [](auto table) { return table.data(); });
-  for (const StepCode::Source& source : lanes.codes->starting.sources) {
-    if (source.step.op == plan::StepOp::kVariable)
-      std::fill_n(&lanes.carried[source.step.slot * kGroupRows], kGroupRows, source.step.literal());
-  }
-  const std::vector<double> of_window = runs_.constants(own, span);
-  // A spare lane also shares the last row's memory, to which it writes the same.
   for (std::size_t lane = 0; lane < kGroupRows; ++lane) {
-    const std::size_t used = std::min(lane, rows.size() - 1), row = rows[used];
-    const plan::StepCall& call = plan_.decisions[row];
-    std::size_t slot = 0;
-    for (const plan::Mask input : plan_.inputs_of(call))
-      lanes.inputs[slot++ * kGroupRows + lane] = operand_of(input, plan_, schedule, store);
-    slot = 0;
-    for (const std::span<const double> values : {plan_.constants_of(call), std::span(of_window)}) {
-      for (const double value : values) lanes.constants[slot++ * kGroupRows + lane] = value;
-    }
-    lanes.memory.push_back(&group.memory[used * runs_.memory(own)]);
-    results_[row * runs_.spans().size() + window] = lanes.memory.back() + own.first_result;
+    const std::size_t row = rows[std::min(lane, rows.size() - 1)];
+    for (std::size_t slot = 0; const plan::Mask input : plan_.inputs_of(plan_.decisions[row]))
+      lanes.inputs[slot++ * kGroupRows + lane] = operand_in(store, input, plan_, schedule);
+    results_[row * runs_.spans().size() + window] = group.results(lane);
     if (own.remembers) lanes.last_start = std::max(lanes.last_start, plan_.rows[row].first_decision);
   }
   return group;
@@ -94,7 +60,7 @@ void AccountRows::run(const Schedule& schedule, const Kernels& kernels, int firs
     }
   }
   const Tile tile{store.origin, round_up(end - store.origin, 64), plan_.timelines.front()};
-  for (Group& group : entry->second) {
+  for (AccountLanes& group : entry->second) {
     if (end <= group.lanes.first_bar || tile.begin >= group.lanes.end_bar) continue;
     kernels.run_steps(group.lanes, tile, aligned(registers_, group.lanes.codes->registers() * kRegisterSize));
   }

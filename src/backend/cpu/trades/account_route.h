@@ -5,13 +5,10 @@
 
 #include "backend/cpu/columns/schedule.h"
 #include "backend/cpu/kernels.h"
-#include "trading/account/runs.h"
+#include "backend/cpu/trades/account_lanes.h"
 #include "trading/single/signals.h"
 
 namespace backsweep::cpu {
-
-/// One thread's code for a batch's programs.
-using AccountCodes = std::map<const trading::account::RunProgram*, StepCodes>;
 
 /// A plan's rows on Route::kAccount. Those that share a program run side by side, in each window.
 class AccountRows {
@@ -32,18 +29,14 @@ class AccountRows {
            int end);
 
  private:
-  struct Group {
-    StepLanes lanes;
-    std::vector<double> memory;
-  };
-
-  Group group_of(std::span<const int> rows, std::size_t window, const Schedule& schedule, const trading::Store& store);
+  AccountLanes group_of(std::span<const int> rows, std::size_t window, const Schedule& schedule,
+                        const trading::Store& store);
 
   const plan::Plan& plan_;
   const trading::account::Runs& runs_;
   AccountCodes& codes_;
   std::vector<const trading::account::RunProgram*> programs_;  // By program of decisions.
-  std::map<int, std::vector<Group>> groups_;                   // By the first of the rows that are ready together.
+  std::map<int, std::vector<AccountLanes>> groups_;            // By the first of the rows that are ready together.
   std::vector<const double*> results_;                         // By row, then window.
   std::vector<double> registers_;
 };

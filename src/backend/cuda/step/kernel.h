@@ -18,6 +18,9 @@ class StepKernel {
   /// In order with the other kernels, and without waiting.
   void launch(CycleArguments arguments, unsigned spans) const;
   void launch(RunArguments arguments) const { launch(&arguments, arguments.lanes.count, 1, kRunThreads); }
+  void launch(PortfolioArguments arguments) const {
+    launch(&arguments, arguments.run.lanes.count, 1, kPortfolioThreads);
+  }
 
   explicit StepKernel(const plan::StepProgram& program);
 

@@ -52,7 +52,25 @@ struct RunArguments {
 /// For a program with statements, of which a thread runs a whole lane.
 std::string print_run_ptx(const plan::StepProgram& program);
 
+/// Few threads to a block spread a portfolio's few rows over more of the card.
+inline constexpr int kPortfolioThreads = 32;
+
+/// For one stretch of time, in which each lane has its own first and end times.
+struct PortfolioArguments {
+  RunArguments run;
+  double* kept;         ///< The variables, from stretch to stretch: by slot, then lane.
+  char* symbol_memory;  ///< By lane: the sets, in whole words of 64 bits, and then each symbol's variables.
+  std::uint64_t symbol_bytes;
+  const std::int32_t* decisions_before;  ///< By time.
+  std::uint32_t symbols;
+  std::uint32_t first_time;
+};
+
+/// For a program that walks symbols.
+std::string print_portfolio_ptx(const plan::StepProgram& program);
+
 inline std::string print_ptx(const plan::StepProgram& program) {
+  if (program.walks_symbols()) return print_portfolio_ptx(program);
   return program.has_statements() ? print_run_ptx(program) : print_cycle_ptx(program);
 }
 

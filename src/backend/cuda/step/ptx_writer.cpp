@@ -100,6 +100,40 @@ void PtxWriter::compute(StepId id) {
   line(fmt::runtime(pattern), name(id), name(step.in[0]), name(step.in[1]), name(step.in[2]));
 }
 
+void PtxWriter::load_memory_address() {
+  load_argument("u64", "memory", offsetof(RunArguments, memory));
+  load_argument("u64", "a", offsetof(RunArguments, memory_size));
+  line("mul.wide.u32 %b, %lane, 8; mad.lo.u64 %memory, %a, %b, %memory;");
+}
+
+void PtxWriter::load_table_address(const Step& step) {
+  load_argument("u64", "a", offsetof(RunArguments, tables) + step.slot * sizeof(double*));
+}
+
+void PtxWriter::read_table(StepId id, const Step& step) {
+  load_table_address(step);
+  line("mad.wide.u32 %a, %i, 8, %a; ld.global.nc.f64 %v{}, [%a];", id);
+}
+
+void PtxWriter::run_step(StepId id) {
+  const Step& step = program_.steps[id];
+  const StepId a = step.in[0], b = step.in[1];
+  if (step.op == StepOp::kLookUp || step.op == StepOp::kLoad || step.op == StepOp::kStore)
+    line("cvt.rzi.u32.f64 %i, %v{};", a);
+  switch (step.op) {
+    case StepOp::kBar: return line("mov.f64 %v{}, %number;", id);
+    case StepOp::kLookUp: return read_table(id, step);
+    case StepOp::kLoad: return line("mad.wide.u32 %a, %i, 8, %memory; ld.global.f64 %v{}, [%a];", id);
+    case StepOp::kStore: return line("mad.wide.u32 %a, %i, 8, %memory; st.global.f64 [%a], %v{};", b);
+    case StepOp::kAssign: return line("mov.{} {}, {};", program_.steps[a].is_flag ? "pred" : "f64", name(a), name(b));
+    case StepOp::kIf: return line("@!%f{0} bra END{1}; BEGIN{1}:", a, id);
+    case StepOp::kEnd:
+      if (b != plan::kNoStep) line("@%f{} bra BEGIN{};", b, a);
+      return line("END{}:", a);
+    default: return compute(id);
+  }
+}
+
 // In two rounds, since one carried value may be another's next.
 void PtxWriter::carry() {
   for_each(StepOp::kCarried, [&](StepId id, const Step& step) {

@@ -41,6 +41,16 @@ class PtxWriter {
   /// Gives a step the value that it has before the first bar, if it has one.
   void initialise(plan::StepId id);
   void compute(plan::StepId id);
+
+  // For a kernel whose arguments begin with RunArguments, and that has %b, %memory and the bar as a %number.
+  void load_memory_address();
+  /// Into %a.
+  void load_table_address(const plan::Step& step);
+  /// Its item %i.
+  void read_table(plan::StepId id, const plan::Step& step);
+  /// As `compute`, but it also knows the statements, with variables in registers.
+  void run_step(plan::StepId id);
+
   /// Gives each carried value its next.
   void carry();
   std::string end_kernel();

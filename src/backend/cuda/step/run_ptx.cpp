@@ -93,9 +93,7 @@ class RunPrinter : private PtxWriter {
     line(".shared .align 8 .f64 variables[{}];", std::max(shared_count_, 1) * kRunThreads);
     line("mov.u32 %shared, variables; mov.u32 %i, %tid.x; mad.lo.u32 %shared, %i, 8, %shared; mov.b32 %fetched, 0;");
     load_argument("u32", "last_bar", offsetof(RunArguments, last_bar));
-    load_argument("u64", "memory", offsetof(RunArguments, memory));
-    load_argument("u64", "a", offsetof(RunArguments, memory_size));
-    line("mul.wide.u32 %b, %lane, 8; mad.lo.u64 %memory, %a, %b, %memory;");
+    load_memory_address();
     line("mad.lo.u64 %a, %row, {}, %operands; ld.global.u32 %bar, [%a];", program().inputs);
     line("add.u64 %a, %a, %row; ld.global.u32 %end, [%a]; and.b32 %bar, %bar, -32; cvt.rn.f64.u32 %number, %bar;");
     for (StepId id = 0; id < std::ssize(program().steps); ++id) {
@@ -114,41 +112,21 @@ class RunPrinter : private PtxWriter {
     line("shr.u32 %i, %bar, 5; mad.wide.u32 %a, %i, 4, %a; ld.global.nc.u32 %i, [%a]; xor.b32 %n{}, %i, %j;", id);
   }
 
-  void load_table_address(const Step& step) {
-    load_argument("u64", "a", offsetof(RunArguments, tables) + step.slot * sizeof(double*));
-  }
-
-  void read_table(StepId id, const Step& step) {
-    load_table_address(step);
-    line("mad.wide.u32 %a, %i, 8, %a; ld.global.nc.f64 %v{}, [%a];", id);
-  }
-
   void run(StepId id, const Step& step) {
     const StepId a = step.in[0], b = step.in[1];
-    if (step.op == StepOp::kLookUp || step.op == StepOp::kLoad || step.op == StepOp::kStore)
-      line("cvt.rzi.u32.f64 %i, %v{};", a);
     switch (step.op) {
       case StepOp::kInput:
         if (step.is_flag) return line("and.b32 %i, %n{0}, %bit; setp.ne.u32 %f{0}, %i, 0;", id);
         return line("mad.wide.u32 %a, %bar, 8, %at{0}; ld.global.nc.f64 %v{0}, [%a];", id);
       case StepOp::kStarting: return line("setp.le.f64 %f{}, %number, %v{};", id, a);
-      case StepOp::kBar: return line("mov.f64 %v{}, %number;", id);
       case StepOp::kTable:
         line("add.u32 %i, %bar, {}; min.u32 %i, %i, %last_bar;", step.bits);
         return read_table(id, step);
-      case StepOp::kLookUp: return read_table(id, step);
-      case StepOp::kLoad: return line("mad.wide.u32 %a, %i, 8, %memory; ld.global.f64 %v{}, [%a];", id);
-      case StepOp::kStore: return line("mad.wide.u32 %a, %i, 8, %memory; st.global.f64 [%a], %v{};", b);
       case StepOp::kRead:
         return shared_slots_[a] < 0 ? compute(id) : line("ld.shared.f64 %v{}, {};", id, shared_place(a));
       case StepOp::kAssign:
-        if (shared_slots_[a] >= 0) return line("st.shared.f64 {}, %v{};", shared_place(a), b);
-        return line("mov.{} {}, {};", program().steps[a].is_flag ? "pred" : "f64", name(a), name(b));
-      case StepOp::kIf: return line("@!%f{0} bra END{1}; BEGIN{1}:", a, id);
-      case StepOp::kEnd:
-        if (b != plan::kNoStep) line("@%f{} bra BEGIN{};", b, a);
-        return line("END{}:", a);
-      default: return compute(id);
+        return shared_slots_[a] < 0 ? run_step(id) : line("st.shared.f64 {}, %v{};", shared_place(a), b);
+      default: return run_step(id);
     }
   }
 

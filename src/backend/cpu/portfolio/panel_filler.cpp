@@ -1,0 +1,95 @@
+#include "backend/cpu/portfolio/panel_filler.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for_each.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace backsweep::cpu {
+namespace {
+
+int strip_symbols(int symbols) {
+  constexpr int kStripsOfAThread = 4;
+  const int wanted = symbols / (kStripsOfAThread * tbb::this_task_arena::max_concurrency());
+  return wanted < kMaxLanes / 2 ? std::max(wanted, 1) : round_up(wanted, kMaxLanes);
+}
+
+std::size_t bytes_of(const Panels& panels, int times) {
+  const std::size_t all = panels.times().counts_before().size() - 1;
+  std::size_t bytes = 0;
+  panels.for_each([&](plan::PanelId id) {
+    bytes += panels[id].bytes_for(panels.rows_before(id.source, static_cast<int>(all)) * std::size_t{1} * times / all);
+  });
+  return bytes;
+}
+
+}  // namespace
+
+void for_each_strip(int symbols, const std::function<void(int, int)>& visit) {
+  const int size = strip_symbols(symbols);
+  tbb::parallel_for(0, symbols, size, [&](int first) { visit(first, std::min(first + size, symbols)); });
+}
+
+PanelFiller::PanelFiller(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, const Kernels& kernels)
+    : panels_(plan, times), symbols_(static_cast<int>(plan.joint().symbols().size())) {
+  const int size = strip_symbols(symbols_);
+  strips_ = std::vector<Strip>((symbols_ + size - 1) / size);
+  for (Strip& strip : strips_) strip.by_stage = std::vector<std::deque<SymbolColumns>>(plan.stages());
+  for (int stage = 0; stage < plan.stages(); ++stage) {
+    plan.begin_stage(stage);
+    for_each_strip(symbols_, [&](int first, int end) {
+      Strip& strip = strips_[first / size];
+      for (int symbol = first; symbol < end; ++symbol) {
+        if (plan::SymbolPlan own = plan.plan_symbol(stage, symbol); !own.panels.empty())
+          strip.by_stage[stage].emplace_back(std::move(own), symbol, panels_, kernels, strip.workspace);
+      }
+    });
+  }
+  plan.finish();
+  cross_sections_.emplace(panels_);
+}
+
+std::size_t PanelFiller::bytes_for(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, int stretch) {
+  const std::span<const Listing> symbols = plan.joint().symbols();
+  const auto longest = static_cast<int>(std::ranges::max_element(symbols, {}, &Listing::size) - symbols.begin());
+  std::size_t bytes = bytes_of(Panels(plan, times), std::min(stretch, plan.joint().calendar().bars().size()));
+  for (int stage = 0; stage < plan.stages(); ++stage) {
+    if (const plan::SymbolPlan own = plan.plan_symbol(stage, longest); !own.panels.empty())
+      bytes += symbols.size() * SymbolColumns::bytes_for(own.plan);
+  }
+  return bytes;
+}
+
+std::size_t PanelFiller::bytes_per_time() const {
+  constexpr int kManyTimes = 1 << 16;
+  return bytes_of(panels_, kManyTimes) / kManyTimes;
+}
+
+void PanelFiller::advance(int end_time) {
+  panels_.for_each([&](plan::PanelId id) { panels_[id].drop_before(panels_.rows_before(id.source, end_time_)); });
+  advance_stage(panels_.plan().stages() - 1, end_time);
+  end_time_ = end_time;
+}
+
+// A stage's symbols run a little past the time, so the stages before it must too.
+void PanelFiller::advance_stage(int stage, int end_time) {
+  int reached = end_time;
+  for (const Strip& strip : strips_) {
+    for (const SymbolColumns& symbol : strip.by_stage[stage]) reached = std::max(reached, symbol.overshoot(end_time));
+  }
+  if (stage > 0) advance_stage(stage - 1, reached);
+  cross_sections_->advance(stage, reached);
+  std::vector<plan::PanelId> written;
+  panels_.for_each([&](plan::PanelId id) {
+    const plan::Source& source = panels_.plan().sources()[id.source];
+    if (source.kind == plan::Source::Kind::kOwn && source.stage == stage) written.push_back(id);
+  });
+  tbb::parallel_for_each(written,
+                         [&](plan::PanelId id) { panels_[id].reach(panels_.rows_before(id.source, reached)); });
+  tbb::parallel_for_each(strips_, [&](Strip& strip) {
+    for (SymbolColumns& symbol : strip.by_stage[stage]) symbol.advance(end_time);
+  });
+}
+
+}  // namespace backsweep::cpu

@@ -1,0 +1,112 @@
+#include "backend/cpu/portfolio/symbol_columns.h"
+
+#include <algorithm>
+
+namespace backsweep::cpu {
+
+SymbolColumns::SymbolColumns(plan::SymbolPlan plan, int symbol, Panels& panels, const Kernels& kernels,
+                             Workspace& workspace)
+    : plan_(std::move(plan)),
+      symbol_(symbol),
+      panels_(panels),
+      listing_(panels.plan().joint().symbols()[symbol]),
+      schedule_(plan_.plan),
+      runner_(plan_.plan, schedule_, kernels, workspace,
+              [this](const BoundNode& bound, const Tile& tile) { feed(bound, tile); }) {
+  runner_.keep_columns_apart();
+}
+
+std::size_t SymbolColumns::bytes_for(const plan::Plan& plan) {
+  constexpr std::size_t kBytesOfANode = 512, kBytesOfAProgram = 32 << 10;
+  const Schedule schedule(plan);
+  std::size_t bytes = plan.nodes.size() * kBytesOfANode + plan.rows.size() * sizeof(plan::Row) +
+                      plan.programs.size() * kBytesOfAProgram;
+  for (std::size_t id = 0; id < plan.nodes.size(); ++id) {
+    const NodeStorage& place = schedule.places[id];
+    bytes +=
+        sizeof(double) * (place.history + (place.is_kept ? schedule.stages[plan.nodes[id].timeline].kept_length : 0));
+  }
+  return bytes;
+}
+
+int SymbolColumns::overshoot(int end_time) const {
+  const int end = end_bar(end_time);
+  return end == 0 ? end_time : std::max(end_time, listing_.time_of(end - 1) + 1);
+}
+
+void SymbolColumns::find_runs(int first, int end, bool of_decisions, std::vector<BarRun>& runs) const {
+  runs.clear();
+  const plan::DecisionTimes& decisions = panels_.times();
+  auto run = std::prev(std::ranges::upper_bound(listing_.runs, first, {}, &BarRun::bar));
+  for (; run != listing_.runs.end() && run->bar < end; ++run) {
+    const int bar = std::max(run->bar, first), time = run->time + (bar - run->bar);
+    const int count = std::min(run->bar + run->count, end) - bar;
+    if (!of_decisions) {
+      runs.push_back({bar, time, count});
+      continue;
+    }
+    for (int row = decisions.counts_before()[time]; row < decisions.counts_before()[time + count]; ++row)
+      runs.push_back({bar + (decisions.times()[row] - time), row, 1});
+  }
+}
+
+void SymbolColumns::feed(const BoundNode& bound, const Tile& tile) {
+  const plan::PortfolioPlan& plan = panels_.plan();
+  std::vector<BarRun> runs;
+  find_runs(tile.begin, std::min(tile.begin + tile.count, tile.length), false, runs);
+  std::fill_n(bound.out, tile.count, 0);
+  const auto fill = [&](auto value_at) {
+    for (const BarRun& run : runs) {
+      for (int i = 0; i < run.count; ++i) bound.out[run.bar + i - tile.begin] = value_at(run.bar + i, run.time + i);
+    }
+  };
+  if (bound.node->n == 0) {
+    const plan::PanelId id = plan::PanelId::of(bound.node->index);
+    Panel& panel = panels_[id];
+    if (plan.program().exprs[plan.sources()[id.source].expr].is_condition)
+      return fill(
+          [&](int /*bar*/, int time) { return static_cast<double>(panel.words(time)[symbol_] >> time % 64 & 1); });
+    return fill([&](int /*bar*/, int time) { return panel.numbers(time)[symbol_]; });
+  }
+  const Expr& expr = plan.program().exprs[bound.node->index];
+  if (expr.op == Op::kMember) return fill([&](int bar, int /*time*/) { return listing_.is_member(bar) ? 1 : 0; });
+  const std::span<const double> flags = plan.joint().calendar().bars().values(expr.index);
+  fill([&](int /*bar*/, int time) { return flags[time]; });
+}
+
+void SymbolColumns::write(int output, const trading::Store& store, std::span<const BarRun> runs) {
+  Panel& panel = panels_[plan_.panels[output]];
+  const plan::Row& row = plan_.plan.rows[output];
+  const bool is_mask = row.columns[0] == plan::kNoNode;
+  const StepLanes::Operand from =
+      operand_in(store, is_mask ? row.signals[0] : plan::Mask(row.columns[0]), plan_.plan, schedule_);
+  const std::size_t symbols = panels_.plan().joint().symbols().size();
+  for (const BarRun& run : runs) {
+    if (!is_mask) {
+      double* const to = panel.numbers(run.time) + symbol_;
+      for (int i = 0; i < run.count; ++i) to[i * symbols] = from.column[run.bar - store.origin + i];
+      continue;
+    }
+    for (int done = 0, count = 0; done < run.count; done += count) {
+      const int bar = run.bar - store.origin + done, to = run.time + done;
+      count = std::min({64 - bar % 64, 64 - to % 64, run.count - done});
+      const std::uint64_t replaced = ~std::uint64_t{0} >> (64 - count) << to % 64;
+      std::uint64_t& word = panel.words(to)[symbol_];
+      word = (word & ~replaced) | ((from.words[bar / 64] ^ from.flip) >> bar % 64 << to % 64 & replaced);
+    }
+  }
+}
+
+void SymbolColumns::advance(int end_time) {
+  std::vector<BarRun> at_times, at_decisions;
+  runner_.advance(end_bar(end_time), [&](int first, int count, const trading::Store& store, int end) {
+    if (first == 0) {
+      find_runs(store.origin, end, false, at_times);
+      if (!panels_.times().are_all()) find_runs(store.origin, end, true, at_decisions);
+    }
+    for (int output = first; output < first + count; ++output)
+      write(output, store, panels_.has_every_time(plan_.panels[output].source) ? at_times : at_decisions);
+  });
+}
+
+}  // namespace backsweep::cpu
