@@ -1,6 +1,6 @@
 # The cases are compiled in, so that the test program runs by itself on another machine.
 add_library(backend_cases STATIC)
-foreach(name account calendar costs exits indicators metrics money orders signals statements ties timeframes)
+foreach(name account calendar costs exits indicators metrics money orders portfolios signals statements ties timeframes)
   backsweep_embed(backend_cases ${name}_cases cases/${name}.txt)
 endforeach()
 
@@ -8,8 +8,8 @@ backsweep_test(backend
   SOURCES ../support/difference.cpp ../support/random_bars.cpp ../support/random_recipe.cpp
           ../support/random_strategy.cpp ../support/scenario.cpp
           every_backend.cpp text_case.cpp
-          accounts_test.cpp cases_test.cpp look_ahead_test.cpp negative_prices_test.cpp parity_test.cpp promises_test.cpp
-          shortcuts_test.cpp steps_test.cpp sweeps_test.cpp windows_test.cpp
+          accounts_test.cpp cases_test.cpp look_ahead_test.cpp negative_prices_test.cpp parity_test.cpp
+          portfolios_test.cpp promises_test.cpp shortcuts_test.cpp steps_test.cpp sweeps_test.cpp windows_test.cpp
   LIBRARIES backend_cases backsweep_cpu backsweep_cuda backsweep_data backsweep_reference)
 
 if(CMAKE_CUDA_COMPILER)

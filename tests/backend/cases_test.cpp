@@ -13,6 +13,7 @@ std::string_view indicators_cases();
 std::string_view metrics_cases();
 std::string_view money_cases();
 std::string_view orders_cases();
+std::string_view portfolios_cases();
 std::string_view signals_cases();
 std::string_view statements_cases();
 std::string_view ties_cases();
@@ -53,6 +54,8 @@ void check_trading(Backend& backend, const TextCase& text) {
 
   std::map<std::string, double> numbers = numbers_of(trace.outcome);
   numbers.merge(numbers_of(trace.endings.front().open));
+  numbers.insert(
+      {{"no_slot", trace.admissions.no_slot}, {"no_room", trace.admissions.no_room}, {"cut", trace.admissions.cut}});
   expect_as_written(numbers, text.outcome);
   std::string fills;
   for (const FilledOrder& fill : trace.fills) fills += describe(fill) + " ";
@@ -94,6 +97,7 @@ TEST_P(EveryBackend, ChargesCostsAndLiquidates) { check_cases(backend(), embedde
 TEST_P(EveryBackend, ReadsTheAccount) { check_cases(backend(), embedded::account_cases()); }
 TEST_P(EveryBackend, FillsOrderStatements) { check_cases(backend(), embedded::statements_cases()); }
 TEST_P(EveryBackend, CountsMoney) { check_cases(backend(), embedded::money_cases()); }
+TEST_P(EveryBackend, TradesPortfolios) { check_cases(backend(), embedded::portfolios_cases()); }
 TEST_P(EveryBackend, MeasuresResults) { check_cases(backend(), embedded::metrics_cases()); }
 
 }  // namespace

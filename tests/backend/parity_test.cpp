@@ -20,15 +20,19 @@ constexpr int kSeedsToRun = kParitySeeds / 5;
 constexpr int kSeedsToRun = kParitySeeds;
 #endif
 
+std::string shown_of(const Recipe& recipe, DrawRecipe draw) {
+  if (draw == random_portfolio_recipe) return R"(rank(of("B", close) / close[n], member) <= sma(rank(close), 3))";
+  if (draw == random_account_recipe) return "close";
+  return recipe.strategy.find("\nlong =") == std::string::npos ? "short" : "long";
+}
+
 // One random sweep, and what the reference makes of it.
 struct ParityTrial {
   ParityTrial(int seed, DrawRecipe draw)
       : random(seed),
         recipe(draw(random)),
         scenario(recipe),
-        signal(recipe, draw == random_account_recipe                           ? "close"
-                       : recipe.strategy.find("\nlong =") == std::string::npos ? "short"
-                                                                               : "long"),
+        signal(recipe, shown_of(recipe, draw)),
         windows(random_windows(random, scenario.bars().size())),
         batch(scenario.batch()) {
     windows.resize(random.one_of({1, 1, 3}));
@@ -124,22 +128,26 @@ struct ParityCoverage {
       most = std::max(most, outcome[Metric::kTrades]);
       notices += outcome.notices;
     }
+    const Admissions& more = trial.expected_trace.admissions;
+    admissions = {admissions.no_slot + more.no_slot, admissions.no_room + more.no_room, admissions.cut + more.cut};
     ++trials;
     if (most >= 10) ++busy_trials;
     for (const Trade& trade : trial.expected_trace.trades) endings.emplace(trade.side, trade.reason);
   }
 
   void expect_plenty() const {
-    if (trials < kParitySeeds * std::ssize(kRecipeKinds)) return;
+    if (trials < kParitySeeds * (std::ssize(kRecipeKinds) + 1)) return;
     EXPECT_EQ(routes.size(), static_cast<std::size_t>(kGeneralRoute) + 1);
     EXPECT_GT(busy_trials, trials / 2);
-    EXPECT_EQ(endings.size(), 14) << "each side should end for each of the seven reasons";
+    EXPECT_EQ(endings.size(), 16) << "each side should end for each of the eight reasons";
+    EXPECT_GT(std::min({admissions.no_slot, admissions.no_room, admissions.cut}), 0);
     for (const auto count : Notices::members()) EXPECT_GT(notices.*count, 0);
   }
 
   int trials = 0;
   int busy_trials = 0;
   Notices notices;
+  Admissions admissions;
   std::set<Route> routes;
   std::set<std::pair<Side, ExitReason>> endings;
 };
@@ -172,6 +180,7 @@ void expect_parity(const std::vector<std::shared_ptr<Backend>>& backends) {
   };
   for (const int seed : seeds(kSeedsToRun)) {
     for (const DrawRecipe draw : kRecipeKinds) try_seed(seed, draw);
+    try_seed(seed, random_portfolio_recipe);
   }
   coverage.expect_plenty();
 }

@@ -13,6 +13,7 @@
 
 #include "backend/every_backend.h"
 #include "plan/planner.h"
+#include "plan/portfolio/plan.h"
 #include "support/random_recipe.h"
 #include "trading/account/runs.h"
 
@@ -59,6 +60,19 @@ TEST(RandomStrategies, PrintWithTheirAccountAsKernelsThatAssemble) {
     const trading::account::Runs runs(job, scenario.batch().windows, {true, 3, MetricSet::all(), seed % 2 == 0});
     const plan::StepProgram& steps = runs.program_for(std::move(planner).finish().decision_programs.at(0)).steps;
     ASSERT_TRUE(assembles(cuda::print_ptx(steps))) << describe(recipe);
+  }
+}
+
+TEST(RandomStrategies, PrintAsPortfoliosAsKernelsThatAssemble) {
+  for (const int seed : seeds(8)) {
+    Random random(seed);
+    const Recipe recipe = random_portfolio_recipe(random);
+    const Scenario scenario(recipe);
+    const Job job = scenario.job();
+    const std::span<const double> row = scenario.row(0);
+    const plan::PortfolioPlan plan(job.program, *job.joint, job.precision, {&row, 1});
+    const trading::account::Runs runs(job, scenario.batch().windows, {true, 3, MetricSet::all(), seed % 2 == 0});
+    ASSERT_TRUE(assembles(cuda::print_ptx(runs.program_for(plan.programs().at(0)).steps))) << describe(recipe);
   }
 }
 

@@ -93,10 +93,31 @@ class CaseReader {
     }
   }
 
+  void add_symbol(Words words, BarColumns& bars) const {
+    const std::vector<Time> times = regular_times("2024-01-01", "1d", words.size());
+    bars.extra = {{"bar"}};
+    for (std::size_t time = 0; time < words.size(); ++time) {
+      if (words[time] == "-") continue;
+      add_bars(words.subspan(time, 1), bars);
+      bars.time.push_back(times[time]);
+      bars.extra[0].values.push_back(static_cast<double>(time));
+    }
+  }
+
   bool read_input(const std::string& keyword, Words words) {
     Recipe& recipe = case_.recipe;
     if (keyword == "bars") {
       add_bars(words, recipe.bars);
+    } else if (keyword == "symbol") {
+      add_symbol(words.subspan(1), recipe.symbols[words[0]]);
+    } else if (keyword == "member") {
+      if (!recipe.members) recipe.members.emplace();
+      const auto last = words.size() > 2 ? std::optional(parse_time(words[2], "member")) : std::nullopt;
+      recipe.members->spans.push_back({words[0], parse_time(words[1], "member"), last});
+    } else if (keyword == "instrument") {
+      std::map<std::string, double> values;
+      read_named_values(words.subspan(1), values);
+      recipe.instruments.push_back({words[0], values.at("point_value"), values.at("lot")});
     } else if (keyword == "every") {
       recipe.bars.time = regular_times(words[2], words[0], recipe.bars.close.size());
     } else if (keyword == "times") {
@@ -137,8 +158,8 @@ class CaseReader {
     } else if (keyword == "fills") {
       for (const std::string& word : words) {
         const std::vector<double> numbers = read_values(split(split(word, ':').at(1), '@'));
-        case_.fills += fmt::format("{}:{:.9g}@{:.9g} ", std::stoi(word), is_mirrored_ ? -numbers[0] : numbers[0],
-                                   price(numbers[1]));
+        case_.fills += fmt::format("{}:{:.9g}@{:.9g}{} ", std::stoi(word), is_mirrored_ ? -numbers[0] : numbers[0],
+                                   price(numbers[1]), word.substr(std::min(word.find('/'), word.size())));
       }
     } else if (keyword == "expect") {
       read_named_values(words, case_.outcome);

@@ -122,7 +122,8 @@ std::string describe(const Trade& trade) {
 }
 
 std::string describe(const FilledOrder& fill) {
-  return fmt::format("{}:{:.9g}@{:.9g}", fill.bar, fill.units, fill.price);
+  return fmt::format("{}:{:.9g}@{:.9g}{}", fill.bar, fill.units, fill.price,
+                     fill.symbol == 0 ? "" : fmt::format("/{:c}", 'A' + fill.symbol % 26));
 }
 
 std::string difference(const Outcome& got, const Outcome& want, Match match, bool has_curve) {

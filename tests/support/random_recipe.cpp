@@ -114,11 +114,64 @@ void add_money_options(Random& random, Recipe& recipe, Setting& setting) {
   }
 }
 
-Recipe draw_recipe(Random& random, bool needs_account) {
+/// Some of the pattern's times, with new prices.
+BarColumns random_symbol(Random& random, const BarColumns& pattern, Walk walk) {
+  const int count = static_cast<int>(pattern.time.size()), missing_pct = random.one_of({0, 0, 0, 2, 20});
+  // Enough bars are left to hold a session.
+  const int spare = std::max(0, count - 100) / 2;
+  const int first = random.percent(30) ? random.between(0, spare) : 0;
+  const int end = random.percent(30) ? count - random.between(0, spare) : count;
+  const int halt = random.percent(20) ? random.between(first, end) : end, halted = random.between(0, spare / 4);
+  std::vector<Time> times;
+  for (int bar = first; bar < end; ++bar) {
+    if (bar < first + 60 || ((bar < halt || bar >= halt + halted) && !random.percent(missing_pct)))
+      times.push_back(pattern.time[bar]);
+  }
+  const double middle = walk.price;
+  walk.price *= random.one_of({1.0, 1.0, 0.8, 1.25});
+  BarColumns bars = random_bars(random, times, walk);
+  bars.times = Times::kOpen;
+  bars.allow_negative = pattern.allow_negative;
+  for (const auto prices : {&BarColumns::open, &BarColumns::high, &BarColumns::low, &BarColumns::close}) {
+    for (double& price : bars.*prices) price -= bars.allow_negative ? middle : 0;
+  }
+  if (!pattern.adjustment.empty() && random.percent(70))
+    bars.adjustment.assign(pattern.adjustment.begin(), pattern.adjustment.begin() + std::ssize(times));
+  return bars;
+}
+
+void add_symbols(Random& random, Recipe& recipe, const Walk& walk, const Setting& setting) {
+  const std::vector<Time>& times = recipe.bars.time;
+  const auto some_date = [&] { return times[random.between(0, static_cast<int>(times.size()) - 1)] / kDay * kDay; };
+  const bool has_instruments = random.percent(30);
+  recipe.members.emplace();
+  // Past the 64 symbols of a word, too.
+  const int count = times.size() < 250 && random.percent(25) ? 70 : random.between(3, 7);
+  for (int number = 0; number < count; ++number) {
+    const std::string name = number < 3 ? std::string(1, static_cast<char>('A' + number)) : fmt::format("S{}", number);
+    const bool is_twin = number > 0 && random.percent(10);
+    recipe.symbols[name] = is_twin ? BarColumns(recipe.symbols.at("A")) : random_symbol(random, recipe.bars, walk);
+    recipe.members->spans.push_back({name, random.percent(50) ? some_date() : (times.front() / kDay - 2) * kDay,
+                                     random.percent(40) ? std::optional(some_date()) : std::nullopt});
+    if (has_instruments && random.percent(60)) {
+      Instrument& own = recipe.instruments.emplace_back(Instrument{name, 2 * setting.point_value});
+      if (random.percent(50)) own.lot = random.one_of({0.0, setting.lot / 5});
+      if (random.percent(30)) own.fee_per_unit = setting.price * 1e-4;
+      if (recipe.bars.adjustment.empty() && random.percent(40)) own.tick = setting.price / 250;
+    }
+    if (recipe.funding && random.percent(30))
+      recipe.symbol_fundings.push_back(
+          {name, random_funding(random, times.front(), times.back(), 3 * (times[1] - times[0]))});
+  }
+  recipe.stretch = random.one_of({0, 0, 1, 50, 64, 200});
+}
+
+Recipe draw_recipe(Random& random, bool needs_account, bool is_portfolio = false) {
   MarketKind kind = random_kind(random);
   if (needs_account && random.percent(12)) kind = {6 * kHour, kDay, {"4d", "8d", "16d"}, nullptr, "2d"};
   // Around a vector, a word of 64 bars and a tile of 1024, and several tiles.
   int bars = random.one_of({7, 63, 65, 129, 333, 333, 700, 700, 1023, 1024, 1025, 1500, 2049, 3100, 5003});
+  if (is_portfolio) bars = std::min(bars, random.one_of({333, 333, 700, 2100}));
   if (kind.session != nullptr || kind.merged != nullptr) bars += 100;
   // Days before the clocks change, in spring and in autumn, and before 1970.
   const Time start = parse_time(random.one_of({"2024-03-05T20:00", "2024-10-22T20:00", "1969-12-29T20:00"}), "start");
@@ -139,6 +192,8 @@ Recipe draw_recipe(Random& random, bool needs_account) {
   add_trading_options(random, recipe);
   Setting setting{kind.frames, bars, walk.price};
   if (needs_account) add_money_options(random, recipe, setting);
+  setting.is_portfolio = is_portfolio;
+  if (is_portfolio) add_symbols(random, recipe, walk, setting);
   recipe.strategy = random_strategy(random, setting);
   return recipe;
 }
@@ -148,6 +203,8 @@ Recipe draw_recipe(Random& random, bool needs_account) {
 Recipe random_recipe(Random& random) { return draw_recipe(random, false); }
 
 Recipe random_account_recipe(Random& random) { return draw_recipe(random, true); }
+
+Recipe random_portfolio_recipe(Random& random) { return draw_recipe(random, true, true); }
 
 std::vector<Window> random_windows(Random& random, int bars) {
   std::vector<Window> windows{{0, bars}};

@@ -11,6 +11,8 @@ namespace backsweep::test {
 Recipe random_recipe(Random& random);
 /// The same with order statements or a reading of the account, and any of the options of money.
 Recipe random_account_recipe(Random& random);
+/// The same for several symbols, with holes, late starts and early ends. `bars` is only their pattern.
+Recipe random_portfolio_recipe(Random& random);
 
 using DrawRecipe = Recipe (*)(Random&);
 inline constexpr std::array kRecipeKinds{random_recipe, random_account_recipe};

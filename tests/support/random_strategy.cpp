@@ -177,6 +177,32 @@ const Grammar kGrammar{
       "exit_limit_short = {below}\nexit_stop_short = {above}|exit_limit_long = {above}"}},
 };
 
+// What a portfolio adds to the rules of the same names, outside timeframes, and its own.
+const Grammar kAcrossSymbols{
+    {"price",
+     {R"(of("A", close)|of("B", {average}(close, {window}))|mean_all(close)|mean_all(hl2, member))",
+      R"(of("C", {price})|mean_all({price})|mean_all({price}, {test} or is("A")))"}},
+    {"wave",
+     {"(rank(close) - 2.5)|(2.5 - rank(roc(close, n)))|(rank(floor(score * 2), member) - 3)|sum_all(score)",
+      R"((rank({wave}) - 2)|(3 - rank({votes}, {test}))|mean_all({wave})|sum_all({vote}, {test})|of("B", {wave}))"}},
+    {"test",
+     {R"(member|is("A", "C")|(rank(roc(close, n)) <= 2)|(sum_all(1, close > open) > 2)|of("A", close > open))",
+      R"((rank({wave}, {test}) <= n)|of("B", {test})|({price} > mean_all({price})))"}},
+    {"state", {"(open_positions < 3)"}},
+    {"value", {"size = 1 / n|size = 0.2|size = if(rank(close) <= n, 0.3, 0)|size = (score - mean_all(score)) / 2"}},
+};
+const Grammar kPortfolioRules{
+    {"slots",
+     {"max_positions = 1|max_positions = 2|max_positions = n|max_positions = 2 + score * 3|"
+      "max_positions = if(equity > equity[1], 3, 1)"}},
+    {"room", {"max_size = 1|max_size = 0.6|max_size = k|max_size = score + 1"}},
+    {"score", {"score = {wave}|score = {wave}|score = {vote}|score = -close|score = roc(close, n)|score = 1"}},
+    {"portfolio",
+     {"()|()|({slots})|({room})|({slots}, {score})|({slots}, {score})|({room}, {score})|({slots}, {room}, {score})"}},
+    {"rebalance",
+     {"when week_start: |when month_end and {test}: |when week_end or month_start: |when week_start and {state}: "}},
+};
+
 std::vector<std::string_view> alternatives(std::string_view text) {
   std::vector<std::string_view> parts;
   for (std::size_t begin = 0; begin < text.size(); begin += parts.back().size() + 1) {
@@ -191,6 +217,11 @@ class Writer {
     frames_[0] += "|frame";
     grammar_["long_window"] = {setting.bars > 2500 ? "64|257|1023|1024|1300|40 * n" : "25|63|64|65|5 * n"};
     grammar_["amount"] = {setting.is_in_points ? "{units}" : "{value}"};
+    if (!setting.is_portfolio) return;
+    across_symbols_ = kAcrossSymbols;
+    if (setting.is_in_points) across_symbols_.erase("value");
+    grammar_.insert(kPortfolioRules.begin(), kPortfolioRules.end());
+    if (random.percent(20)) grammar_["when"] = {"{rebalance}"};
   }
 
   // `depth` is how much further rules may nest; `level` counts the timeframes around this text.
@@ -214,7 +245,8 @@ class Writer {
       const std::string_view frame = pick(frames_[level]);
       return fmt::format("{}({}, {})", function, frame, draw(name.substr(4), depth, level + 1));
     }
-    const Rule& rule = grammar_.find(name)->second;
+    const bool is_across = level == 0 && across_symbols_.contains(name) && random_.percent(25);
+    const Rule& rule = (is_across ? across_symbols_ : grammar_).find(name)->second;
     const bool nests = depth > 0 && !rule.nested.empty() && random_.percent(55);
     return expand(pick(nests ? rule.nested : rule.plain), nests ? depth - 1 : depth, level);
   }
@@ -222,6 +254,7 @@ class Writer {
   Random& random_;
   std::array<std::string, 3> frames_;
   Grammar grammar_ = kGrammar;
+  Grammar across_symbols_;
 };
 
 std::string random_outputs(Random& random, Writer& writer, int depth) {
@@ -257,10 +290,12 @@ std::string random_body(Random& random, Writer& writer, const Setting& setting) 
   std::string body;
   if (!setting.is_in_points && random.percent(45)) {
     body = random_outputs(random, writer, std::min(depth, 1));
-    if (body.find("\nexit_stop") == std::string::npos && body.find("\nexit_limit") == std::string::npos)
+    const bool is_plain = setting.is_portfolio && random.percent(50);
+    if (!is_plain && body.find("\nexit_stop") == std::string::npos && body.find("\nexit_limit") == std::string::npos)
       body += writer.expand("{account_outputs}\n", 1);
   }
   if (body.empty() || random.percent(50)) body += random_statements(random, writer, std::min(depth, 2));
+  if (setting.is_portfolio) body += writer.expand("portfolio{portfolio}\n", 1);
   return fmt::format("lot = {}\npoint = {}\n{}", setting.lot, setting.point_value, body);
 }
 

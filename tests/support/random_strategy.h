@@ -16,6 +16,7 @@ struct Setting {
   double lot = 0;  ///< A usual number of units. Above 0, the strategy places orders or reads the account.
   double point_value = 1;
   bool is_in_points = false;  ///< Prices may be negative, so no amount may be a value.
+  bool is_portfolio = false;  ///< With symbols A, B and C at least, and a table of members.
 };
 
 /// A strategy with a small grid, drawn from the whole language. It may read volume, `score` and the symbol `other`.

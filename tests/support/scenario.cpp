@@ -17,6 +17,9 @@ MarketOptions market_options(const Recipe& recipe) {
   options.magnify = recipe.options.contains("magnify");
   if (recipe.options.contains("bars")) options.bars = parse_duration(recipe.options.at("bars"), "bars");
   for (const auto& [name, bars] : recipe.others) options.others.push_back({name, Bars(bars)});
+  options.members = recipe.members;
+  options.instruments = recipe.instruments;
+  options.symbol_fundings = recipe.symbol_fundings;
   return options;
 }
 
@@ -64,17 +67,32 @@ std::string describe(const Recipe& recipe) {
   std::string text = fmt::format("{}\n{} bars from {}, first close {};", recipe.strategy, recipe.bars.time.size(),
                                  format_time(recipe.bars.time.front()), recipe.bars.close.front());
   for (const auto& [name, value] : recipe.options) text += fmt::format(" --{} {}", name, value);
+  if (!recipe.symbols.empty())
+    text += fmt::format(" {} symbols, in stretches of {};", recipe.symbols.size(), recipe.stretch);
+  if (!recipe.instruments.empty()) text += " --instruments";
   if (recipe.bars.allow_negative) text += " --allow-negative";
   if (!recipe.bars.adjustment.empty()) text += " --adjusted";
   return recipe.funding ? text + " --funding" : text;
 }
 
 Scenario::Scenario(const Recipe& recipe, const std::string& shown)
-    : market_(Bars(recipe.bars), market_options(recipe)), rules_(trading_rules(recipe)), windows_{whole()} {
-  std::vector<std::string> extra;
-  for (const SeriesInfo& info : market_.series().subspan(series::kFirstExtra)) extra.push_back(info.name);
-  const std::vector<SeriesId> flags = market_.flag_series();
-  const CompileOptions options{extra, std::stoi(option_or(recipe, "delay", "0")), flags};
+    : stretch_(recipe.stretch), rules_(trading_rules(recipe)) {
+  std::vector<std::string> names, extra;
+  if (recipe.symbols.empty()) {
+    market_ = std::make_unique<Market>(Bars(recipe.bars), market_options(recipe));
+  } else {
+    std::vector<Symbol> symbols;
+    symbols.reserve(recipe.symbols.size());
+    for (const auto& [name, bars] : recipe.symbols) symbols.push_back({name, Bars(bars)});
+    const Universe universe(std::move(symbols));
+    joint_ = std::make_unique<JointMarket>(universe, market_options(recipe));
+    names = universe.names();
+  }
+  windows_ = {whole()};
+  for (const SeriesInfo& info : (joint_ ? joint_->series() : market_->series()).subspan(series::kFirstExtra))
+    extra.push_back(info.name);
+  const std::vector<SeriesId> flags = joint_ ? joint_->flag_series() : market_->flag_series();
+  const CompileOptions options{extra, std::stoi(option_or(recipe, "delay", "0")), flags, names};
   const Source strategy{"strategy", recipe.strategy};
   Compiled compiled =
       shown.empty() ? compile(strategy, options) : compile_expression({"shown", shown}, strategy, options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,13 @@ struct Recipe {
   std::optional<Funding> funding;
   /// Named and written as on the command line, without the dashes: {"fee-pct", "0.1"}. A flag's value is ignored.
   std::map<std::string, std::string> options;
+
+  /// A portfolio's, in place of `bars`.
+  std::map<std::string, BarColumns> symbols;
+  std::optional<Members> members;
+  std::vector<Instrument> instruments;
+  std::vector<SymbolFunding> symbol_fundings;
+  int stretch = 0;  ///< As in Job.
 };
 
 /// The strategy, options and shape of the data, for a failure's message.
@@ -29,15 +37,21 @@ class Scenario {
   /// With `shown`, it holds that expression, which may use the strategy's names, and no outputs.
   explicit Scenario(const Recipe& recipe, const std::string& shown = "");
 
-  Job job() const { return {program_, market_, rules_}; }
-  const Timeline& bars() const { return market_.bars(); }
+  Job job() const {
+    return {.program = program_, .market = market(), .rules = rules_, .joint = joint_.get(), .stretch = stretch_};
+  }
+  const Timeline& bars() const { return market().bars(); }
   Window whole() const { return {0, bars().size()}; }
   /// Every combination, in the one window that holds every bar.
   Batch batch() const { return {.rows = rows_, .parameters = parameters_, .windows = windows_}; }
   std::span<const double> row(std::size_t index) const { return batch().row(index); }
 
  private:
-  Market market_;
+  const Market& market() const { return joint_ ? joint_->calendar() : *market_; }
+
+  std::unique_ptr<Market> market_;
+  std::unique_ptr<JointMarket> joint_;
+  int stretch_;
   TradingRules rules_;
   Program program_;
   std::size_t rows_ = 0;

@@ -31,10 +31,10 @@ Number Account::value(AccountValue which, Number if_flat, const Bar& bar) const 
     case AccountValue::kEntries: return unless_flat(entries_);
     case AccountValue::kPartialExits: return unless_flat(partial_exits_);
     case AccountValue::kEquity: return equity(bar);
-    case AccountValue::kClosedTrades: return is_alone() ? score_.closed_trades() : closed_trades_;
+    case AccountValue::kClosedTrades: return is_alone() ? score_.closed_trades() : Number(closed_trades_);
     case AccountValue::kLastProfit: return last_profit_;
     case AccountValue::kTradesToday: return either(bar.day > last_trade_day_, 0, trades_that_day_);
-    case AccountValue::kOpenPositions: return is_alone() ? count_of(is_held()) : purse_.open_positions;
+    case AccountValue::kOpenPositions: return is_alone() ? count_of(is_held()) : Number(purse_.open_positions);
   }
   return 0;
 }
@@ -149,7 +149,7 @@ void Account::begin_trade(const Quote& quote, Flag opens, Number price, Number s
   begin_with(last_bar_, quote.bar.number + (quote.is_at_close ? 1 : 0) + bars - 1);
   begin_with(entry_bar_, quote.bar.number);
   begin_with(entry_time_, quote.bar.time);
-  begin_with(start_equity_, is_alone() ? purse_.money : score_.last_equity());
+  begin_with(start_equity_, is_alone() ? Number(purse_.money) : score_.last_equity());
   begin_with(stop_loss_, exits_.stop_loss.level(price, -side));
   begin_with(take_profit_, exits_.take_profit.level(price, side));
   begin_with(trailing_amount_, exits_.trailing_stop.amount);

@@ -52,7 +52,7 @@ class Account {
   void assume(std::optional<bool> is_held) { assumed_held_ = is_held; }
   Flag holds(Side side) const;
   Flag is_held() const { return assumed_held_ ? Flag(*assumed_held_) : holds(Side::kLong) || holds(Side::kShort); }
-  Flag is_ruined() const { return is_alone() ? purse_.is_ruined : Flag(false); }
+  Flag is_ruined() const { return is_alone() ? Flag(purse_.is_ruined) : Flag(false); }
   /// 1 for a long and -1 for a short.
   Number ahead() const;
   Number signed_units() const { return unless_flat(signed_units_); }
@@ -65,7 +65,7 @@ class Account {
     return booked_ + signed_units() * bar.point_value * (price - entry_price_);
   }
   /// At the bar's close.
-  Number equity(const Bar& bar) const { return is_alone() ? stake(bar).equity_at(bar.close) : purse_.equity; }
+  Number equity(const Bar& bar) const { return is_alone() ? stake(bar).equity_at(bar.close) : Number(purse_.equity); }
   /// The most units whose value and fee fit in `cash`, in lots.
   Number units_for(Number cash, Number price, const Bar& bar) const;
 
@@ -104,7 +104,9 @@ class Account {
     Number equity_at(Number price) const { return money + per_point * (price - entry_price); }
   };
 
-  Number unless_flat(const Variable<double>& variable) const { return assumed_held_ == false ? Number(0) : variable; }
+  Number unless_flat(const Variable<double>& variable) const {
+    return assumed_held_ == false ? Number(0) : Number(variable);
+  }
   Stake stake(const Bar& bar) const { return {purse_.money + booked_, signed_units_ * bar.point_value, entry_price_}; }
   Number liquidation_price(const Stake& stake, Number side) const;
   Number filled_price(const Quote& quote, Number direction) const;

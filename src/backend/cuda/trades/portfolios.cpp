@@ -24,9 +24,9 @@ const cpu::Kernels& host_kernels() {
 }
 
 /// The rows that have one program, in every window. Its lanes are by window, then row.
-class Launch {
+class PortfolioLaunch {
  public:
-  Launch(const Job& job, const Runs& runs, const RunProgram& program, std::vector<int> rows)
+  PortfolioLaunch(const Job& job, const Runs& runs, const RunProgram& program, std::vector<int> rows)
       : runs_(runs), program_(program), rows_(std::move(rows)), symbol_bytes_(cpu::symbol_bytes(job, program.steps)) {}
 
   std::size_t room() const {
@@ -106,13 +106,14 @@ class Launch {
   PortfolioArguments arguments_{};
 };
 
-std::vector<Launch> prepare_launches(const Job& job, const Runs& runs, const cpu::PortfolioFeed& feed, Arena& arena) {
+std::vector<PortfolioLaunch> prepare_launches(const Job& job, const Runs& runs, const cpu::PortfolioFeed& feed,
+                                              Arena& arena) {
   std::map<const RunProgram*, std::vector<int>> alike;
   for (int number = 0; const plan::PortfolioRow& row : feed.plan().rows())
     alike[&feed.program_of(row)].push_back(number++);
   const std::vector<std::int32_t>& decisions_before = runs.decision_times().counts_before();
   const auto lasting_tables = std::span(runs.tables().all()).first(kFirstOfAStretch);
-  std::vector<Launch> launches;
+  std::vector<PortfolioLaunch> launches;
   launches.reserve(alike.size());
   std::size_t bytes = Arena::room<std::int32_t>(decisions_before.size());
   for (auto& [program, rows] : alike) bytes += launches.emplace_back(job, runs, *program, std::move(rows)).room();
@@ -121,11 +122,11 @@ std::vector<Launch> prepare_launches(const Job& job, const Runs& runs, const cpu
   PortfolioArguments shared{.decisions_before = arena.copy(decisions_before),
                             .symbols = static_cast<std::uint32_t>(symbol_count(job))};
   std::ranges::transform(lasting_tables, shared.run.tables.begin(), [&](auto table) { return arena.copy(table); });
-  for (Launch& launch : launches) launch.prepare(feed.plan(), shared, arena);
+  for (PortfolioLaunch& launch : launches) launch.prepare(feed.plan(), shared, arena);
   return launches;
 }
 
-std::size_t room_for_a_stretch(const cpu::PortfolioFeed& feed, std::span<const Launch> launches) {
+std::size_t room_for_a_stretch(const cpu::PortfolioFeed& feed, std::span<const PortfolioLaunch> launches) {
   std::map<const void*, std::size_t> sizes;
   for (const auto table : std::span(feed.tables()).subspan(kFirstOfAStretch)) sizes[table.data()] = table.size_bytes();
   for (const plan::PortfolioRow& row : feed.plan().rows()) {
@@ -133,7 +134,7 @@ std::size_t room_for_a_stretch(const cpu::PortfolioFeed& feed, std::span<const L
   }
   std::size_t bytes = 0;
   for (const auto& [data, size] : sizes) bytes += Arena::room<char>(size);
-  for (const Launch& launch : launches) bytes += launch.room_for_a_stretch();
+  for (const PortfolioLaunch& launch : launches) bytes += launch.room_for_a_stretch();
   return bytes;
 }
 
@@ -143,16 +144,16 @@ void run_portfolios(const Job& job, const Batch& batch, const Runs& runs, Memory
                     const RunEnded& run_ended) {
   const std::size_t most_bytes = std::min(kMostRunBytes, memory.for_parts.limit() / 4 * 3);
   const auto run_part = [&](cpu::PortfolioFeed& feed, std::span<const std::uint32_t> numbers) {
-    std::vector<Launch> launches = prepare_launches(job, runs, feed, memory.for_parts);
+    std::vector<PortfolioLaunch> launches = prepare_launches(job, runs, feed, memory.for_parts);
     while (feed.advance()) {
       // This waits for the stretch before. A little more spares allocating again for each longer one.
       const std::size_t bytes = room_for_a_stretch(feed, launches);
       memory.for_prices.reset(bytes <= memory.for_prices.capacity() ? bytes : bytes + bytes / 8);
       Uploads uploads(memory.for_prices);
-      for (Launch& launch : launches) launch.run(feed, memory.for_prices, uploads);
+      for (PortfolioLaunch& launch : launches) launch.run(feed, memory.for_prices, uploads);
       if (progress) progress(feed.share() * static_cast<double>(numbers.size()));
     }
-    for (const Launch& launch : launches) launch.report(feed.plan(), numbers, run_ended);
+    for (const PortfolioLaunch& launch : launches) launch.report(feed.plan(), numbers, run_ended);
   };
   cpu::feed_in_parts(job, batch, runs, host_kernels(), most_bytes, run_part);
 }

@@ -1,0 +1,107 @@
+// What must hold of any portfolio, checked without the reference.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "backend/every_backend.h"
+#include "support/difference.h"
+#include "support/random_recipe.h"
+
+namespace backsweep::test {
+namespace {
+
+Recipe draw_portfolio(int seed) {
+  Random random(seed + 5'000'000);
+  return random_portfolio_recipe(random);
+}
+
+TEST_P(EveryKindOfBackend, GivesAPortfolioRowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {
+  const std::shared_ptr<Backend> one_thread = backend_named(GetParam(), 1);
+  double trades = 0;
+  for (const int seed : seeds(is_reference() ? 3 : 25)) {
+    const Recipe recipe = draw_portfolio(seed);
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
+    const Scenario scenario(recipe);
+    const Batch batch = scenario.batch();
+    const BatchResult all = backend().run(scenario.job(), batch, kNoProgress);
+    Job job = scenario.job();
+    job.stretch = seed % 2 == 0 ? 37 : 0;
+    for (const std::size_t row : {std::size_t{0}, batch.rows / 2, batch.rows - 1}) {
+      const Outcome alone = one_thread->run(job, batch.slice(row, 1), kNoProgress).outcomes.at(0);
+      ASSERT_EQ(difference(alone, all.outcomes[row], Match::kExact), "") << "row " << row;
+      trades += alone[Metric::kTrades];
+    }
+  }
+  EXPECT_GT(trades, 0);
+}
+
+TEST_P(EveryKindOfBackend, ChangesNoEarlierFillOfAPortfolioForLaterPrices) {
+  std::size_t compared = 0, changed = 0;
+  for (const int seed : seeds(is_reference() ? 10 : 25)) {
+    Recipe recipe = draw_portfolio(seed);
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
+    const Scenario before(recipe);
+    const int cut = before.bars().size() / 2;
+    for (auto& [name, bars] : recipe.symbols) {
+      for (std::size_t bar = 0; bar < bars.time.size(); ++bar) {
+        if (bars.time[bar] < before.bars().time()[cut]) continue;
+        const double factor = 1 + static_cast<double>((bar + name[0]) % 5) / 50;
+        for (std::vector<double>* column : {&bars.open, &bars.high, &bars.low, &bars.close, &bars.volume})
+          (*column)[bar] *= factor;
+      }
+    }
+    const Scenario after(recipe);
+    const auto fills_of = [&](const Scenario& scenario, bool is_early) {
+      std::string text;
+      for (const FilledOrder& fill : backend().trace(scenario.job(), scenario.row(0), scenario.whole()).fills)
+        text += (fill.bar < cut) == is_early ? describe(fill) + " " : "";
+      return text;
+    };
+    const std::string early = fills_of(before, true);
+    ASSERT_EQ(fills_of(after, true), early);
+    compared += early.empty() ? 0 : 1;
+    changed += fills_of(after, false) != fills_of(before, false) ? 1 : 0;
+  }
+  EXPECT_GT(compared, 3);
+  EXPECT_GT(changed, 3);
+}
+
+TEST_P(EveryKindOfBackend, HasAPortfolioEquityThatItsFillsAddUpTo) {
+  std::size_t fills = 0;
+  for (const int seed : seeds(is_reference() ? 10 : 25)) {
+    Recipe recipe = draw_portfolio(seed);
+    recipe.funding.reset();
+    recipe.symbol_fundings.clear();
+    for (const char* name : {"interest-pct", "borrow-pct"}) recipe.options.erase(name);
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
+    const Scenario scenario(recipe);
+    const Job job = scenario.job();
+    const std::span<const Listing> symbols = job.joint->symbols();
+    const Trace trace = backend().trace(job, scenario.row(0), scenario.whole());
+    std::vector<double> per_point(symbols.size());
+    double balance = job.rules.starting_cash(), largest = balance;
+    auto fill = trace.fills.begin();
+    for (int time = 0; time < scenario.bars().size() && trace.equity[time] > 0; ++time) {
+      for (; fill != trace.fills.end() && fill->bar == time; ++fill, ++fills) {
+        const double moved = fill->units * rules_for(job.rules, symbols[fill->symbol].instrument).point_value;
+        per_point[fill->symbol] += moved;
+        balance -= moved * fill->price + fill->fee;
+        largest = std::max({largest, std::abs(balance), std::abs(moved * fill->price)});
+      }
+      double equity = balance;
+      for (std::size_t symbol = 0; symbol < symbols.size(); ++symbol) {
+        const int latest = std::max(symbols[symbol].bars_before(time + 1) - 1, 0);
+        const double value = per_point[symbol] * symbols[symbol].market->bars().values(series::kClose)[latest];
+        equity += value;
+        largest = std::max(largest, std::abs(value));
+      }
+      ASSERT_NEAR(trace.equity[time] * job.rules.starting_cash(), equity, 1e-8 * largest) << "at time " << time;
+    }
+  }
+  EXPECT_GT(fills, 500);
+}
+
+}  // namespace
+}  // namespace backsweep::test
