@@ -29,10 +29,11 @@ struct Contribution {
 struct PortfolioResult {
   static constexpr std::size_t kMaxHoldings = 10'000'000;
 
-  /// Under RunSelection::holdings, by time and then by symbol. They are those of every close, or where that would make
-  /// more than kMaxHoldings, of each day's last.
+  /// Under RunSelection::holdings: positions in the result's `time`, and what was held at each, by symbol. They are
+  /// every close, or where that would make more than kMaxHoldings, each day's last.
+  std::vector<std::int32_t> holding_bars;
   std::vector<Holding> holdings;
-  /// A few evenly spread positions in the result's `time`, the last among them, and what was held at each.
+  /// Likewise for a few evenly spread closes, the last among them. These are always there.
   std::vector<std::int32_t> sample_bars;
   std::vector<Holding> samples;
 

@@ -65,8 +65,9 @@ class RunResult(_Traded):
             None if the strategy can decide on the first bar.
 
     A portfolio also has these, which are otherwise None:
-        holdings: A row for each symbol held at each close, with its units, price, value and weight.
-        weights: The weights alone, with a row for every close and a column for each symbol that was ever held.
+        holdings: A row for each symbol held at each close, with its units, price, value and weight. Where that
+            would be over ten million rows, it has each day's last close.
+        weights: The weights alone, with a row for each of those closes and a column for each symbol that was ever held.
         contributions: By symbol, its trades, its profit with that of an open trade, and its share of the whole.
         turnover: The value traded in a year, as a multiple of equity.
         admissions: How many entries found "no_slot" or "no_room", and how many were "cut" to the room.
@@ -81,13 +82,14 @@ class RunResult(_Traded):
     contributions: pd.DataFrame | None = None
     turnover: float | None = None
     admissions: dict[str, int] | None = None
+    _holding_times: pd.DatetimeIndex | None = None
 
     @property
     def weights(self) -> pd.DataFrame | None:
         if self.holdings is None:
             return None
         wide = self.holdings.pivot(index="time", columns="symbol", values="weight")
-        return wide.reindex(self.equity.index).fillna(0.0)
+        return wide.reindex(self._holding_times).fillna(0.0)
 
     def _title(self) -> str:
         return "  ".join(f"{name}={value:g}" for name, value in self.params.items())
@@ -236,6 +238,7 @@ def _portfolio(answer: Answer, symbol: Symbol) -> dict[str, Any]:
     return {
         "holdings": pd.DataFrame(held | {"time": _typed("time", held["time"], symbol), "symbol": names}, copy=False),
         "contributions": pd.DataFrame(_table(portfolio["contributions"], symbol)).set_index("symbol"),
+        "_holding_times": symbol.time_index(answer["time"][portfolio["holding_bars"]]),
         "turnover": portfolio["turnover"],
         "admissions": portfolio["admissions"],
     }

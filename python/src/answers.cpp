@@ -50,6 +50,7 @@ nb::dict portfolio_answer(const RunResult& result) {
   admissions["no_room"] = portfolio.admissions.no_room;
   admissions["cut"] = portfolio.admissions.cut;
   answer["symbols"] = texts_of(result.symbols);
+  answer["holding_bars"] = array_of(portfolio.holding_bars);
   answer["holdings"] = dict_of(holdings);
   answer["contributions"] = dict_of(contributions_table(result));
   answer["turnover"] = portfolio.turnover;

@@ -88,6 +88,21 @@ class Pages(ProgramTest):
         self.assertEqual(page.chart("#folds-chart", "data[0].y"), [int(fold["fast"]) for fold in folds])
         self.assertEqual(page.chart("#equity-chart", "data[0].x[0]")[:10], folds[0]["test_from"][:10])
 
+    def test_a_portfolio(self):
+        page, names = self.page, ["<b id=escaped>", "KO"]
+        files = [self.write(f"{name}.csv", price_file(seed=len(name))) for name in names]
+        self.write("s.strategy", "param n = 5, 9\nportfolio()\nhold(size = if(rank(roc(close, n)) == 1, 1, 0))")
+        self.open("walk-forward", "s.strategy", *files, "--train", "11d", "--test", "3d")
+        self.assertEqual(page.chart("#equity-chart", "data[0].name"), "equal weight")
+        self.assertIsNone(page.evaluate("document.getElementById('price-chart')"))
+        self.open("sweep", "s.strategy", *files, "--benchmark", names[0], width=NARROW)
+        self.assertIn(names[0], page.text("#summary"))
+        for table in ("#contributions-table", "#trades-table", "#data-table"):
+            self.assertEqual({line["symbol"] for line in page.table(table)}, set(names))
+        self.assertIn(page.table("#open-table")[0]["symbol"], names)
+        self.assertIsNone(page.evaluate("document.getElementById('price-chart')"))
+        self.assertIsNone(page.evaluate("document.getElementById('escaped')"))
+
     def test_users_text_stays_text(self):
         page = self.page
         name = f"{MARKUP}.csv"

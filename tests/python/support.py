@@ -20,6 +20,15 @@ SMALL_FLAGS = ["--param", "fast=3..8", "--param", "slow=6,20,30", "--fee-pct", "
 # Minutes of work, for tests that stop it.
 ENDLESS = {"params": {"fast": range(2, 2000), "slow": range(2000, 6000)}, "fee_pct": 0.05, "top": 1}
 
+PORTFOLIO = """\
+param n = 1, 2
+param length = 6, 12, 24
+portfolio(max_positions = n, score = roc(close, length))
+long = close > sma(close, length)
+exit_long = close < sma(close, length)
+size = 0.9 / n
+"""
+
 
 def need(package):
     """A missing package fails the test, except on a machine that is known to lack some."""
@@ -42,6 +51,12 @@ def random_bars(count=2000, seed=1):
             pd.date_range("2024-01-01", periods=count, freq="h", tz="UTC").as_unit("us"), freq=None, name="time"
         ),
     )
+
+
+def random_universe():
+    """B is listed late, C has holes and D ends early."""
+    a, b, c, d = (random_bars(seed=seed) for seed in range(1, 5))
+    return {"A": a, "B": b.iloc[100:], "C": c.drop(c.index[5::17]), "D": d.iloc[:1500]}
 
 
 def command(*arguments):

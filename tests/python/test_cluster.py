@@ -9,7 +9,7 @@ import time
 
 import backsweep
 import pytest
-from support import ENDLESS, SMALL, assert_same, has_gpu, need, run_example
+from support import ENDLESS, PORTFOLIO, SMALL, assert_same, has_gpu, need, random_universe, run_example
 
 distributed = need("distributed")
 
@@ -64,6 +64,12 @@ def test_the_rows_are_one_machines(options, client, bars):
         options.get("verify", 0),
     ]
     assert is_clean(client)
+
+
+@pytest.mark.filterwarnings("ignore:.*delisted")
+def test_a_portfolios_rows_are_one_machines(client):
+    options = {"data": random_universe(), "fee_pct": 0.05, "backend": "cpu", "common_start": True}
+    assert_same(backsweep.sweep(PORTFOLIO, client=client, **options), backsweep.sweep(PORTFOLIO, **options), types=True)
 
 
 def test_the_accounts_metrics_and_warnings_are_one_machines(client, bars):

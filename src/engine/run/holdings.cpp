@@ -52,6 +52,7 @@ void add_holdings(const Setup& setup, const Window& window, const Trace& trace, 
     const bool is_listed = lists_all && (!is_by_day || time + 1 == window.end ||
                                          setup.market().days_of(time, time + 1).front().last_bar == time);
     const double equity = trace.equity[bar] * rules.starting_cash();
+    if (is_listed) result.holding_bars.push_back(bar);
     result.most_held = std::max(result.most_held, static_cast<std::int32_t>(held.size()));
     for (const auto& [number, units] : held) {
       const Listing& symbol = setup.joint()->symbols()[number];
