@@ -11,6 +11,7 @@
 #include "cli/outputs.h"
 #include "cli/traded_data.h"
 #include "core/count.h"
+#include "engine/setup/names.h"
 #include "report/explanation.h"
 #include "report/html/pages.h"
 #include "report/inspection.h"
@@ -113,7 +114,8 @@ void eval_command(const Arguments& arguments) {
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
   if (arguments.has("--strategy")) options.strategy = Strategy::find(arguments.text("--strategy"));
-  const Universe universe = read_traded(arguments, options.strategy.value_or(Strategy()), options);
+  const Universe universe =
+      read_symbols(arguments, options.market, is_of_portfolio(arguments.text("EXPR"), options.strategy));
 
   const Stopwatch stopwatch;
   const Evaluation result = evaluate(arguments.text("EXPR"), universe, options);

@@ -73,11 +73,11 @@ void check_file_names(const Arguments& arguments) {
     const std::string name = given.substr(0, given.find(':'));
     const auto is_named = [&](const std::string& other) { return other.starts_with(name + "="); };
     const bool is_known = std::ranges::any_of(arguments.all("--with"), is_named) ||
-                          (data::is_among(name, "funding members instruments") && arguments.has("--" + name));
+                          (data::is_among(name, "funding members instruments benchmark") && arguments.has("--" + name));
     if (is_known && name != given) continue;
-    throw InputError(
-        "--read-as", fmt::format("'{}' names no other file of this command", given),
-        "start with the name of a --with file, or with funding, members or instruments, as in btc:time-format=dmy");
+    throw InputError("--read-as", fmt::format("'{}' names no other file of this command", given),
+                     "start with the name of a --with file, or with funding, members, instruments or benchmark, as in "
+                     "btc:time-format=dmy");
   }
 }
 
@@ -135,10 +135,12 @@ Strategy strategy_from(const Arguments& arguments) {
   return Strategy::find(strategy);
 }
 
-Bars read_prices(const Arguments& arguments, const std::string& path) {
-  Bars bars = read_and_warn(path, values_from(arguments).reading);
-  if (path == "demo") say("note: the demo series is random noise, so any profit on it is luck");
-  return bars;
+Symbol read_other_file(const Arguments& arguments, const std::string& name, const std::string& path) {
+  return read_named(arguments, name, [&](const ReadOptions& options) {
+    const UniverseReading reading = read_universe({path}, options, {.expect = Expect::kOneSymbol});
+    warn(reading.warnings);
+    return reading.universe.symbols().front();
+  });
 }
 
 std::vector<std::string> data_paths(const Arguments& arguments) {
@@ -181,9 +183,7 @@ Universe read_symbols(const Arguments& arguments, MarketOptions& market, bool is
 }
 
 Bars read_data(const Arguments& arguments, MarketOptions& market) {
-  Arguments first = arguments;
-  if (arguments.command == kSweep) first.given.erase("MORE_DATA");
-  const Universe universe = read_symbols(first, market, false);
+  const Universe universe = read_symbols(arguments, market, false);
   if (universe.size() > 1) throw InputError(universe.source(), "holds several symbols", "pick one with --symbol");
   return universe.symbols().front().bars;
 }

@@ -23,8 +23,8 @@ UniverseReading read_all_data(const Arguments& arguments, Expect expect);
 /// A lone symbol's funding is always `market.funding`.
 Universe read_symbols(const Arguments& arguments, MarketOptions& market, bool is_portfolio);
 
-/// Reads a file as DATA is read. Prints its warnings.
-Bars read_prices(const Arguments& arguments, const std::string& path);
+/// A file of one symbol that --read-as knows by `name`. Prints its warnings.
+Symbol read_other_file(const Arguments& arguments, const std::string& name, const std::string& path);
 /// As `read_symbols`, for one symbol.
 Bars read_data(const Arguments& arguments, MarketOptions& market);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cli/closing.h"
 #include "cli/commands.h"
@@ -64,12 +65,18 @@ std::vector<Symbol> in_typed_order(const Universe& universe, const std::vector<s
   return symbols;
 }
 
-// The arguments for one symbol of several.
-Arguments narrowed_to(const Symbol& symbol, Arguments arguments) {
-  const std::vector<std::string> paths = data_paths(arguments);
-  if (const auto own = std::ranges::find(paths, symbol.bars.columns().source); own != paths.end()) {
-    arguments.given["DATA"] = {*own};
+// The arguments for one symbol of several: its own file where that is enough, or else --symbol.
+Arguments narrowed_to(const Symbol& symbol, const Universe& universe, Arguments arguments) {
+  const std::string& source = symbol.bars.columns().source;
+  const auto shares_source = [&](const Symbol& other) { return other.bars.columns().source == source; };
+  const bool is_a_file = std::ranges::count(data_paths(arguments), source) == 1 &&
+                         std::ranges::count_if(universe.symbols(), shares_source) == 1;
+  if (is_a_file && std::ranges::none_of(std::array{"--symbol", "--funding", "--benchmark"},
+                                        [&](const char* option) { return arguments.has(option); })) {
+    arguments.given["DATA"] = {source};
     arguments.given.erase("MORE_DATA");
+  } else {
+    arguments.given["--symbol"] = {symbol.name};
   }
   return arguments;
 }
@@ -138,7 +145,7 @@ class SweepCommand {
     write_rest(is_pooled ? rows_table(result.rows) : symbols_table(result));
     if (format_ == Format::kTable) {
       const Arguments first = narrowed_to(
-          result.symbol.empty() ? symbols.front() : universe.symbols()[*universe.find(result.symbol.front())],
+          result.symbol.empty() ? symbols.front() : universe.symbols()[*universe.find(result.symbol.front())], universe,
           arguments_);
       // A common start is each symbol's own, and `run` would move it to its one row's.
       const bool can_rerun = result.rows.rows() > 0 && !options_.common_start;

@@ -206,6 +206,7 @@ class Runs(PortfolioTest):
         self.assertEqual(self.held_return(*line, "--benchmark", "B"), -50)
         self.assertEqual(self.held_return(*line, "--benchmark", "index.csv"), 50)
         self.assertEqual(self.held_return(*line, "--benchmark", "index.csv", "--from", "2024-01-02"), 20)
+        self.assertEqual(self.held_return(*line, "--symbol", "A", "--benchmark", "B"), -50)
         alone = (self.write("long.strategy", "long = close > 0"), "A.csv", "--fill", "close")
         self.assertRegex(self.call("run", *alone, "--benchmark", "index.csv").stdout, r"strategy +index\n")
         self.assertIn("neither a symbol of the data nor a file", self.refusal("run", *line, "--benchmark", "SPY"))
@@ -233,6 +234,12 @@ class Runs(PortfolioTest):
     def test_orders_warn_of_data_that_is_not_up_to_date(self):
         done = self.call("orders", *self.small(HALF_EACH, A=(1, 1, 1), B=(1, 1)))
         self.assertIn("the data of B stops just short", done.stderr)
+
+    def test_eval_takes_a_folder_for_a_universe_if_it_compares_symbols(self):
+        (self.folder / "stocks").mkdir()
+        for name in FILES:
+            self.write(f"stocks/{name}", self.read(name))
+        self.assertEqual(*(self.rows("eval", "mean_all(close)", *data) for data in (["stocks"], FILES)))
 
     def test_eval_has_a_row_for_each_bar_of_each_symbol(self):
         files = self.small("", B=(5, 9, 1), A=(7, 8))[1:3]

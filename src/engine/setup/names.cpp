@@ -12,6 +12,7 @@
 #include "core/suggest.h"
 #include "language/grid.h"
 #include "language/orders.h"
+#include "language/syntax.h"
 
 namespace backsweep {
 
@@ -19,6 +20,15 @@ std::string describe_combination(std::span<const std::string> names, std::span<c
   std::string text;
   for (std::size_t i = 0; i < names.size(); ++i) text += fmt::format("{}{}={}", i > 0 ? " " : "", names[i], values[i]);
   return text;
+}
+
+bool is_of_portfolio(std::string_view expression, const std::optional<Strategy>& lender) {
+  if (lender) return lender->is_portfolio();
+  const Source source{"expression", std::string(expression)};
+  return std::ranges::any_of(language::parse_expression(source).nodes, [](const language::Node& node) {
+    const auto is_called = [&](const OpInfo& each) { return needs_portfolio(each.op) && each.name() == node.text; };
+    return node.kind == language::Node::Kind::kCall && std::ranges::any_of(kOperations, is_called);
+  });
 }
 
 Parameter parse_parameter(std::string_view text) {

@@ -127,7 +127,7 @@ Setup::Setup(const Strategy& strategy, const PriceData& data, const Options& opt
 
 Setup::Setup(std::string_view expression, const PriceData& data, const EvaluateOptions& options)
     : strategy_(options.strategy.value_or(Strategy{"", ""})), universe_(data.universe()), options_(checked(options)) {
-  open_market(universe_.size() > 1 || (options.strategy && strategy_.is_portfolio()));
+  open_market(universe_.size() > 1 || options.market.members || is_of_portfolio(expression, options.strategy));
   bind(0, [&](const CompileOptions& known) {
     return compile_expression({"expression", std::string(expression)}, {strategy_.name, strategy_.text}, known);
   });
