@@ -98,4 +98,6 @@ BASELINES = {
     ],
     "supertrend": [Baseline("numba prange, ATRs once", "numba_grids.supertrend", target=3)],
     "averaging": [Baseline("numba prange, crossings once", "numba_averaging.averaging", target=2.5)],
+    "rotation": [Baseline("numba prange, ranks once", "numba_rotation.rotation", target=1.5)],
+    "slots": [Baseline("numba prange, candidates once", "numba_slots.slots", target=3)],
 }

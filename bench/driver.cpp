@@ -5,6 +5,7 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <exception>
@@ -23,6 +24,8 @@ namespace {
 
 constexpr std::string_view kUsage = R"(usage: backsweep-bench STRATEGY DATA [OPTION VALUE]...
 DATA may also end in .f64: a bar a minute from 2024, as all opens, highs, lows and closes in native 64-bit floats.
+One that ends in .universe holds such floats too: the counts of symbols and days, the days since 1970, and then each
+symbol's opens, highs, lows and closes, with NaN where it has no bar.
   --repeats N    warm calls to time after the first (default 3)
   --seconds S    go on repeating until the warm calls have taken this long (default 0)
   --rows FILE    the first call's result, column after column, as native 64-bit floats
@@ -65,6 +68,45 @@ Bars read_raw_bars(const std::string& path) {
 }
 
 Bars read_data(const std::string& path) { return path.ends_with(".f64") ? read_raw_bars(path) : read_bars(path).bars; }
+
+Universe read_raw_universe(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  const auto next = [&](std::size_t count) {
+    std::vector<double> values(count);
+    if (!file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(count * sizeof(double)))) {
+      throw InputError(fmt::format("cannot read {}", path));
+    }
+    return values;
+  };
+  const auto symbol_count = static_cast<std::size_t>(next(1).front());
+  const std::vector<double> days = next(static_cast<std::size_t>(next(1).front()));
+  std::vector<Symbol> symbols;
+  while (symbols.size() < symbol_count) {
+    BarColumns columns;
+    for (std::vector<double>* prices : {&columns.open, &columns.high, &columns.low, &columns.close}) {
+      *prices = next(days.size());
+    }
+    for (std::size_t day = 0; day < days.size(); ++day) {
+      if (!std::isnan(columns.close[day])) columns.time.push_back(static_cast<Time>(days[day]) * kDay);
+    }
+    for (std::vector<double>* prices : {&columns.open, &columns.high, &columns.low, &columns.close}) {
+      std::erase_if(*prices, [](double price) { return std::isnan(price); });
+    }
+    symbols.push_back({fmt::format("S{:05}", symbols.size()), Bars(std::move(columns))});
+  }
+  return Universe(std::move(symbols));
+}
+
+PriceData read_traded(const Strategy& strategy, const std::string& path) {
+  if (!strategy.is_portfolio()) return read_data(path);
+  return path.ends_with(".universe") ? read_raw_universe(path) : read_universe({path}).universe;
+}
+
+std::size_t bar_count(const PriceData& data) {
+  std::size_t count = 0;
+  for (const Symbol& symbol : data.universe().symbols()) count += symbol.bars.size();
+  return count;
+}
 
 void set_option(Job& job, const std::string& name, const std::string& value) {
   TradingRules& trading = job.options.trading;
@@ -130,11 +172,11 @@ std::string quoted_names(const std::vector<Column>& columns) {
 }
 
 // Pays for whatever a process does once, such as starting threads or a CUDA context. Returns members of a JSON object.
-std::string time_first_call(const Strategy& strategy, const Bars& bars, const Job& job) {
+std::string time_first_call(const Strategy& strategy, const PriceData& data, const Job& job) {
   Selection selection = job.selection;
   selection.verify = job.verify;
   const Stopwatch watch;
-  const SweepResult result = sweep(strategy, bars, job.options, selection);
+  const SweepResult result = sweep(strategy, data, job.options, selection);
   const double seconds = watch.seconds();
   if (!job.rows_path.empty()) write_rows(result, job.rows_path);
   return fmt::format(R"("backend": "{}", "parameters": [{}], "metrics": [{}], "rows": {}, "first_seconds": {})",
@@ -143,11 +185,11 @@ std::string time_first_call(const Strategy& strategy, const Bars& bars, const Jo
 }
 
 // Each call parses and plans afresh. Returns members of a JSON object.
-std::string time_warm_calls(const Strategy& strategy, const Bars& bars, const Job& job) {
+std::string time_warm_calls(const Strategy& strategy, const PriceData& data, const Job& job) {
   std::vector<double> times;
   for (const Stopwatch all; times.size() < job.repeats || all.seconds() < job.seconds;) {
     const Stopwatch watch;
-    const SweepResult result = sweep(strategy, bars, job.options, job.selection);
+    const SweepResult result = sweep(strategy, data, job.options, job.selection);
     times.push_back(watch.seconds());
   }
   const std::string best = times.empty() ? "null" : fmt::format("{}", *std::min_element(times.begin(), times.end()));
@@ -161,14 +203,14 @@ void measure(std::span<char*> arguments) {
 
   const Stopwatch reading;
   const Strategy strategy = Strategy::find(arguments[1]);
-  const Bars bars = read_data(arguments[2]);
+  const PriceData data = read_traded(strategy, arguments[2]);
   const double read_seconds = reading.seconds();
 
-  const std::string first = time_first_call(strategy, bars, job);
+  const std::string first = time_first_call(strategy, data, job);
   const std::string peak = peak_bytes();
-  const std::string warm = time_warm_calls(strategy, bars, job);
+  const std::string warm = time_warm_calls(strategy, data, job);
   fmt::print(R"({{"version": "{}", "bars": {}, "read_seconds": {}, {}, "peak_bytes": {}, {}}}{})", version(),
-             bars.size(), read_seconds, first, peak, warm, '\n');
+             bar_count(data), read_seconds, first, peak, warm, '\n');
 }
 
 int fail(int status, const std::exception& error) {

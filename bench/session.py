@@ -8,12 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import universe
 from engine import Engine, EngineError, Sweep, call
 from options import Options
 from series import Bars, walk, write_csv, write_raw
 from suite import Workload
 
 PROBE = Sweep("sma-cross", "demo", ("--param", "fast=5", "--param", "slow=20"))
+BARS_FOR_A_DAY = 30  # of the universe, which has 5,000 days beside the standard series
+LEAST_DAYS = 600  # The longest lookback needs most of them.
 
 
 class Session:
@@ -38,6 +41,13 @@ class Session:
     def bars(self) -> Bars:
         return walk(self.options.bars)
 
+    @cached_property
+    def days(self) -> int:
+        return max(LEAST_DAYS, self.options.bars // BARS_FOR_A_DAY)
+
+    def bars_of(self, workload: Workload) -> Bars:
+        return universe.walks(self.days) if workload.is_portfolio else self.bars
+
     def has_prices(self, case: str) -> bool:
         if not self.options.prices:
             print(f"'{case}' is left out: it needs real bars, from --prices", file=sys.stderr)
@@ -61,8 +71,15 @@ class Session:
         write = write_csv if ending == "csv" else write_raw
         return self.kept(f"walk-{count}.{ending}", lambda path: write(walk(count)._asdict(), path))
 
+    def universe_file(self, days: int, symbols: int = universe.SYMBOLS) -> Path:
+        name = f"walks-{symbols}-{days}.universe"
+        return self.kept(name, lambda path: universe.write_raw(universe.walks(days, symbols), path))
+
     def sweep(self, workload: Workload, *params: str, bars: int | None = None) -> Sweep:
-        data = self.walk_file(bars) if bars else self.walk_file(self.options.bars, "csv")
+        if workload.is_portfolio:
+            data = self.universe_file(bars or self.days)
+        else:
+            data = self.walk_file(bars) if bars else self.walk_file(self.options.bars, "csv")
         options = [*workload.costs.arguments()]
         options += [word for metric in workload.metrics for word in ("--metric", metric)]
         by_name = {values.partition("=")[0]: values for values in (*workload.params, *params)}

@@ -9,6 +9,7 @@ from peers import ORDER_METRICS, PROFIT_AND_TRADES, Costs
 MOST_GROWTH = 11  # of the time, for ten times the size
 MOST_STARTUP_SECONDS = 0.05
 TARGET_GPUS = ("H100", "H200")
+TARGET_CORES = 16  # beside such a GPU
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,10 @@ class Workload:
     slice: tuple[str, ...] = ()  # narrows the grid, where few threads would take too long
     params: tuple[str, ...] = ()  # replace the strategy's own values
     is_gpu_only: bool = False  # the CPU runs only its slice, to check the GPU's rows
+    is_portfolio: bool = False  # it runs on the universe
     most_megabytes: int = 150
     gpu_seconds: float | None = None  # on one of TARGET_GPUS
+    gpu_speed_up: float | None = None  # the least, on one of TARGET_GPUS, over TARGET_CORES
     speed_ups: dict[int, float] = field(default_factory=dict)  # by threads, the least speed-up over one thread
 
     @property
@@ -37,6 +40,17 @@ AT_NEXT_OPEN = Costs(fee_pct=0.045)
 A_FIFTIETH = ("fast=20,70",)
 SUPERTREND = Workload("supertrend", "supertrend", AT_NEXT_OPEN, 1000)
 AVERAGING = Workload("averaging", "averaging", AT_NEXT_OPEN, 1000, ORDER_METRICS)
+# The limit is 400 MB beyond the universe's bars, which take 90.
+SLOTS = Workload("slots", "slots", AT_NEXT_OPEN, 1000, ORDER_METRICS, is_portfolio=True, most_megabytes=490)
+ROTATION = replace(SLOTS, name="rotation", strategy="rotation", combinations=5000)
+SLOTS_WIDE = replace(
+    SLOTS,
+    name="slots-wide",
+    combinations=10_000,
+    params=("level=0.1..50 step 0.1",),
+    slice=("level=1..50",),
+    gpu_speed_up=5,
+)
 
 
 def wide(narrow: Workload, combinations: int, params: tuple[str, ...], checked: str) -> Workload:
@@ -66,6 +80,9 @@ WORKLOADS = {
         wide(SUPERTREND, 99_100, ("n=5..104", "k=1..10.9 step 0.01"), checked="n=5..104 step 11"),
         AVERAGING,
         wide(AVERAGING, 100_000, ("fast=5..104", "gap=1..10.9 step 0.1"), checked="fast=5..104 step 11"),
+        ROTATION,
+        SLOTS,
+        SLOTS_WIDE,
     )
 }
 CPU_WORKLOADS = {name: workload for name, workload in WORKLOADS.items() if not workload.is_gpu_only}

@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+from operations import COUNTS
 from parts import Case
 from parts.cpu import checked_rows, time_against
 from results import Record
@@ -29,4 +30,4 @@ def measure(workload: Workload, session: Session) -> list[Record]:
 
 
 def cases(session: Session) -> dict[str, Case]:
-    return {name: partial(measure, workload, session) for name, workload in CPU_WORKLOADS.items()}
+    return {name: partial(measure, workload, session) for name, workload in CPU_WORKLOADS.items() if name in COUNTS}

@@ -57,18 +57,18 @@ def job_for(baseline: Baseline, workload: Workload, ours: Rows, session: Session
     threads = engine_beside(baseline, session).threads
     sample = baseline.sample and min(baseline.sample * (threads if baseline.sample_each else 1), workload.combinations)
     rows = sample_rows(workload.combinations, sample)
-    task = Task(session.bars, take(ours.parameters, rows), workload.costs, threads)
+    task = Task(session.bars_of(workload), take(ours.parameters, rows), workload.costs, threads)
     expected = {name: ours.metrics[name][rows] for name in baseline.metrics or ours.metrics}
     return Job(baseline, task, expected, session.options.repeats or DEFAULT_REPEATS)
 
 
-def time_peer(job: Job, workload: Workload, worker: Worker) -> Record:
+def time_peer(job: Job, workload: Workload, worker: Worker, bars: int) -> Record:
     try:
         record: Record = worker.call("worker.measure", job)
     except (EngineError, MismatchError) as error:
         return {"failure": f"{job.baseline.label}: {error}", "absent": f"it failed: {error}"}
     rows = row_count(job.ours)
-    is_as_set = len(job.task.bars.close) == STANDARD_BARS and worker.environment.name == TARGETS
+    is_as_set = bars == STANDARD_BARS and worker.environment.name == TARGETS
     has_target = is_as_set and (job.baseline.one_thread or job.task.threads == TARGET_THREADS)
     return record | {
         "seconds": record["seconds"] * workload.combinations / rows,
@@ -94,7 +94,7 @@ def measure(workload: Workload, session: Session) -> list[Record]:
             continue
         for version, worker in found.items():
             print(f"  {baseline.label}, {baseline.package} {version}", file=sys.stderr)
-            record = time_peer(job_for(baseline, workload, ours, session), workload, worker)
+            record = time_peer(job_for(baseline, workload, ours, session), workload, worker, session.options.bars)
             about["version"] = f"{baseline.package} {version}"
             records.append(about | record | beside(engine_beside(baseline, session)))
     return records

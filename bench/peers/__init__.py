@@ -16,7 +16,8 @@ METRICS = (
     "exposure_pct",
 )
 PROFIT_AND_TRADES = METRICS[:2]
-ORDER_METRICS = ("profit", *METRICS[1:])  # the default eight of a strategy with order statements
+ORDER_METRICS = ("profit", *METRICS[1:])  # the default eight of a strategy with order statements or a portfolio
+CASH = 100_000
 
 
 class Costs(NamedTuple):
@@ -32,7 +33,7 @@ class Costs(NamedTuple):
 
 
 class Task(NamedTuple):
-    bars: Bars
+    bars: Bars  # a portfolio's are as universe.py has them
     parameters: Table  # a row for each combination to run
     costs: Costs
     threads: int

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from peers import ORDER_METRICS, Peer, Task
+from peers import CASH, ORDER_METRICS, Peer, Task
 from peers import numba_indicators as indicators
 from peers.jit import jit, prange, use_threads
 from peers.numba_trades import summarise
@@ -11,7 +11,6 @@ from series import MINUTES_A_DAY, Bars, Floats, Integers, Table
 
 Flags = NDArray[np.bool_]
 
-CASH = 100_000
 SIZE, MOST_ENTRIES, STOP = 0.2, 5, 0.97
 
 

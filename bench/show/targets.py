@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from results import Results
 from show import cliffs, engine, rivals
 from show.text import Row, duration, megabytes, threads, times, verdict
-from suite import MOST_GROWTH, MOST_STARTUP_SECONDS, TARGET_GPUS, WORKLOADS
+from suite import MOST_GROWTH, MOST_STARTUP_SECONDS, TARGET_CORES, TARGET_GPUS, WORKLOADS
 
 
 def row(what: str, measured: str, target: str, is_met: bool) -> Row:
@@ -40,6 +40,9 @@ def of_hardware(results: Results) -> Iterator[Row]:
             for card in TARGET_GPUS:
                 if workload.gpu_seconds and card in each["backend"]:
                     yield time_limit(f"{name}, {card}", each["seconds"], workload.gpu_seconds)
+                if workload.gpu_speed_up and card in each["backend"] and each["cpu_threads"] == TARGET_CORES:
+                    what = f"{name}, {card} against {threads(TARGET_CORES)}"
+                    yield speed_up(what, each["cpu_seconds"] / each["seconds"], workload.gpu_speed_up)
 
 
 def of_size(results: Results) -> Iterator[Row]:
