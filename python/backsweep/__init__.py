@@ -10,7 +10,18 @@ import typing as _typing
 
 from backsweep import _core
 from backsweep._catalog import functions, metrics, strategies
-from backsweep._commands import audit, evaluate, explain, orders, read_bars, run, sweep, walk_forward
+from backsweep._commands import (
+    audit,
+    evaluate,
+    explain,
+    inspect,
+    orders,
+    read_bars,
+    read_universe,
+    run,
+    sweep,
+    walk_forward,
+)
 from backsweep._errors import BackendError, BacksweepWarning, Error, InputError, VerifyError
 from backsweep._heat_map import heat_map
 from backsweep._prepared import PreparedSweep, prepare
@@ -36,10 +47,12 @@ __all__ = [
     "explain",
     "functions",
     "heat_map",
+    "inspect",
     "metrics",
     "orders",
     "prepare",
     "read_bars",
+    "read_universe",
     "run",
     "strategies",
     "sweep",

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from backsweep._data import read_one
+from backsweep._data import Expect, lifetimes_of, read_one, read_symbols
 from backsweep._errors import InputError, printable
 from backsweep._job import ask, deliver, make_job
 from backsweep._keywords import (
     AuditOptions,
     Data,
+    DataOptions,
     EvaluateOptions,
     ExplainOptions,
     Length,
     OrdersOptions,
-    ReadOptions,
     RunOptions,
     Strategy,
     SweepOptions,
@@ -44,14 +44,38 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-@takes(ReadOptions)
-def read_bars(data: Data, **options: Unpack[ReadOptions]) -> pd.DataFrame:
+@takes(DataOptions)
+def read_bars(data: Data, **options: Unpack[DataOptions]) -> pd.DataFrame:
     """Reads a price file or a table as every other function does, and returns the checked bars.
 
     The index is the time, in order. The columns are open, high, low, close, volume if the data has it, and any
     other series under the names that a strategy knows them by. Add your own, and pass the result on as `data`.
     """
-    return read_one(data, settings_of(options)).frame()
+    settings = settings_of(options)
+    if "symbol" not in settings:
+        return read_one(data, settings).frame()
+    if len(settings["symbol"]) > 1:
+        raise InputError.at("`symbol`", "names several, and read_bars returns one", "call read_universe")
+    return read_symbols(data, settings, Expect.UNIVERSE)[settings["symbol"][0]].frame()
+
+
+@takes(DataOptions)
+def read_universe(data: Data, **options: Unpack[DataOptions]) -> dict[str, pd.DataFrame]:
+    """Reads several symbols as a portfolio does, and returns each one's checked bars, as `read_bars` would.
+
+    `data` is a folder or zip, a long or wide table, yfinance's table, a list of paths, a dict of data, or
+    "demo-universe". `symbol` keeps only some. Add your own columns, and pass the result on as `data`.
+    """
+    return {name: each.frame() for name, each in read_symbols(data, settings_of(options), Expect.UNIVERSE).items()}
+
+
+@takes(DataOptions)
+def inspect(data: Data, **options: Unpack[DataOptions]) -> pd.DataFrame:
+    """Sums up the data in a row for each symbol: its bars, its first and last time and close, and its interval.
+
+    `missing` counts the times in a symbol's life at which only others have a bar.
+    """
+    return lifetimes_of(read_symbols(data, settings_of(options), Expect.EITHER))
 
 
 def _refuse_beside(what: str, settings: Settings, symbols: int, *others: str) -> None:

@@ -1,9 +1,9 @@
-"""Bars and funding, from paths and tables."""
+"""Symbols and what is set beside them, from paths and tables."""
 
 import datetime
+import enum
 import functools
 import os
-import re
 import sys
 import weakref
 from collections.abc import Mapping
@@ -18,20 +18,27 @@ from backsweep._errors import InputError, warn
 from backsweep._keywords import ReadOptions
 from backsweep._running import perform
 from backsweep._settings import Settings, path, settings_of, text
-from backsweep._tables import Column, as_pandas, columns_of, split_tickers
+from backsweep._tables import Column, as_csv, as_pandas, columns_of, split_tickers, with_tickers_as_text
 
-_ENDINGS = re.compile(r"(\.(csv|tsv|txt|json|parquet|feather))?(\.(gz|zst|zip))?$")
-_READING_KEYS = (*ReadOptions.__annotations__, "bars", "adjusted_if_present")
+_READING_KEYS = (*ReadOptions.__annotations__, "bars", "adjusted_if_present", "symbol")
 
 if sys.executable:
     _core.set_default_python(sys.executable)
+
+
+class Expect(enum.IntEnum):
+    """What a path or table is taken for, as in include/backsweep/read.h."""
+
+    UNIVERSE = 0
+    EITHER = 1
+    SERIES = 2
+    ONE_SYMBOL = 3
 
 
 class Symbol(NamedTuple):
     bars: _core.Bars
     zone: datetime.tzinfo | None  # That results are given in, so that they line up with the user's table.
     has_volume: bool
-    warnings: list[str]
     was_reversed: bool = False  # The data was newest first.
 
     def time_index(self, microseconds: NDArray[Any]) -> pd.DatetimeIndex:
@@ -49,26 +56,52 @@ def _is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
-def _for_engine(name: str, columns: list[Column], is_indexed: bool) -> "_core._Table":
-    rows = len(columns[0].values) if columns else 0
-    return (
-        name,
-        rows,
-        is_indexed,
-        [(each.header, each.values, each.zone is not None, each.utc_offsets()) for each in columns],
-    )
+class _Source(NamedTuple):
+    symbol: str  # Empty where the data or its path gives the names.
+    name: str  # In messages, or the path.
+    columns: list[Column] | None = None
+    is_indexed: bool = False
+
+    def for_engine(self) -> "tuple[str, str | _core._Table]":
+        if self.columns is None:
+            return self.symbol, self.name
+        rows = len(self.columns[0].values) if self.columns else 0
+        columns = [(each.header, each.values, each.zone is not None, each.utc_offsets()) for each in self.columns]
+        return self.symbol, (self.name, rows, self.is_indexed, columns)
+
+    def copy(self) -> "_Source":
+        if self.columns is None:
+            return self
+        return self._replace(columns=[column._replace(values=column.values.copy()) for column in self.columns])
+
+    def zone(self, roles: list[str]) -> datetime.tzinfo:
+        """That of its times. The roles are those of its columns, where they are known."""
+        columns = self.columns or []
+        if len(roles) == len(columns):
+            return columns[roles.index("time")].zone or datetime.timezone.utc
+        return next((column.zone for column in columns if column.zone), datetime.timezone.utc)
 
 
-def _read(source: "str | _core._Table", reading: Settings, columns: list[Column]) -> Symbol:
-    bars, warnings, roles, layout = perform(lambda _: _core.read_bars(source, reading))
-    zone = columns[roles.index("time")].zone if columns else None
-    zone = (zone or datetime.timezone.utc) if bars.is_zoned() else None
-    return Symbol(bars, zone, "volume" in roles, warnings, "newest first" in layout)
+class _Reading(NamedTuple):
+    symbols: dict[str, Symbol]
+    warnings: list[str]
+
+
+def _read(sources: list[_Source], reading: Settings, expect: Expect) -> _Reading:
+    given, picked = [source.for_engine() for source in sources], reading.get("symbol", [])
+    found, warnings, roles, layout = perform(lambda _: _core.read_symbols(given, reading, picked, expect))
+    by_symbol, is_alone = {source.symbol: source for source in sources}, len(found) == 1
+    symbols = {}
+    for name, bars in found.items():
+        zone = by_symbol.get(name, sources[0]).zone(roles) if bars.is_zoned() else None
+        has_volume = "volume" in roles if is_alone else bars.has_volume()
+        symbols[name] = Symbol(bars, zone, has_volume, is_alone and "newest first" in layout)
+    return _Reading(symbols, warnings)
 
 
 @functools.cache
-def _demo() -> Symbol:
-    return _read("demo", {}, [])
+def _demo() -> _Reading:
+    return _read([_Source("", "demo")], {}, Expect.ONE_SYMBOL)
 
 
 def _is_same(kept: Column, given: Column) -> bool:
@@ -81,37 +114,27 @@ def _is_same(kept: Column, given: Column) -> bool:
 
 # A loop of sweeps passes one table again and again, and comparing it with a copy is quicker than reading it.
 # This holds the last table's reading, for as long as that table lives.
-_last_table: dict[str, tuple[object, list[Column], Symbol, object]] = {}
+_last_table: dict[str, tuple[object, list[Column], _Reading, object]] = {}
 
 
-def _read_table(name: str, frame: pd.DataFrame, reading: Settings, owner: object) -> Symbol:
-    columns, is_indexed = columns_of(frame, guesses_roles="columns" not in reading)
-    key = (name, reading, is_indexed, len(columns))
-    last = _last_table.get("")
-    if last is not None and last[0] == key and all(map(_is_same, last[1], columns)):
-        return last[2]
+def _read_unless_known(sources: list[_Source], reading: Settings, expect: Expect, owner: object) -> _Reading:
+    if sources == [_Source("", "demo")] and reading.keys() <= {"bars"}:
+        return _demo()
     # A copy also cannot change while the engine reads it.
-    columns = [column._replace(values=column.values.copy()) for column in columns]
-    symbol = _read(_for_engine(name, columns, is_indexed), reading, columns)
-    if type(owner).__weakrefoffset__:
-        _last_table[""] = (key, columns, symbol, weakref.ref(owner, lambda _: _last_table.clear()))
-    return symbol
+    if any(source.columns is None for source in sources) or not type(owner).__weakrefoffset__:
+        return _read([source.copy() for source in sources], reading, expect)
+    key = (reading, expect, [(each.symbol, each.name, len(each.columns or ()), each.is_indexed) for each in sources])
+    last = _last_table.get("")
+    if last is not None and last[0] == key and all(map(_is_same, last[1], _columns_in(sources))):
+        return last[2]
+    sources = [source.copy() for source in sources]
+    result = _read(sources, reading, expect)
+    _last_table[""] = (key, _columns_in(sources), result, weakref.ref(owner, lambda _: _last_table.clear()))
+    return result
 
 
-def read_one(data: object, settings: Settings, name: str = "data") -> Symbol:
-    reading = {key: settings[key] for key in _READING_KEYS if settings.get(key)}
-    if _is_path(data):
-        file = path(name, data)
-        symbol = _demo() if file == "demo" and reading.keys() <= {"bars"} else _read(file, reading, [])
-    elif _is_collection(data):
-        raise InputError.at(name, "holds several symbols, which only sweep takes", "give one")
-    else:
-        frames = split_tickers(as_pandas(data, name))
-        if len(frames) != 1:
-            raise InputError.at(name, f"holds the tickers {list(frames)}, and only sweep takes several", "select one")
-        symbol = _read_table(name, frames.popitem()[1], reading, data)
-    warn(symbol.warnings)
-    return symbol
+def _columns_in(sources: list[_Source]) -> list[Column]:
+    return [column for source in sources for column in source.columns or ()]
 
 
 def _is_table_or_path(data: Any) -> bool:
@@ -121,41 +144,80 @@ def _is_table_or_path(data: Any) -> bool:
     return bool(_is_path(data) or is_rows or hasattr(data, "columns") or getattr(data, "ndim", 1) == 2)
 
 
-def _is_collection(data: object) -> bool:
+def is_collection(data: object) -> bool:
     """Of symbols, as against a dict of columns or a list of rows."""
     if isinstance(data, Mapping):
         return bool(data) and all(map(_is_table_or_path, data.values()))
     return isinstance(data, list | tuple) and bool(data) and (_is_path(data[0]) or hasattr(data[0], "columns"))
 
 
-def _by_name(data: Any) -> Mapping[str, object]:
-    if isinstance(data, Mapping):
-        return data
-    if not all(map(_is_path, data)):
-        raise InputError.at("data", "several tables need names", 'give a dict, as in {"btc": btc, "eth": eth}')
-    files = [path("data", each) for each in data]
-    stems = [_ENDINGS.sub("", os.path.basename(file.rstrip("/"))) for file in files]
-    named = dict(zip(stems if all(stems) and len(set(stems)) == len(stems) else files, files, strict=True))
-    if len(named) < len(files):
-        raise InputError.at("data", "a file is given twice", "give each symbol once")
-    return named
+def _one_source(symbol: str, name: str, data: object, reading: Settings) -> _Source:
+    if _is_path(data):
+        return _Source(symbol, path(name, data))
+    if is_collection(data):
+        raise InputError.at(name, "holds several symbols", "give one")
+    frames = split_tickers(as_pandas(data, name))
+    if len(frames) != 1:
+        raise InputError.at(name, f"holds the tickers {list(frames)}, and only one can stand here", "select one")
+    return _Source(symbol, name, *columns_of(frames.popitem()[1], guesses_roles="columns" not in reading))
 
 
-def read_several(data: object, settings: Settings) -> dict[str, Symbol] | None:
-    """None if the data is one symbol."""
-    if _is_collection(data):
-        sources = _by_name(data)
-    elif isinstance(data, pd.DataFrame) and len(tickers := split_tickers(data)) > 1:
-        sources = tickers
-    else:
-        return None
-    if "" in sources:
+def _named_sources(data: Mapping[Any, object], reading: Settings) -> list[_Source]:
+    if "" in data:
         raise InputError.at("data", "a symbol has an empty name", 'name each, as in {"btc": btc, "eth": eth}')
-    return {text("data", name): read_one(source, settings, name) for name, source in sources.items()}
+    return [_one_source(text("data", name), name, each, reading) for name, each in data.items()]
+
+
+def _sources_of(data: Any, reading: Settings, expect: Expect) -> list[_Source]:
+    if _is_path(data):
+        return [_Source("", path("data", data))]
+    if is_collection(data) and isinstance(data, Mapping):
+        return _named_sources(data, reading)
+    if is_collection(data):
+        if not all(map(_is_path, data)):
+            raise InputError.at("data", "several tables need names", 'give a dict, as in {"btc": btc, "eth": eth}')
+        return [_Source("", path("data", each)) for each in data]
+    frame = as_pandas(data, "data")
+    is_universe = expect != Expect.SERIES or "symbol" in reading
+    if frame.columns.nlevels == 1:
+        return [_one_source("", "data", with_tickers_as_text(frame) if is_universe else frame, reading)]
+    tickers = split_tickers(frame)
+    if len(tickers) == 1:
+        return [_one_source(ticker, "data", each, reading) for ticker, each in tickers.items()]
+    # yfinance leaves blank columns for a download that failed.
+    if failed := [ticker for ticker, each in tickers.items() if each.empty and "symbol" not in reading]:
+        warn([f"data: left out the tickers with no prices: {', '.join(failed)}"])
+    return _named_sources({ticker: each for ticker, each in tickers.items() if ticker not in failed}, reading)
+
+
+def _reading_of(settings: Settings) -> Settings:
+    return {key: settings[key] for key in _READING_KEYS if settings.get(key)}
+
+
+def read_symbols(data: object, settings: Settings, expect: Expect) -> dict[str, Symbol]:
+    """Every symbol of any `data` argument that the keyword `symbol` keeps, in the order given."""
+    reading = _reading_of(settings)
+    symbols, warnings = _read_unless_known(_sources_of(data, reading, expect), reading, expect, data)
+    warn(warnings)
+    return dict(symbols)
+
+
+def read_one(data: object, settings: Settings, name: str = "data") -> Symbol:
+    reading = _reading_of(settings | {"symbol": None})
+    symbols, warnings = _read_unless_known([_one_source("", name, data, reading)], reading, Expect.ONE_SYMBOL, data)
+    warn(warnings)
+    return next(iter(symbols.values()))
+
+
+def lifetimes_of(symbols: dict[str, Symbol]) -> pd.DataFrame:
+    table = _core.lifetimes({name: symbol.bars for name, symbol in symbols.items()})
+    for column in ("first_time", "last_time"):
+        table[column] = next(iter(symbols.values())).time_index(table[column])
+    return pd.DataFrame(table).astype({"bars": "int64", "missing": "Int64"}).set_index("symbol")
 
 
 def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[str]) -> dict[str, Settings]:
-    """For each of `others`, and funding. One table's layout says nothing of another's, so few options reach them."""
+    """For each table beside the data. One table's layout says nothing of another's, so few options reach them."""
     shared: Settings = {key: settings[key] for key in ("timezone", "repair") if key in settings}
     shared["bars"] = settings.get("bars") or settings.get("trade_bars")
     shared["adjusted_if_present"] = settings.get("adjusted") or None
@@ -165,7 +227,11 @@ def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[st
         raise InputError(f"`read_as` takes a dict of names and options, {example}")
     for name, given in own.items():
         if name not in names:
-            raise InputError.at("`read_as`", f"{name!r} is not one of `others`, or funding", f"name one, {example}")
+            raise InputError.at(
+                "`read_as`",
+                f"{name!r} is not one of `others`, or funding, members or instruments",
+                f"name one, {example}",
+            )
         for key in given.keys() - ReadOptions.__annotations__:
             raise InputError.at("`read_as`", f"{key!r} is not an option for reading", f"give one, {example}")
         if "adjusted" in given:
@@ -173,20 +239,40 @@ def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[st
     return {name: settings_of({**shared, **own.get(name, {})}) for name in names}
 
 
-def read_beside(options: Mapping[str, object], settings: Settings) -> Settings:
-    """Reads `others` and `funding`."""
-    others, funding = options.get("others"), options.get("funding")
+def _funding_source(symbol: str, funding: object) -> _Source:
+    name = f"funding ({symbol})" if symbol else "funding"
+    if _is_path(funding):
+        return _Source(symbol, path(name, funding))
+    return _Source(symbol, name, *columns_of(as_pandas(funding, name), guesses_roles=False))
+
+
+def _read_fundings(funding: Any, own: Settings, names: list[str], is_portfolio: bool, are_picked: bool) -> Settings:
+    is_by_symbol = isinstance(funding, Mapping) and (is_collection(funding) or any(key in names for key in funding))
+    given = funding.items() if is_by_symbol else [("", funding)]
+    sources = [_funding_source(text("funding", symbol), each).for_engine() for symbol, each in given]
+    shared, by_symbol, warnings = perform(
+        lambda _: _core.read_fundings(sources, own, sorted(names), is_portfolio, are_picked)
+    )
+    warn(warnings)
+    return {"symbol_fundings": by_symbol} | ({} if shared is None else {"funding": shared})
+
+
+def _read_list(name: str, table: object, own: Settings) -> object:
+    source = path(name, table) if _is_path(table) else (name, as_csv(table, name))
+    read = _core.read_members if name == "members" else _core.read_instruments
+    return perform(lambda _: read(source, own))
+
+
+def read_beside(options: Mapping[str, object], settings: Settings, names: list[str], is_portfolio: bool) -> Settings:
+    """Reads `others`, `funding`, `members` and `instruments`, for the symbols of these names."""
+    others = options.get("others")
     if others is not None and not isinstance(others, Mapping):
         raise InputError('`others` takes a dict of names and data, as in {"btc": "btcusdt.csv"}')
-    own = _own_settings(options, settings, [*(others or ()), *["funding"] * (funding is not None)])
+    tables = {name: options[name] for name in ("funding", "members", "instruments") if options.get(name) is not None}
+    own = _own_settings(options, settings, [*(others or ()), *tables])
     beside: Settings = {}
     if others is not None:
         beside["others"] = {text("others", name): read_one(data, own[name], name).bars for name, data in others.items()}
-    if funding is not None:
-        source: str | _core._Table
-        if _is_path(funding):
-            source = path("funding", funding)
-        else:
-            source = _for_engine("funding", *columns_of(as_pandas(funding, "funding"), guesses_roles=False))
-        beside["funding"] = perform(lambda _: _core.read_funding(source, own["funding"]))
-    return beside
+    if "funding" in tables:
+        beside |= _read_fundings(tables.pop("funding"), own["funding"], names, is_portfolio, "symbol" in settings)
+    return beside | {name: _read_list(name, table, own[name]) for name, table in tables.items()}

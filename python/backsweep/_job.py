@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from backsweep import _core
-from backsweep._data import Symbol, read_beside, read_one, read_several
+from backsweep._data import Expect, Symbol, is_collection, read_beside, read_one, read_symbols
 from backsweep._errors import Error, InputError, did_you_mean, warn
 from backsweep._params import axes_of, is_rows
 from backsweep._running import perform
@@ -86,7 +86,13 @@ def make_job(strategy: object, data: object, options: Mapping[str, object]) -> J
     settings, params = settings_of(options), options.get("params")
     _refuse_input_as_report(settings.get("report"), [strategy, data, *map(options.get, _FILE_KEYWORDS)])
     loaded = ("", "") if strategy is ... or isinstance(strategy, Signals) else _load_strategy(strategy)
-    symbols = read_several(data, settings) or {"": read_one(data, settings)}
+    is_portfolio = _core.is_portfolio(*loaded)
+    symbols = read_symbols(data, settings, Expect.UNIVERSE if is_portfolio else Expect.SERIES)
+    beside = read_beside(options, settings, list(symbols), is_portfolio)
+    if len(symbols) == 1 and not is_portfolio and not is_collection(data):
+        name, symbols[""] = symbols.popitem()
+        if "instruments" in beside or "symbol" in settings:
+            beside["lone_symbol"] = name
     if isinstance(strategy, Signals):
         if len(symbols) > 1:
             raise InputError.at("data", "holds several symbols, and Signals belong to one", "sweep each by itself")
@@ -95,7 +101,7 @@ def make_job(strategy: object, data: object, options: Mapping[str, object]) -> J
     settings["params"] = axes_of(params, _core.declared_parameters(*loaded) if is_rows(params) else ())
     if (benchmark := options.get("benchmark")) is not None:
         settings["benchmark"] = _read_benchmark(benchmark, symbols, settings)
-    return Job(loaded, symbols, settings | read_beside(options, settings))
+    return Job(loaded, symbols, settings | beside)
 
 
 def deliver(answer: Answer, settings: Settings) -> Answer:

@@ -48,13 +48,18 @@ class ReadOptions(TypedDict, total=False):
     trade_bars: Length | None
 
 
-class _BarsOptions(ReadOptions, total=False):
+class DataOptions(ReadOptions, total=False):
+    symbol: str | Iterable[str] | None
+
+
+class _BarsOptions(DataOptions, total=False):
     params: Params | None
     start: Moment | None
     end: Moment | None
     session: str | None
     bars: Length | None
     others: Mapping[str, Data] | None
+    members: Data | None
     read_as: Mapping[str, ReadOptions] | None
     threads: int | None
 
@@ -75,7 +80,7 @@ class _Rules(TypedDict, total=False):
     fee_pct: float
     round_trip_fee_pct: float
     slippage_pct: float
-    funding: Data | None
+    funding: Data | Mapping[str, Data] | None
     borrow_pct: float
     maker_fee_pct: float | None
     fee_per_unit: float
@@ -88,6 +93,7 @@ class _Rules(TypedDict, total=False):
     lot: float
     tick: float
     limit_through_ticks: float
+    instruments: Data | None
     fill: Literal["next-open", "close"]
     maintenance_pct: float
     reentry: Literal["level", "fresh"]

@@ -18,6 +18,17 @@ Settings: TypeAlias = dict[str, Any]
 
 _MOST_ROWS = 10**10
 _VERIFY_ALL = 2**64 - 1
+_NO_PLAIN_VALUES = {
+    "params",
+    "others",
+    "funding",
+    "members",
+    "instruments",
+    "read_as",
+    "strategy",
+    "client",
+    "benchmark",
+}
 
 
 def refusal(name: str, value: object, wanted: str) -> InputError:
@@ -92,6 +103,14 @@ def names(name: str, value: object) -> list[str]:
     return [text(name, each) for each in value]
 
 
+def _symbols(name: str, value: object) -> list[str]:
+    """Unlike a metric's, a symbol's name may hold a space."""
+    symbols = [each.strip() for each in value.split(",")] if isinstance(value, str) else names(name, value)
+    if not symbols:
+        raise refusal(name, value, "a list of symbols; leave it out to keep all")
+    return symbols
+
+
 def _columns(name: str, value: object) -> str:
     if isinstance(value, Mapping):
         return ",".join(f"{role}={header}" for role, header in value.items())
@@ -139,6 +158,7 @@ _BY_KIND: dict[str, _Converter] = {
 _BY_KEYWORD: dict[str, _Converter] = {
     "periods_per_year": _year,
     "columns": _columns,
+    "symbol": _symbols,
     "verify": _verify,
     "shard": _shard,
     "checkpoint": path,
@@ -163,8 +183,7 @@ def settings_of(options: Mapping[str, object]) -> Settings:
     settings: Settings = {
         name: _convert(name, value)
         for name, value in options.items()
-        if value is not None
-        and name not in ("params", "others", "funding", "read_as", "strategy", "client", "benchmark")
+        if value is not None and name not in _NO_PLAIN_VALUES
     }
     if "seed" in settings and "search" not in settings:
         raise InputError.at("", "`seed` belongs to a search", 'add search="random", "sobol" or "descent"')

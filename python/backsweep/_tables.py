@@ -15,6 +15,10 @@ _NUMERIC_OBJECTS = {"boolean", "decimal", "floating", "integer", "mixed-integer-
 # Below 19700101, an index with no name is row numbers and no time.
 _LEAST_TIME_NUMBER = 10**7
 _MOST_DAYS = 100_000
+_MOST_TIMES_OF_DAY = 12
+_DAY = 86_400 * 10**6
+# From here on, a whole number over a column is a ticker such as 7203, and not a position.
+_LEAST_TICKER_NUMBER = 100
 
 
 class Column(NamedTuple):
@@ -24,7 +28,10 @@ class Column(NamedTuple):
 
     def utc_offsets(self) -> NDArray[np.int64] | None:
         """Of times that could be a day or more apart, whose zone decides their dates."""
-        if self.zone is None or len(self.values) > _MOST_DAYS:
+        if self.zone is None:
+            return None
+        # A long table of daily bars has many rows, but few times of day.
+        if len(self.values) > _MOST_DAYS and len(np.unique(np.asarray(self.values)[:5000] % _DAY)) > _MOST_TIMES_OF_DAY:
             return None
         times = pd.DatetimeIndex(np.asarray(self.values).view("datetime64[us]"))
         offsets = times.tz_localize("UTC").tz_convert(self.zone).tz_localize(None).to_numpy().view(np.int64)
@@ -74,6 +81,25 @@ def split_tickers(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
         has_bar = frame.loc[:, is_own].notna().any(axis=1).to_numpy() | bool((is_own | is_shared).all())
         split[str(ticker)] = frame.loc[has_bar, is_own | is_shared].set_axis(headers[is_own | is_shared], axis=1)
     return split
+
+
+def with_tickers_as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    is_numbered = (
+        frame.columns.dtype.kind in "iu"
+        and len(frame.columns) > 1
+        and frame.columns.max() >= max(_LEAST_TICKER_NUMBER, len(frame.columns))
+    )
+    return frame.rename(columns=str) if is_numbered else frame
+
+
+def as_csv(table: Any, name: str) -> str:
+    """A small table of symbols. An index that is not row numbers counts as its first columns."""
+    frame = as_pandas(table, name)
+    is_numbered = frame.index.name is None and frame.index.dtype.kind in "iu"
+    has_header = any(isinstance(label, str) for label in frame.columns)
+    return frame.to_csv(
+        index=not is_numbered, index_label=frame.index.names if any(frame.index.names) else "symbol", header=has_header
+    )
 
 
 def _as_text(header: str, values: "pd.Series[Any] | pd.Index[Any]") -> Column:

@@ -2,6 +2,7 @@
 #include "core/output_file.h"
 #include "data/read.h"
 #include "packing.h"
+#include "report/inspection.h"
 #include "settings.h"
 
 namespace backsweep::python {
@@ -27,30 +28,86 @@ data::Frame frame_from(const nb::tuple& table) {
   return frame;
 }
 
-// `read` takes a path or a frame, and may move from it.
-template <typename Read>
-auto read_source(nb::handle source, const nb::dict& settings, const Read& read) {
+// From [(symbol, path or table)], where the symbol may be empty.
+std::vector<data::Source> sources_from(const nb::list& given) {
+  std::vector<data::Source> sources;
+  for (const nb::handle item : given) {
+    const nb::object symbol = item[0], content = item[1];
+    data::Source& source = sources.emplace_back(data::Source{.symbol = bytes_of(symbol)});
+    if (nb::isinstance<nb::str>(content)) {
+      source.content = bytes_of(content);
+    } else {
+      source.content = frame_from(nb::cast<nb::tuple>(content));
+    }
+  }
+  return sources;
+}
+
+std::vector<std::string> names_from(const nb::list& given) {
+  std::vector<std::string> names;
+  for (const nb::handle name : given) names.push_back(bytes_of(name));
+  return names;
+}
+
+ReadOptions reading_from(const nb::dict& settings) {
   ReadOptions options = Settings(settings).values().reading;
   options.adjusted_if_present = settings.contains("adjusted_if_present");
-  if (nb::isinstance<nb::str>(source)) {
-    std::string path = bytes_of(source);
-    return without_gil([&] { return read(path, options); });
-  }
-  data::Frame frame = frame_from(nb::cast<nb::tuple>(source));
-  return without_gil([&] { return read(frame, options); });
+  return options;
 }
 
-nb::tuple read_prices(nb::handle source, const nb::dict& settings) {
-  const Reading reading = read_source(
-      source, settings, [](auto& from, const ReadOptions& options) { return read_bars(std::move(from), options); });
+nb::tuple read_symbols(const nb::list& given, const nb::dict& settings, const nb::list& picked, int expect) {
+  std::vector<data::Source> sources = sources_from(given);
+  const ReadOptions options = reading_from(settings);
+  const UniverseOptions wanted{names_from(picked), static_cast<Expect>(expect),
+                               Settings(settings).values().options.threads};
+  const UniverseReading reading = without_gil([&] {
+    UniverseReading read = data::read_universe(std::move(sources), options, wanted);
+    if (wanted.expect == Expect::kEither) warn_of_intervals(read);
+    return read;
+  });
+  nb::dict symbols;
+  for (const std::size_t position : reading.order) {
+    const Symbol& symbol = reading.universe.symbols()[position];
+    symbols[text_of(symbol.name)] = symbol.bars;
+  }
   nb::list roles;
   for (const ColumnReading& column : reading.columns) roles.append(text_of(column.name));
-  return nb::make_tuple(reading.bars, texts_of(reading.warnings), roles, texts_of(reading.layout));
+  return nb::make_tuple(symbols, texts_of(reading.warnings), roles, texts_of(reading.layout));
 }
 
-Funding read_rates(nb::handle source, const nb::dict& settings) {
-  return read_source(source, settings,
-                     [](auto& from, const ReadOptions& options) { return read_funding(std::move(from), options); });
+nb::tuple read_rates(const nb::list& given, const nb::dict& settings, const nb::list& names, bool is_portfolio,
+                     bool are_picked) {
+  std::vector<data::Source> sources = sources_from(given);
+  const ReadOptions options = reading_from(settings);
+  const data::FundedSymbols symbols{names_from(names), is_portfolio, are_picked};
+  MarketOptions market;
+  const std::vector<std::string> warnings =
+      without_gil([&] { return data::read_fundings(std::move(sources), symbols, options, market); });
+  nb::dict own;
+  for (const auto& [name, funding] : market.symbol_fundings) own[text_of(name)] = funding;
+  return nb::make_tuple(market.funding ? nb::cast(*market.funding) : nb::none(), own, texts_of(warnings));
+}
+
+// From a path, or from (name, CSV).
+template <typename Read>
+auto read_list(nb::handle source, const nb::dict& settings, const Read& read) {
+  const ReadOptions options = reading_from(settings);
+  const bool is_path = nb::isinstance<nb::str>(source);
+  data::File file{bytes_of(is_path ? nb::borrow(source) : nb::object(source[0]))};
+  if (!is_path) file.bytes = bytes_of(nb::object(source[1]));
+  return without_gil([&] { return read(is_path ? data::load_file(file.name) : std::move(file), options); });
+}
+
+nb::list read_instrument_list(nb::handle source, const nb::dict& settings) {
+  nb::list instruments;
+  for (const Instrument& each : read_list(source, settings, data::read_instruments)) instruments.append(each);
+  return instruments;
+}
+
+nb::dict lifetimes_of(const nb::dict& given) {
+  std::vector<Symbol> symbols;
+  for (const auto [name, bars] : given) symbols.push_back({bytes_of(name), nb::cast<Bars>(bars)});
+  return dict_of(lifetimes_table(Universe(std::move(symbols))));
 }
 
 nb::dict series_of(const Bars& bars) {
@@ -90,6 +147,7 @@ void bind_data(nb::module_& module) {
       .def("__setstate__", &restore<Bars, BarColumns>)
       .def("source", [](const Bars& bars) { return text_of(bars.columns().source); })
       .def("is_zoned", [](const Bars& bars) { return bars.columns().zone_known; })
+      .def("has_volume", &Bars::has_volume)
       .def("times", [](const Bars& bars) { return array_of(bars.columns().time); })
       .def("series", &series_of)
       .def("with_columns", &with_columns);
@@ -98,12 +156,23 @@ void bind_data(nb::module_& module) {
       .def("__setstate__", &restore<Funding, Funding>)
       .def("times", [](const Funding& funding) { return array_of(funding.time); })
       .def("series", [](const Funding& funding) { return dict_of({{"rate", funding.rate}}); });
+  nb::class_<Members>(module, "Members")
+      .def("__getstate__", &state_of<Members>)
+      .def("__setstate__", &restore<Members, Members>);
+  nb::class_<Instrument>(module, "Instrument")
+      .def("__getstate__", &state_of<Instrument>)
+      .def("__setstate__", &restore<Instrument, Instrument>);
   nb::class_<SweepResult>(module, "Shard")
       .def("__getstate__", &state_of<SweepResult>)
       .def("__setstate__", &restore<SweepResult, SweepResult>);
 
-  module.def("read_bars", &read_prices);
-  module.def("read_funding", &read_rates);
+  module.def("read_symbols", &read_symbols);
+  module.def("read_fundings", &read_rates);
+  module.def("read_members", [](nb::handle source, const nb::dict& settings) {
+    return read_list(source, settings, data::read_members);
+  });
+  module.def("read_instruments", &read_instrument_list);
+  module.def("lifetimes", &lifetimes_of);
   module.def("write_page", [](nb::handle path, const nb::bytes& page) {
     write_file("--report", bytes_of(path), {page.c_str(), page.size()});
   });

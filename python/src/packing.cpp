@@ -22,6 +22,21 @@ auto fields_of(Funding& funding) {
   return std::tie(source, time, rate, warnings);
 }
 
+auto fields_of(Membership& span) {
+  auto& [symbol, first, last] = span;
+  return std::tie(symbol, first, last);
+}
+
+auto fields_of(Members& members) {
+  auto& [source, spans] = members;
+  return std::tie(source, spans);
+}
+
+auto fields_of(Instrument& instrument) {
+  auto& [symbol, point_value, lot, tick, fee_per_unit] = instrument;
+  return std::tie(symbol, point_value, lot, tick, fee_per_unit);
+}
+
 auto fields_of(BarColumns& bars) {
   auto& [source, time, open, high, low, close, volume, extra, zone_known, times, end, utc_offset, adjustment,
          allow_negative] = bars;
@@ -93,9 +108,13 @@ Value unpack(std::string_view bytes) {
 
 template std::string pack(const BarColumns& value);
 template std::string pack(const Funding& value);
+template std::string pack(const Instrument& value);
+template std::string pack(const Members& value);
 template std::string pack(const SweepResult& value);
 template BarColumns unpack(std::string_view bytes);
 template Funding unpack(std::string_view bytes);
+template Instrument unpack(std::string_view bytes);
+template Members unpack(std::string_view bytes);
 template SweepResult unpack(std::string_view bytes);
 
 }  // namespace backsweep::python

@@ -9,7 +9,7 @@
 
 namespace backsweep::python {
 
-/// For BarColumns, Funding and SweepResult.
+/// For BarColumns, Funding, Instrument, Members and SweepResult.
 template <typename Value>
 std::string pack(const Value& value);
 

@@ -75,6 +75,12 @@ Options Settings::options() const {
     options.params.push_back({std::move(axis.name), std::move(axis.values)});
   }
   if (has("funding")) options.market.funding = get<Funding>("funding");
+  for (const auto [name, funding] : get<nb::dict>("symbol_fundings")) {
+    options.market.symbol_fundings.push_back({bytes_of(name), nb::cast<Funding>(funding)});
+  }
+  if (has("members")) options.market.members = get<Members>("members");
+  for (const nb::handle each : get<nb::list>("instruments"))
+    options.market.instruments.push_back(nb::cast<Instrument>(each));
   for (const auto [name, bars] : get<nb::dict>("others")) {
     options.market.others.push_back({bytes_of(name), nb::cast<Bars>(bars)});
   }

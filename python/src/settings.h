@@ -20,9 +20,9 @@ class Settings {
     return has(name) ? nb::cast<Value>(given_[name]) : Value();
   }
 
-  /// All but `params`, `others` and `funding`.
+  /// All but `params` and the keywords that hold tables.
   OptionValues values() const;
-  /// With those three.
+  /// With those.
   Options options() const;
 
  private:

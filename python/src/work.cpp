@@ -18,6 +18,7 @@ struct Subject : ReportSubject {
   Subject(const Strategy& swept, const nb::dict& given, const nb::dict& settings)
       : ReportSubject{swept, Settings(settings).options()} {
     for (const auto [name, each] : given) symbols.push_back({bytes_of(name), nb::cast<Bars>(each)});
+    if (settings.contains("lone_symbol")) symbols.front().name = bytes_of(nb::object(settings["lone_symbol"]));
     universe = symbols.size() == 1 ? PriceData(symbols.front()).universe() : Universe(symbols, "the data");
     if (swept.is_portfolio()) return;
     for (const Symbol& symbol : symbols) data.push_back(symbol.bars);

@@ -11,12 +11,22 @@ inline Reading read_text(const std::string& text, const ReadOptions& options = {
   return data::read_bars(data::File{"f", text}, options);
 }
 
-/// The message with which a file is refused, or nothing if it is read.
-inline std::string refusal(const std::string& text, const ReadOptions& options = {}) try {
-  read_text(text, options);
+inline UniverseReading read_symbols_text(const std::string& text, const ReadOptions& options = {},
+                                         const UniverseOptions& universe = {}) {
+  return data::read_universe({{data::File{"f", text}}}, options, universe);
+}
+
+/// The message with which some reading is refused, or nothing if it is not.
+template <typename Read>
+std::string refusal_of(const Read& read) try {
+  read();
   return "";
 } catch (const InputError& error) {
   return error.what();
+}
+
+inline std::string refusal(const std::string& text, const ReadOptions& options = {}) {
+  return refusal_of([&] { read_text(text, options); });
 }
 
 }  // namespace backsweep
