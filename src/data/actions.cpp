@@ -74,16 +74,14 @@ double odds_of_jump(double miss_if_traded, double miss_if_adjusted, double usual
   return surprise(miss_if_adjusted) - surprise(miss_if_traded);
 }
 
+bool has_possible_dividend(const Rows& rows, const Action& action) {
+  return action.dividend >= 0 && action.dividend * action.split < rows.values[kClose][action.row - 1];
+}
+
 double weigh(const Rows& rows, const Action& action, double usual, const ReadLog& log) {
+  // A spin-off can be worth more than the adjusted close before it.
+  if (!has_possible_dividend(rows, action)) return 0;
   const double jump = jump_into(rows, action.row), before = rows.values[kClose][action.row - 1];
-  const auto refuse = [&](std::string_view finding, std::string_view meaning) {
-    throw InputError(log.where(rows.place[action.row]), finding,
-                     spell("correct it, as `--adjusted` takes {}", meaning));
-  };
-  if (action.dividend < 0 || action.dividend * action.split >= before) {
-    refuse(fmt::format("the dividend {} is not between 0 and the close before, {}", action.dividend, before),
-           "a dividend as money for each share, in the prices' unit");
-  }
   const double drop = -std::log1p(-action.dividend * action.split / before);
   if (action.split == 1) {
     // Prices drop by less than the whole dividend, so adjusted ones rise a little.
@@ -92,9 +90,10 @@ double weigh(const Rows& rows, const Action& action, double usual, const ReadLog
   }
   const double expected = -std::log(action.split) - drop;
   if (action.split < 0 || std::min(std::abs(jump), std::abs(jump - expected)) > std::max(std::abs(expected) / 2, 0.2)) {
-    refuse(
-        fmt::format("the split is {}, but the price goes from {} to {}", action.split, before, before * std::exp(jump)),
-        "a split as new shares for each old one, on its ex-date");
+    throw InputError(log.where(rows.place[action.row]),
+                     fmt::format("the split is {}, but the price goes from {} to {:.6g}", action.split, before,
+                                 before * std::exp(jump)),
+                     spell("correct it, as `--adjusted` takes a split as new shares for each old one, on its ex-date"));
   }
   return odds_of_jump(jump - expected, jump, usual);
 }
@@ -193,6 +192,14 @@ void derive_adjusted_close(Rows& rows, const ActionEvidence& all, const std::str
   std::optional<bool> shows_dividends = all.dividends.verdict(own.dividends.sum());
   // Nobody adjusts for dividends but not for splits, so prices that show a split are as traded.
   if (shows_splits == true) shows_dividends = own.dividends.sum() > -kBeyondChance ? shows_splits : std::nullopt;
+  for (const Action& action : actions) {
+    if (shows_dividends == false || has_possible_dividend(rows, action)) continue;
+    throw InputError(
+        log.where(rows.place[action.row]),
+        fmt::format("the dividend {} is not between 0 and the close before, {}", action.dividend,
+                    rows.values[kClose][action.row - 1]),
+        spell("correct it, as `--adjusted` takes a dividend as money for each share, in the prices' unit"));
+  }
   if (has_splits && !shows_splits) refuse_in_doubt(source, "splits");
   if (has_dividends && !shows_dividends) refuse_in_doubt(source, "dividends");
   keep_shown_splits(actions, shows_splits == true, rows, source, log);

@@ -181,7 +181,7 @@ def test_what_is_no_table_of_prices(bars):
         (pd.concat({"A": pd.concat({"B": bars}, axis=1)}, axis=1), "flatten them"),
         ({"time": [1, 2], "close": [1]}, "cannot be read as a table"),
         (np.ones((2, 2, 2)), "cannot be read as a table"),
-        ({"A": bars, "B": bars}, "only sweep takes"),
+        ({"A": bars, "B": bars}, "holds several symbols"),
         (None, "NoneType is no table"),
     ]:
         with pytest.raises(InputError, match=message):

@@ -72,8 +72,11 @@ void find_symbol_column(Layout& layout, const TableRequest& request) {
   for (std::size_t column = 0; column < layout.headers.size(); ++column) {
     if (!layout.is_free(column)) continue;
     const std::size_t rank = looseness(layout.headers[column]);
-    const auto is_word = [](std::string_view cell) { return !any_number(cell) && !looks_like_time(cell); };
-    const bool is_unnamed_text = column < 2 && layout.headers[column].empty() && layout.mostly(column, is_word);
+    const auto holds_word = [&](const TableRow& row) {
+      return std::ranges::any_of(row[column], is_letter) && !looks_like_time(row[column]);
+    };
+    const bool is_unnamed_text =
+        column < 2 && layout.headers[column].empty() && std::ranges::any_of(layout.sample, holds_word);
     if (rank < kLooseSymbolHeaders.size() || is_unnamed_text) candidates.emplace_back(rank, column);
   }
   std::ranges::sort(candidates);
@@ -94,28 +97,37 @@ SymbolIndex::SymbolIndex(const Layout& layout, const TableRequest& request, Time
   Cursor rows = layout.rows;
   for (TableRow record; rows.next(record);) {
     const std::string_view name = record[layout.columns[kSymbol]];
-    std::size_t number = find(name);
-    if (number == kBlank && !name.empty()) {
+    Entry* entry = find_entry(name);
+    if (entry == nullptr) {
       // A footer, a repeated header or a row whose cells have slipped names no symbol.
       const auto past_the_end = std::span(record.cells).subspan(std::min(record.cells.size(), layout.headers.size()));
       const bool has_slipped = !std::ranges::all_of(past_the_end, &std::string_view::empty);
-      if (Stamp stamp; has_slipped || !times.read(record, stamp)) continue;
-      number = request.keeps(name) ? picked_.size() : kUnpicked;
-      if (number == Universe::kMaxSymbols) refuse_too_many_symbols(log.name(record.place.file));
-      numbers_.emplace(
-          number == kUnpicked ? unpicked_.emplace_back(name) : picked_.emplace_back(Entry{std::string(name)}).name,
-          number);
+      if (Stamp stamp; name.empty() || has_slipped || !times.read(record, stamp)) continue;
+      entry = &entries_.emplace_back(Entry{std::string(name), request.keeps(name) ? picked_.size() : kUnpicked});
+      by_name_.emplace(entry->name, entry);
+      if (entry->number != kUnpicked) picked_.push_back(entry);
+      if (picked_.size() > Universe::kMaxSymbols) refuse_too_many_symbols(log.name(record.place.file));
     }
-    if (number < picked_.size()) ++picked_[number].rows;
+    ++entry->rows;
   }
 }
 
-std::size_t SymbolIndex::find(std::string_view name) {
-  if (name == last_found_.first) return last_found_.second;
-  const auto found = numbers_.find(name);
-  if (found == numbers_.end()) return kBlank;
-  last_found_ = *found;
-  return found->second;
+std::vector<std::string> SymbolIndex::unpicked() const {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries_) {
+    if (entry.number == kUnpicked) names.push_back(entry.name);
+  }
+  return names;
+}
+
+// Whether a table is sorted by symbol or by time, its symbols keep following one another in the same way.
+SymbolIndex::Entry* SymbolIndex::find_entry(std::string_view name) {
+  Entry* const guess = last_found_ != nullptr ? last_found_->follower : nullptr;
+  if (guess != nullptr && guess->name == name) return last_found_ = guess;
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) return nullptr;
+  if (last_found_ != nullptr) last_found_->follower = found->second;
+  return last_found_ = found->second;
 }
 
 }  // namespace backsweep::data

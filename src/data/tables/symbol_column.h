@@ -27,23 +27,30 @@ class SymbolIndex {
 
   struct Entry {
     std::string name;
+    std::size_t number;  ///< Its position in `picked`, or kUnpicked.
     std::size_t rows = 0;
+    Entry* follower = nullptr;  ///< Whose row last came after one of this symbol's.
   };
 
   /// Throws InputError as soon as the picked symbols are past the limit.
   SymbolIndex(const Layout& layout, const TableRequest& request, TimeColumn& times, const ReadLog& log);
 
-  bool are_several() const { return numbers_.size() > 1; }
-  const std::deque<Entry>& picked() const { return picked_; }
-  std::vector<std::string> unpicked() const { return {unpicked_.begin(), unpicked_.end()}; }
+  bool are_several() const { return entries_.size() > 1; }
+  const std::vector<const Entry*>& picked() const { return picked_; }
+  std::vector<std::string> unpicked() const;
   /// A position in `picked`, or one of the two constants.
-  std::size_t find(std::string_view name);
+  std::size_t find(std::string_view name) {
+    const Entry* entry = find_entry(name);
+    return entry != nullptr ? entry->number : kBlank;
+  }
 
  private:
-  std::deque<Entry> picked_;
-  std::deque<std::string> unpicked_;
-  std::unordered_map<std::string_view, std::size_t> numbers_;  // Its keys point into those two.
-  std::pair<std::string_view, std::size_t> last_found_{"", kBlank};
+  Entry* find_entry(std::string_view name);
+
+  std::deque<Entry> entries_;
+  std::vector<const Entry*> picked_;
+  std::unordered_map<std::string_view, Entry*> by_name_;
+  Entry* last_found_ = nullptr;
 };
 
 }  // namespace backsweep::data

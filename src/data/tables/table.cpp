@@ -93,7 +93,7 @@ class TableReader {
       return {log_, std::move(symbols)};
     }
     for (std::size_t part = 0; part < parts_.size(); ++part) {
-      if (parts_[part].rows.size() > 0) symbols.push_back(finish(parts_[part], symbols_.picked()[part].name));
+      if (parts_[part].rows.size() > 0) symbols.push_back(finish(parts_[part], symbols_.picked()[part]->name));
     }
     return {log_, std::move(symbols), symbols_.unpicked(), true};
   }
@@ -118,7 +118,7 @@ class TableReader {
       for (std::vector<double>& values : part.own) values.reserve(own_room);
     };
     if (symbols_.are_several()) {
-      for (const SymbolIndex::Entry& symbol : symbols_.picked()) add_part(symbol.rows, 0, symbol.rows);
+      for (const SymbolIndex::Entry* symbol : symbols_.picked()) add_part(symbol->rows, 0, symbol->rows);
     } else {
       // With room for later rows being shorter.
       const std::size_t count = expected_rows(layout_.rows);
