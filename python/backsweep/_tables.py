@@ -84,12 +84,10 @@ def split_tickers(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def with_tickers_as_text(frame: pd.DataFrame) -> pd.DataFrame:
-    is_numbered = (
-        frame.columns.dtype.kind in "iu"
-        and len(frame.columns) > 1
-        and frame.columns.max() >= max(_LEAST_TICKER_NUMBER, len(frame.columns))
-    )
-    return frame.rename(columns=str) if is_numbered else frame
+    labels = frame.columns.to_numpy()
+    if labels.dtype.kind not in "iu" or len(labels) < 2 or labels.max() < max(_LEAST_TICKER_NUMBER, len(labels)):
+        return frame
+    return frame.rename(columns=str)
 
 
 def as_csv(table: Any, name: str) -> str:
