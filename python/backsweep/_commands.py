@@ -154,7 +154,7 @@ def evaluate(expression: str, data: Data, **options: Unpack[EvaluateOptions]) ->
     With several symbols the index has the levels time and symbol, and `.unstack()` gives a column for each.
     """
     expression = text("expression", expression)
-    job = make_job(options.get("strategy") or ..., data, options)
+    job = make_job(options.get("strategy") or ..., data, options, expression)
     subject = job.subject()
     answer = ask(lambda *_: subject.evaluate(expression), job.settings)
     return values_of(answer, job.symbol).rename(expression)

@@ -229,7 +229,7 @@ def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[st
         if name not in names:
             raise InputError.at(
                 "`read_as`",
-                f"{name!r} is not one of `others`, or funding, members or instruments",
+                f"{name!r} is not one of `others`, or funding, members, instruments or benchmark",
                 f"name one, {example}",
             )
         for key in given.keys() - ReadOptions.__annotations__:
@@ -264,15 +264,18 @@ def _read_list(name: str, table: object, own: Settings) -> object:
 
 
 def read_beside(options: Mapping[str, object], settings: Settings, names: list[str], is_portfolio: bool) -> Settings:
-    """Reads `others`, `funding`, `members` and `instruments`, for the symbols of these names."""
+    """Reads `others`, `funding`, `members`, `instruments` and `benchmark`, for the symbols of these names."""
     others = options.get("others")
     if others is not None and not isinstance(others, Mapping):
         raise InputError('`others` takes a dict of names and data, as in {"btc": "btcusdt.csv"}')
-    tables = {name: options[name] for name in ("funding", "members", "instruments") if options.get(name) is not None}
+    keywords = ("funding", "members", "instruments", "benchmark")
+    tables = {name: options[name] for name in keywords if options.get(name) is not None}
     own = _own_settings(options, settings, [*(others or ()), *tables])
     beside: Settings = {}
     if others is not None:
         beside["others"] = {text("others", name): read_one(data, own[name], name).bars for name, data in others.items()}
+    if "benchmark" in tables:
+        beside["benchmark"] = ("benchmark", read_one(tables.pop("benchmark"), own["benchmark"], "benchmark").bars)
     if "funding" in tables:
         beside |= _read_fundings(tables.pop("funding"), own["funding"], names, is_portfolio, "symbol" in settings)
     return beside | {name: _read_list(name, table, own[name]) for name, table in tables.items()}

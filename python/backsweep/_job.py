@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from backsweep import _core
-from backsweep._data import Expect, Symbol, is_collection, read_beside, read_one, read_symbols
+from backsweep._data import Expect, Symbol, is_collection, read_beside, read_symbols
 from backsweep._errors import Error, InputError, did_you_mean, warn
 from backsweep._params import axes_of, is_rows
 from backsweep._running import perform
@@ -71,23 +71,30 @@ def _refuse_input_as_report(report: str | None, inputs: object) -> None:
         raise InputError.at("`report`", f"{report} is also an input, which would be lost", "choose another path")
 
 
-def _read_benchmark(benchmark: object, symbols: dict[str, Symbol], settings: Settings) -> tuple[str, _core.Bars]:
-    """Its name and its bars."""
-    if isinstance(benchmark, str) and benchmark in symbols:
-        return benchmark, symbols[benchmark].bars
-    if isinstance(benchmark, str) and benchmark != "demo" and not os.path.exists(path("benchmark", benchmark)):
-        advice = did_you_mean(benchmark, symbols) or "check the name or the path"
-        raise InputError.at("`benchmark`", f"'{benchmark}' is neither a symbol of the data nor a file", advice)
-    return "benchmark", read_one(benchmark, settings, "benchmark").bars
+def _named_benchmark(name: object, data: object, symbols: dict[str, Symbol], settings: Settings) -> Symbol | None:
+    """None unless it is a symbol's name. With `symbol`, that may be one which is not traded."""
+    if not isinstance(name, str):
+        return None
+    if name in symbols:
+        return symbols[name]
+    if name == "demo" or os.path.exists(path("benchmark", name)):
+        return None
+    if "symbol" in settings:
+        return read_symbols(data, settings | {"symbol": [name]}, Expect.UNIVERSE)[name]
+    advice = did_you_mean(name, symbols) or "check the name or the path"
+    raise InputError.at("`benchmark`", f"'{name}' is neither a symbol of the data nor a file", advice)
 
 
-def make_job(strategy: object, data: object, options: Mapping[str, object]) -> Job:
+def make_job(strategy: object, data: object, options: Mapping[str, object], expression: str = "") -> Job:
     """Several symbols have names, and a lone one has the empty name. Only an expression has `...` for a strategy."""
     settings, params = settings_of(options), options.get("params")
     _refuse_input_as_report(settings.get("report"), [strategy, data, *map(options.get, _FILE_KEYWORDS)])
     loaded = ("", "") if strategy is ... or isinstance(strategy, Signals) else _load_strategy(strategy)
-    is_portfolio = _core.is_portfolio(*loaded)
+    is_portfolio = _core.is_of_portfolio(expression) if strategy is ... else _core.is_portfolio(*loaded)
     symbols = read_symbols(data, settings, Expect.UNIVERSE if is_portfolio else Expect.SERIES)
+    if benchmark := _named_benchmark(options.get("benchmark"), data, symbols, settings):
+        settings["benchmark"] = (options["benchmark"], benchmark.bars)
+        options = {**options, "benchmark": None}
     beside = read_beside(options, settings, list(symbols), is_portfolio)
     if len(symbols) == 1 and not is_portfolio and not is_collection(data):
         name, symbols[""] = symbols.popitem()
@@ -99,8 +106,6 @@ def make_job(strategy: object, data: object, options: Mapping[str, object]) -> J
         ((name, symbol),) = symbols.items()
         loaded, symbols[name] = attach(strategy, data, symbol, settings)
     settings["params"] = axes_of(params, _core.declared_parameters(*loaded) if is_rows(params) else ())
-    if (benchmark := options.get("benchmark")) is not None:
-        settings["benchmark"] = _read_benchmark(benchmark, symbols, settings)
     return Job(loaded, symbols, settings | beside)
 
 

@@ -66,7 +66,7 @@ def _fingerprint(job: Job, selection: Settings, axes: dict[str, NDArray[np.float
     if decisive.get("common_start"):
         decisive["params"] = {name: np.sort(values).tolist() for name, values in axes.items()}
     if symbol_tables := job.subject().symbol_tables_digest():
-        decisive["symbol tables"] = symbol_tables
+        decisive["symbol tables"] = [*symbol_tables, job.settings.get("lone_symbol", ""), *sorted(job.symbols)]
     digest = hashlib.sha256(json.dumps([job.strategy[0], decisive], sort_keys=True).encode())
     traded = (
         {f"/{name}": each.bars for name, each in job.symbols.items()} if job.is_portfolio else {"": job.symbol.bars}

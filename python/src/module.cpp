@@ -3,6 +3,7 @@
 #include "backsweep/backsweep.h"
 #include "bindings.h"
 #include "engine/setup/metric_menu.h"
+#include "engine/setup/names.h"
 
 namespace backsweep::python {
 namespace {
@@ -89,6 +90,7 @@ void bind_all(nb::module_& module) {
   module.def("declared_parameters", &declared_parameters);
   module.def("is_portfolio",
              [](nb::handle text, nb::handle name) { return Strategy{bytes_of(text), bytes_of(name)}.is_portfolio(); });
+  module.def("is_of_portfolio", [](nb::handle expression) { return is_of_portfolio(bytes_of(expression), {}); });
   module.def("parse_axis", &parse_axis);
   bind_catalog(module);
   bind_data(module);

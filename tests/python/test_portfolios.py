@@ -76,14 +76,18 @@ def test_a_benchmark_is_a_symbol_or_data(universe):
     assert (by_name.benchmark, by_data.benchmark) == ("A", "benchmark")
     for result in (by_name, by_data):
         pd.testing.assert_series_equal(result.buy_and_hold_equity, alone.buy_and_hold_equity)
+    untraded = backsweep.run(PORTFOLIO, universe, symbol=["B", "C"], benchmark="A", **ONE_ROW)
+    assert set(untraded.trades["symbol"]) == {"B", "C"}
+    assert untraded.buy_and_hold_equity.iloc[-1] == alone.buy_and_hold_equity.iloc[-1]
     with pytest.raises(backsweep.InputError, match="neither a symbol of the data nor a file"):
         backsweep.run(PORTFOLIO, universe, benchmark="SPY", **ONE_ROW)
 
 
 def test_evaluate_is_indexed_by_time_and_symbol(universe):
     closes = pd.DataFrame({name: bars["close"] for name, bars in universe.items()})
-    ranks = backsweep.evaluate("rank(close)", universe).unstack()
-    pd.testing.assert_frame_equal(ranks, closes.rank(axis=1, ascending=False), check_names=False, check_freq=False)
+    for data in (universe, closes):
+        ranks = backsweep.evaluate("rank(close)", data).unstack()
+        pd.testing.assert_frame_equal(ranks, closes.rank(axis=1, ascending=False), check_names=False, check_freq=False)
 
 
 def test_orders_walk_forward_the_audit_and_explain(universe, arguments):
