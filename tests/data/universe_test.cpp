@@ -54,6 +54,12 @@ TEST(Universe, EveryLayoutGivesTheSameSymbols) {
   }
 }
 
+TEST(Universe, AWideTableMayNeedATimeFormat) {
+  const std::string text = ",Date,NA,C\n0,45292,,10\n1,45293,20,11";
+  EXPECT_THAT(refusal_of([&] { read_symbols_text(text); }), HasSubstr("give --time-format excel"));
+  EXPECT_EQ(closes_of(read_symbols_text(text, {.time_format = "excel"})), "C: 10@1 11@2 | NA: 20@2");
+}
+
 TEST(Universe, TickersStayTickers) {
   const std::vector<std::string> names{"005930", "051910", "0700.HK", "BRK.B", "C",    "ES=F", "H",
                                        "L",      "LOW",    "NA",      "O",     "OPEN", "T",    "V"};

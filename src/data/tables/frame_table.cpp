@@ -87,7 +87,7 @@ TableContent read_frame(Frame frame, const TableRequest& request) {
     for (const FrameColumn& column : head.columns) layout.header.cells.emplace_back(column.header);
   }
   layout.is_indexed_by_time = frame.is_indexed_by_time;
-  if (!assign_wide_columns(layout, {layout.headers}, request, log)) {
+  if (!assign_wide_columns(layout, request, log)) {
     assign_roles(layout, frame.name, request.wanted, request.options, log);
     find_symbol_column(layout, request);
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <span>
 
 #include "data/tables/symbol_column.h"
@@ -37,35 +36,16 @@ bool may_be_wide(const TableRequest& request) {
   return request.expect != Expect::kOneSymbol && request.wanted == kClose && request.options.columns.empty();
 }
 
-}  // namespace
-
-std::optional<Layout> find_wide_layout(Cursor cursor, const std::vector<TableRow>& head, const TableRequest& request,
-                                       ReadLog& log) {
-  const std::size_t time = may_be_wide(request) ? find_dates(head) : kAbsent;
-  if (time == kAbsent) return std::nullopt;
-  // Tickers such as 7203 are numbers, so only the time's cell tells a header from data.
-  const auto is_row = [&](const TableRow& record) {
-    const auto is_value = [&](const std::string_view& cell) {
-      return &cell != &record.cells[time] && any_number(cell);
-    };
-    return looks_like_time(record[time]) && std::ranges::any_of(record.cells, is_value);
+// For times that only --time-format can read, such as a spreadsheet's serial dates. By default they come first.
+std::size_t find_time_header(const TableRow& header) {
+  const auto names_time = [](std::string_view cell) {
+    return cell.size() > 3 && meaning_of(cell).value_or(Meaning{}).role == kTime;
   };
-  const auto first = std::ranges::find_if(head, is_row);
-  if (first == head.begin() || first == head.end()) return std::nullopt;
-  Layout layout{.rows = cursor, .sample = {first, head.end()}};
-  std::vector<HeaderRow> above;
-  for (TableRow record; std::ssize(above) < first - head.begin() && layout.rows.next(record);) {
-    above.emplace_back(record.cells.begin(), record.cells.end());
-    layout.says_utc |= says_utc(record[time]) && !has_digit(record[time]);
-    if (layout.header.cells.empty() || record.cells.size() > layout.header.cells.size()) layout.header = record;
-  }
-  if (!assign_wide_columns(layout, std::move(above), request, log)) return std::nullopt;
-  return layout;
+  const auto found = std::ranges::find_if(header.cells, names_time);
+  return found == header.cells.end() ? 0 : found - header.cells.begin();
 }
 
-bool assign_wide_columns(Layout& layout, std::vector<HeaderRow> above, const TableRequest& request, ReadLog& log) {
-  const std::size_t time = may_be_wide(request) ? find_dates(layout.sample) : kAbsent;
-  if (time == kAbsent) return false;
+bool assign_beside(std::size_t time, Layout& layout, std::vector<HeaderRow> above, Expect expect, ReadLog& log) {
   std::size_t width = time + 1;
   for (const HeaderRow& row : above) width = std::max(width, row.size());
   // R leaves the column of dates out of the header.
@@ -83,7 +63,7 @@ bool assign_wide_columns(Layout& layout, std::vector<HeaderRow> above, const Tab
     if (clock < width) row[clock].clear();
   }
 
-  std::vector<WideColumn> columns = read_wide_headers(layout, above, request.expect, log);
+  std::vector<WideColumn> columns = read_wide_headers(layout, above, expect, log);
   if (columns.empty()) return false;
   layout.headers.assign(width, "");
   layout.headers[time] = time_header;
@@ -97,6 +77,38 @@ bool assign_wide_columns(Layout& layout, std::vector<HeaderRow> above, const Tab
   layout.columns[kTime] = time;
   layout.columns[kClock] = clock < width ? clock : kAbsent;
   return true;
+}
+
+}  // namespace
+
+std::optional<Layout> find_wide_layout(Cursor cursor, const std::vector<TableRow>& head, const TableRequest& request,
+                                       ReadLog& log) {
+  if (!may_be_wide(request)) return std::nullopt;
+  const std::size_t dates = find_dates(head), time = dates != kAbsent ? dates : find_time_header(head.front());
+  // Tickers such as 7203 are numbers, so only the time's cell tells a header from data.
+  const auto is_row = [&](const TableRow& record) {
+    const auto is_value = [&](const std::string_view& cell) {
+      return &cell != &record.cells[time] && any_number(cell);
+    };
+    return (dates != kAbsent ? looks_like_time(record[time]) : has_digit(record[time])) &&
+           std::ranges::any_of(record.cells, is_value);
+  };
+  const auto first = std::ranges::find_if(head, is_row);
+  if (first == head.begin() || first == head.end()) return std::nullopt;
+  Layout layout{.rows = cursor, .sample = {first, head.end()}};
+  std::vector<HeaderRow> above;
+  for (TableRow record; std::ssize(above) < first - head.begin() && layout.rows.next(record);) {
+    above.emplace_back(record.cells.begin(), record.cells.end());
+    layout.says_utc |= says_utc(record[time]) && !has_digit(record[time]);
+    if (layout.header.cells.empty() || record.cells.size() > layout.header.cells.size()) layout.header = record;
+  }
+  if (!assign_beside(time, layout, std::move(above), request.expect, log)) return std::nullopt;
+  return layout;
+}
+
+bool assign_wide_columns(Layout& layout, const TableRequest& request, ReadLog& log) {
+  const std::size_t time = may_be_wide(request) ? find_dates(layout.sample) : kAbsent;
+  return time != kAbsent && assign_beside(time, layout, {layout.headers}, request.expect, log);
 }
 
 }  // namespace backsweep::data

@@ -15,8 +15,8 @@ using HeaderRow = std::vector<std::string>;
 std::optional<Layout> find_wide_layout(Cursor cursor, const std::vector<TableRow>& head, const TableRequest& request,
                                        ReadLog& log);
 
-/// Fills in a layout that has only its rows and sample, from the rows above them. False, with the layout as it was, if
-/// it is no wide table.
-bool assign_wide_columns(Layout& layout, std::vector<HeaderRow> above, const TableRequest& request, ReadLog& log);
+/// Fills in the layout of a frame from its headers and sample. False, with the layout as it was, if it is no wide
+/// table.
+bool assign_wide_columns(Layout& layout, const TableRequest& request, ReadLog& log);
 
 }  // namespace backsweep::data
