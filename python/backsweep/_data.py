@@ -1,4 +1,4 @@
-"""Symbols and what is set beside them, from paths and tables."""
+"""Symbols, from paths and tables."""
 
 import datetime
 import enum
@@ -17,8 +17,8 @@ from backsweep import _core
 from backsweep._errors import InputError, warn
 from backsweep._keywords import ReadOptions
 from backsweep._running import perform
-from backsweep._settings import Settings, path, settings_of, text
-from backsweep._tables import Column, as_csv, as_pandas, columns_of, split_tickers, with_tickers_as_text
+from backsweep._settings import Settings, path, text
+from backsweep._tables import Column, as_pandas, columns_of, split_tickers, with_tickers_as_text
 
 _READING_KEYS = (*ReadOptions.__annotations__, "bars", "adjusted_if_present", "symbol")
 
@@ -52,11 +52,11 @@ class Symbol(NamedTuple):
         return pd.DataFrame(series, index=self.time_index(self.bars.times()), copy=False)
 
 
-def _is_path(data: object) -> bool:
+def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
-class _Source(NamedTuple):
+class Source(NamedTuple):
     symbol: str  # Empty where the data or its path gives the names.
     name: str  # In messages, or the path.
     columns: list[Column] | None = None
@@ -69,7 +69,7 @@ class _Source(NamedTuple):
         columns = [(each.header, each.values, each.zone is not None, each.utc_offsets()) for each in self.columns]
         return self.symbol, (self.name, rows, self.is_indexed, columns)
 
-    def copy(self) -> "_Source":
+    def copy(self) -> "Source":
         if self.columns is None:
             return self
         return self._replace(columns=[column._replace(values=column.values.copy()) for column in self.columns])
@@ -87,7 +87,7 @@ class _Reading(NamedTuple):
     warnings: list[str]
 
 
-def _read(sources: list[_Source], reading: Settings, expect: Expect) -> _Reading:
+def _read(sources: list[Source], reading: Settings, expect: Expect) -> _Reading:
     given, picked = [source.for_engine() for source in sources], reading.get("symbol", [])
     found, warnings, roles, layout = perform(lambda _: _core.read_symbols(given, reading, picked, expect))
     by_symbol, is_alone = {source.symbol: source for source in sources}, len(found) == 1
@@ -101,7 +101,7 @@ def _read(sources: list[_Source], reading: Settings, expect: Expect) -> _Reading
 
 @functools.cache
 def _demo() -> _Reading:
-    return _read([_Source("", "demo")], {}, Expect.ONE_SYMBOL)
+    return _read([Source("", "demo")], {}, Expect.ONE_SYMBOL)
 
 
 def _is_same(kept: Column, given: Column) -> bool:
@@ -117,8 +117,8 @@ def _is_same(kept: Column, given: Column) -> bool:
 _last_table: dict[str, tuple[object, list[Column], _Reading, object]] = {}
 
 
-def _read_unless_known(sources: list[_Source], reading: Settings, expect: Expect, owner: object) -> _Reading:
-    if sources == [_Source("", "demo")] and reading.keys() <= {"bars"}:
+def _read_unless_known(sources: list[Source], reading: Settings, expect: Expect, owner: object) -> _Reading:
+    if sources == [Source("", "demo")] and reading.keys() <= {"bars"}:
         return _demo()
     # A copy also cannot change while the engine reads it.
     if any(source.columns is None for source in sources) or not type(owner).__weakrefoffset__:
@@ -133,7 +133,7 @@ def _read_unless_known(sources: list[_Source], reading: Settings, expect: Expect
     return result
 
 
-def _columns_in(sources: list[_Source]) -> list[Column]:
+def _columns_in(sources: list[Source]) -> list[Column]:
     return [column for source in sources for column in source.columns or ()]
 
 
@@ -141,42 +141,42 @@ def _is_table_or_path(data: Any) -> bool:
     if isinstance(data, pd.Series):
         return False
     is_rows = isinstance(data, list) and data and isinstance(data[0], list | tuple | dict)
-    return bool(_is_path(data) or is_rows or hasattr(data, "columns") or getattr(data, "ndim", 1) == 2)
+    return bool(is_path(data) or is_rows or hasattr(data, "columns") or getattr(data, "ndim", 1) == 2)
 
 
 def is_collection(data: object) -> bool:
     """Of symbols, as against a dict of columns or a list of rows."""
     if isinstance(data, Mapping):
         return bool(data) and all(map(_is_table_or_path, data.values()))
-    return isinstance(data, list | tuple) and bool(data) and (_is_path(data[0]) or hasattr(data[0], "columns"))
+    return isinstance(data, list | tuple) and bool(data) and (is_path(data[0]) or hasattr(data[0], "columns"))
 
 
-def _one_source(symbol: str, name: str, data: object, reading: Settings) -> _Source:
-    if _is_path(data):
-        return _Source(symbol, path(name, data))
+def _one_source(symbol: str, name: str, data: object, reading: Settings) -> Source:
+    if is_path(data):
+        return Source(symbol, path(name, data))
     if is_collection(data):
         raise InputError.at(name, "holds several symbols", "give one")
     frames = split_tickers(as_pandas(data, name))
     if len(frames) != 1:
         raise InputError.at(name, f"holds the tickers {list(frames)}, and only one can stand here", "select one")
-    return _Source(symbol, name, *columns_of(frames.popitem()[1], guesses_roles="columns" not in reading))
+    return Source(symbol, name, *columns_of(frames.popitem()[1], guesses_roles="columns" not in reading))
 
 
-def _named_sources(data: Mapping[Any, object], reading: Settings) -> list[_Source]:
+def _named_sources(data: Mapping[Any, object], reading: Settings) -> list[Source]:
     if "" in data:
         raise InputError.at("data", "a symbol has an empty name", 'name each, as in {"btc": btc, "eth": eth}')
     return [_one_source(text("data", name), name, each, reading) for name, each in data.items()]
 
 
-def _sources_of(data: Any, reading: Settings, expect: Expect) -> list[_Source]:
-    if _is_path(data):
-        return [_Source("", path("data", data))]
+def _sources_of(data: Any, reading: Settings, expect: Expect) -> list[Source]:
+    if is_path(data):
+        return [Source("", path("data", data))]
     if is_collection(data) and isinstance(data, Mapping):
         return _named_sources(data, reading)
     if is_collection(data):
-        if not all(map(_is_path, data)):
+        if not all(map(is_path, data)):
             raise InputError.at("data", "several tables need names", 'give a dict, as in {"btc": btc, "eth": eth}')
-        return [_Source("", path("data", each)) for each in data]
+        return [Source("", path("data", each)) for each in data]
     frame = as_pandas(data, "data")
     is_universe = expect != Expect.SERIES or "symbol" in reading
     if frame.columns.nlevels == 1:
@@ -214,68 +214,3 @@ def lifetimes_of(symbols: dict[str, Symbol]) -> pd.DataFrame:
     for column in ("first_time", "last_time"):
         table[column] = next(iter(symbols.values())).time_index(table[column])
     return pd.DataFrame(table).astype({"bars": "int64", "missing": "Int64"}).set_index("symbol")
-
-
-def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[str]) -> dict[str, Settings]:
-    """For each table beside the data. One table's layout says nothing of another's, so few options reach them."""
-    shared: Settings = {key: settings[key] for key in ("timezone", "repair") if key in settings}
-    shared["bars"] = settings.get("bars") or settings.get("trade_bars")
-    shared["adjusted_if_present"] = settings.get("adjusted") or None
-    own = options.get("read_as") or {}
-    example = 'as in {"btc": {"time_format": "dmy"}}'
-    if not isinstance(own, Mapping) or not all(isinstance(each, Mapping) for each in own.values()):
-        raise InputError(f"`read_as` takes a dict of names and options, {example}")
-    for name, given in own.items():
-        if name not in names:
-            raise InputError.at(
-                "`read_as`",
-                f"{name!r} is not one of `others`, or funding, members, instruments or benchmark",
-                f"name one, {example}",
-            )
-        for key in given.keys() - ReadOptions.__annotations__:
-            raise InputError.at("`read_as`", f"{key!r} is not an option for reading", f"give one, {example}")
-        if "adjusted" in given:
-            own = {**own, name: {**given, "adjusted_if_present": None}}
-    return {name: settings_of({**shared, **own.get(name, {})}) for name in names}
-
-
-def _funding_source(symbol: str, funding: object) -> _Source:
-    name = f"funding ({symbol})" if symbol else "funding"
-    if _is_path(funding):
-        return _Source(symbol, path(name, funding))
-    return _Source(symbol, name, *columns_of(as_pandas(funding, name), guesses_roles=False))
-
-
-def _read_fundings(funding: Any, own: Settings, names: list[str], is_portfolio: bool, are_picked: bool) -> Settings:
-    is_by_symbol = isinstance(funding, Mapping) and (is_collection(funding) or any(key in names for key in funding))
-    given = funding.items() if is_by_symbol else [("", funding)]
-    sources = [_funding_source(text("funding", symbol), each).for_engine() for symbol, each in given]
-    shared, by_symbol, warnings = perform(
-        lambda _: _core.read_fundings(sources, own, sorted(names), is_portfolio, are_picked)
-    )
-    warn(warnings)
-    return {"symbol_fundings": by_symbol} | ({} if shared is None else {"funding": shared})
-
-
-def _read_list(name: str, table: object, own: Settings) -> object:
-    source = path(name, table) if _is_path(table) else (name, as_csv(table, name))
-    read = _core.read_members if name == "members" else _core.read_instruments
-    return perform(lambda _: read(source, own))
-
-
-def read_beside(options: Mapping[str, object], settings: Settings, names: list[str], is_portfolio: bool) -> Settings:
-    """Reads `others`, `funding`, `members`, `instruments` and `benchmark`, for the symbols of these names."""
-    others = options.get("others")
-    if others is not None and not isinstance(others, Mapping):
-        raise InputError('`others` takes a dict of names and data, as in {"btc": "btcusdt.csv"}')
-    keywords = ("funding", "members", "instruments", "benchmark")
-    tables = {name: options[name] for name in keywords if options.get(name) is not None}
-    own = _own_settings(options, settings, [*(others or ()), *tables])
-    beside: Settings = {}
-    if others is not None:
-        beside["others"] = {text("others", name): read_one(data, own[name], name).bars for name, data in others.items()}
-    if "benchmark" in tables:
-        beside["benchmark"] = ("benchmark", read_one(tables.pop("benchmark"), own["benchmark"], "benchmark").bars)
-    if "funding" in tables:
-        beside |= _read_fundings(tables.pop("funding"), own["funding"], names, is_portfolio, "symbol" in settings)
-    return beside | {name: _read_list(name, table, own[name]) for name, table in tables.items()}

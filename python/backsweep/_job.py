@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from backsweep import _core
-from backsweep._data import Expect, Symbol, is_collection, read_beside, read_symbols
+from backsweep._beside import read_beside
+from backsweep._data import Expect, Symbol, is_collection, read_symbols
 from backsweep._errors import Error, InputError, did_you_mean, warn
 from backsweep._params import axes_of, is_rows
 from backsweep._running import perform

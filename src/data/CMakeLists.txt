@@ -19,7 +19,8 @@ set(sources
     tables/cells.cpp tables/decimal.cpp tables/headers.cpp tables/layout.cpp tables/roles.cpp tables/time_column.cpp
     tables/rate_column.cpp tables/role_advice.cpp
     tables/frame_table.cpp tables/local_times.cpp tables/rows.cpp tables/table.cpp
-    tables/symbol_column.cpp tables/wide_headers.cpp tables/wide_layout.cpp tables/wide_rows.cpp)
+    tables/column_readings.cpp tables/symbol_column.cpp tables/wide_headers.cpp tables/wide_layout.cpp
+    tables/wide_rows.cpp)
 set(later_sources
     sources.cpp symbol_names.cpp actions.cpp bar_draft.cpp blanks.cpp prices.cpp rates.cpp trades.cpp
     demo.cpp demo_universe.cpp fundings.cpp symbol_lists.cpp read.cpp universe.cpp universe_warnings.cpp)

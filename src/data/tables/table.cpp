@@ -13,6 +13,7 @@
 #include "data/numbers.h"
 #include "data/pages.h"
 #include "data/reading_error.h"
+#include "data/tables/column_readings.h"
 #include "data/tables/decimal.h"
 #include "data/tables/layout.h"
 #include "data/tables/local_times.h"
@@ -24,12 +25,6 @@
 
 namespace backsweep::data {
 namespace {
-
-// One of the user's own columns. It is a series until a cell proves it to be text.
-struct OwnColumn {
-  std::size_t column;
-  FaultyRows text;
-};
 
 // The rows of one symbol of a long table, or else all the rows.
 struct Part {
@@ -328,53 +323,16 @@ class TableReader {
   SymbolRows finish(Part& part, std::string symbol) {
     ReadLog log = log_.branch();
     Rows& rows = part.rows;
-    describe_roles(rows, log);
+    describe_roles(layout_, wanted_, symbols_.are_several(), rows, log);
     if (is_wide_) {
       for (std::vector<double>& values : part.own) rows.extra.push_back({"", std::move(values)});
     } else {
-      name_own_columns(part, log);
+      add_own_columns(layout_, own_, std::move(part.own), rows, log);
     }
     times_.warn_if_near_1970(rows, log);
     const std::string zone = part.local_times.finish(rows, request_.options.timezone, layout_.says_utc, log);
     rows.columns[layout_.columns[kTime]].note = times_.description() + ", " + zone;
     return {std::move(symbol), std::move(rows), std::move(log)};
-  }
-
-  void describe_roles(Rows& rows, ReadLog& log) const {
-    for (std::size_t column = 0; column < layout_.headers.size(); ++column) {
-      const Role role = layout_.role_of(column);
-      ColumnReading& reading = rows.columns.emplace_back(ColumnReading{layout_.label(column), "", "not used"});
-      if (role == kClock) reading = {reading.header, "time", "time of day"};
-      if (role == kSymbol && symbols_.are_several()) reading = {reading.header, "symbol", "text"};
-      if (role <= kTime) reading = {reading.header, std::string(kRoleNames[role]), "numbers"};
-      if (role >= kTime || rows.size() == 0 || role == wanted_ || has_value(rows.values[role])) continue;
-      reading = {reading.header, "", "empty"};
-      rows.values[role].clear();
-      if (role < kClose) log.warn(fmt::format("the {} column is empty, and is left out", kRoleNames[role]));
-    }
-  }
-
-  void name_own_columns(Part& part, ReadLog& log) const {
-    SeriesNames names;
-    for (std::size_t number = 0; number < own_.size(); ++number) {
-      const OwnColumn& own = own_[number];
-      std::vector<double>& values = part.own[number];
-      ColumnReading& reading = part.rows.columns[own.column];
-      if (own.text.count > 0 || !has_value(values)) {
-        reading = {reading.header, "", own.text.count > 0 ? "text" : "empty"};
-        const FrameColumn* typed = layout_.rows.typed(own.column);
-        if (has_value(values) || (typed != nullptr && !typed->numbers.empty()))
-          log.harmless(own.text, "the column is left out");
-        continue;
-      }
-      const std::string name = names.add(layout_.headers[own.column], own.column);
-      if (layout_.role_of(own.column) <= kClose) {
-        reading.note += ", also named " + name;
-      } else {
-        reading = {reading.header, name, "numbers"};
-      }
-      part.rows.extra.push_back({name, std::move(values)});
-    }
   }
 
   static constexpr std::size_t kLongestFooter = 20;
