@@ -67,6 +67,7 @@ def in_price(bars: Columns, n: int) -> Columns:
         f"dema(close, {n})": ta.DEMA(close, n),
         f"tema(close, {n})": ta.TEMA(close, n),
         f"linreg(close, {n})": ta.LINEARREG(close, n),
+        f"linreg_slope(close, {n})": ta.LINEARREG_SLOPE(close, n),
         f"highest(high, {n})": ta.MAX(high, n),
         f"lowest(low, {n})": ta.MIN(low, n),
         f"midprice({n})": ta.MIDPRICE(high, low, n),

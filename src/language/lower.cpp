@@ -173,10 +173,14 @@ ExprId Lowering::use(Binding& binding, const Node& node, const Scope& scope) {
         fmt::format("'{}' is not a function but your own name from line {}; {}", node.text, binding.name.line(),
                     hides ? "rename that to use the built-in again" : "write x[1] for a bar ago"));
   }
-  if (node.args.size() != binding.def->parameters.size()) fail_arguments(signature_of(*binding.def), node, scope);
+  const auto& parameters = binding.def->parameters;
+  const bool omits_among =
+      binding.scope == &prelude_ && node.args.size() + 1 == parameters.size() && parameters.back() == "among";
+  if (node.args.size() != parameters.size() && !omits_among) fail_arguments(signature_of(*binding.def), node, scope);
   std::vector<ExprId> args;
-  args.reserve(node.args.size());
+  args.reserve(parameters.size());
   for (const NodeId arg : node.args) args.push_back(operand(arg, scope).id);
+  if (omits_among) args.push_back(operations_.bare(*find_primitive("true"), scope.place(node.text)));
   operations_.enter_call(scope.place(node.text));
   const ExprId result = substitute(binding, std::move(args));
   operations_.leave_call();

@@ -1,8 +1,8 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 # These drive the built program as a user does, with Python's standard library alone.
-foreach(topic accounts commands corrections docs errors explain files large options orders portfolios reading research
-              samples times universes)
+foreach(topic accounts bundled commands corrections docs errors explain files large options orders portfolios reading
+              research samples times universes)
   add_test(NAME cli.${topic} COMMAND Python3::Interpreter -B -m unittest test_${topic}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli.${topic} PROPERTIES ENVIRONMENT BACKSWEEP=$<TARGET_FILE:backsweep> TIMEOUT 600)

@@ -17,12 +17,14 @@ class Docs(ProgramTest):
         self.assertIn("sweep", names)
         return names
 
-    def test_the_readmes_example_prints_what_it_shows(self):
-        example = re.search(r"```console\n\$ cat (\S+)\n(.*?)\n\$ build/backsweep (.*?)\n(.*?)```", README, re.DOTALL)
-        name, strategy, line, shown = example.groups()
-        self.write(name, strategy)
-        printed = self.call(*shlex.split(line)).stdout
-        self.assertEqual(re.sub(r"(?m)^  .*backsweep'? run", "  build/backsweep run", printed), shown)
+    def test_the_readmes_examples_print_what_they_show(self):
+        pattern = r"```console\n\$ cat (\S+)\n(.*?)\n\$ build/backsweep (.*?)\n(.*?)```"
+        examples = re.findall(pattern, README, re.DOTALL)
+        self.assertEqual(len(examples), 2)
+        for name, strategy, line, shown in examples:
+            self.write(name, strategy)
+            printed = self.call(*shlex.split(line)).stdout
+            self.assertEqual(re.sub(r"(?m)^  .*backsweep'? run", "  build/backsweep run", printed), shown)
 
     def test_the_examples_of_explain_print_what_they_show(self):
         pattern = r"\$ cat (\S+)\n([^`]*?)\n\$ backsweep (explain .*?)\n(.*?)```"

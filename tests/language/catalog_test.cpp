@@ -20,16 +20,22 @@ std::string read_doc(const std::string& name) {
 TEST(Catalog, EveryFunctionIsDescribedAndWorksAsItsSignatureSays) {
   const std::string names =
       "x = low\na = low\nb = high\nc = low > 1\nname = low\n"
-      "n = 3\nk = 2\nfast = 3\nslow = 5\nseed = 0\nframe = 1h";
+      "n = 3\nk = 2\nfast = 3\nslow = 5\nseed = 0\nframe = 1h\namong = c\nsymbol = \"KO\"\nportfolio()";
+  const std::string symbols[] = {"KO"};
   for (const FunctionInfo& function : builtin_functions()) {
     std::string call = function.signature;
-    if (call.ends_with("...)")) call.replace(call.size() - 4, 3, "x");
+    if (call.ends_with("...)")) call.replace(call.size() - 4, 3, function.name == "is" ? "symbol" : "x");
     // The account's names can be read only in a strategy.
-    EXPECT_THAT(input_error([&] { show(call, names); }),
+    EXPECT_THAT(input_error([&] { compile_expression({"e", call}, {"s", names}, {.symbols = symbols}); }),
                 testing::AnyOf("no error", testing::HasSubstr("reads the account")));
     EXPECT_THAT(function.meaning, testing::EndsWith(".")) << function.name;
     EXPECT_NE(function.warm_up, "") << function.name;
   }
+}
+
+TEST(Catalog, OnlyABuiltInMayLeaveOutAmong) {
+  EXPECT_THAT(compile_error("def f(x, among) = if(among, x, 0)\nlong = f(close) > 0"), HasSubstr("write f(x, among)"));
+  EXPECT_THAT(compile_error("long = zscore_all > 0"), HasSubstr("write zscore_all(x, among)"));
 }
 
 TEST(Catalog, TheFunctionsPageIsInStep) {
