@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from peers import PROFIT_AND_TRADES
+from peers import ORDER_METRICS, PROFIT_AND_TRADES
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,21 @@ BACKTESTING = Baseline(
     sample_each=True,
     metrics=PROFIT_AND_TRADES,
     note=f"It runs a process for each thread. Only pnl_pct and trades are defined as ours. {BEFORE_THE_CLOCK}",
+)
+VECTORBT_ORDERS = Baseline(
+    "vectorbt, from_orders",
+    package="vectorbt",
+    sample=6,
+    note="It runs on one thread. Its ranks and weights are computed before its clock starts.",
+)
+PYBROKER = Baseline(
+    "PyBroker",
+    package="lib-pybroker",
+    sample=1,
+    sample_each=True,
+    metrics=ORDER_METRICS[:2],
+    note="It runs a process for each thread, and only profit and trades are compared. Its indicators are computed "
+    "before its clock starts. Its own stops follow other rules, so a hook fills them.",
 )
 MANIFOLDBT = Baseline("manifoldbt", package="manifoldbt")
 
@@ -98,6 +113,12 @@ BASELINES = {
     ],
     "supertrend": [Baseline("numba prange, ATRs once", "numba_grids.supertrend", target=3)],
     "averaging": [Baseline("numba prange, crossings once", "numba_averaging.averaging", target=2.5)],
-    "rotation": [Baseline("numba prange, ranks once", "numba_rotation.rotation", target=1.5)],
-    "slots": [Baseline("numba prange, candidates once", "numba_slots.slots", target=3)],
+    "rotation": [
+        Baseline("numba prange, ranks once", "numba_rotation.rotation", target=1.5),
+        replace(VECTORBT_ORDERS, prepare="vectorbt_rotation.rotation", target=2000),
+    ],
+    "slots": [
+        Baseline("numba prange, candidates once", "numba_slots.slots", target=3),
+        replace(PYBROKER, prepare="pybroker_slots.slots", target=5000),
+    ],
 }

@@ -71,13 +71,16 @@ class Session:
         write = write_csv if ending == "csv" else write_raw
         return self.kept(f"walk-{count}.{ending}", lambda path: write(walk(count)._asdict(), path))
 
-    def universe_file(self, days: int, symbols: int = universe.SYMBOLS) -> Path:
+    def universe_file(self, days: int, symbols: int) -> Path:
         name = f"walks-{symbols}-{days}.universe"
         return self.kept(name, lambda path: universe.write_raw(universe.walks(days, symbols), path))
 
-    def sweep(self, workload: Workload, *params: str, bars: int | None = None) -> Sweep:
+    def sweep(
+        self, workload: Workload, *params: str, bars: int | None = None, symbols: int = universe.SYMBOLS
+    ) -> Sweep:
+        """For a portfolio, `bars` counts days."""
         if workload.is_portfolio:
-            data = self.universe_file(bars or self.days)
+            data = self.universe_file(bars or self.days, symbols)
         else:
             data = self.walk_file(bars) if bars else self.walk_file(self.options.bars, "csv")
         options = [*workload.costs.arguments()]

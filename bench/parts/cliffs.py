@@ -1,5 +1,6 @@
 """Looks for sweeps that take far longer than their work explains."""
 
+import re
 import shlex
 import sys
 from functools import cache, partial
@@ -11,6 +12,7 @@ from parts import Case
 from results import Record
 from session import Session
 from suite import AT_NEXT_OPEN, WORKLOADS
+from universe import SYMBOLS
 
 # What a bundled strategy needs beside its bars. The same file stands in for the other symbol.
 OTHER_SYMBOLS = {"altcoin-trend": "btc"}
@@ -25,6 +27,8 @@ TENTHS = {
     "supertrend": "n=10..40 step 10",
     "averaging": "fast=25",
 }
+PORTFOLIO_TENTHS = {"rotation": "days=30..480 step 50", "slots": "level=5..45 step 10"}
+SMALL_UNIVERSE = (2500, SYMBOLS // 10)  # days and symbols
 
 
 @cache
@@ -59,8 +63,12 @@ def time_bundled(name: str, data: Path, engine: Engine) -> Record:
 
 
 def measure_bundled(engine: Engine, session: Session) -> list[Record]:
-    names = sorted(path.stem for path in (ROOT / "strategies").glob("*.strategy"))
-    return [time_bundled(name, data, engine) for data in session.options.prices for name in names]
+    paths = sorted((ROOT / "strategies").glob("*.strategy"))
+    portfolios = [path.stem for path in paths if re.search(r"(?m)^portfolio\(", path.read_text())]
+    others = [path.stem for path in paths if path.stem not in portfolios]
+    cases = [(name, data) for data in session.options.prices for name in others]
+    cases += [(name, session.universe_file(*SMALL_UNIVERSE)) for name in portfolios]
+    return [time_bundled(name, data, engine) for name, data in cases]
 
 
 def measure_shapes(engine: Engine, session: Session) -> list[Record]:
@@ -101,6 +109,12 @@ def measure_scaling(engine: Engine, session: Session) -> list[Record]:
         compare(name, "bars", small, session.sweep(WORKLOADS[name], *tenth, bars=10 * SCALING_BARS))
         if tenth:
             compare(name, "combinations", small, session.sweep(WORKLOADS[name], bars=SCALING_BARS))
+    days, symbols = SMALL_UNIVERSE
+    for name, rows in PORTFOLIO_TENTHS.items():
+        small = session.sweep(WORKLOADS[name], rows, bars=days, symbols=symbols)
+        compare(name, "bars", small, session.sweep(WORKLOADS[name], rows, bars=10 * days, symbols=symbols))
+        compare(name, "symbols", small, session.sweep(WORKLOADS[name], rows, bars=days, symbols=10 * symbols))
+        compare(name, "combinations", small, session.sweep(WORKLOADS[name], bars=days, symbols=symbols))
     million = partial(session.sweep, WORKLOADS["million"], bars=2000)
     compare("million", "combinations", million(TENTHS["grid"]), million())
     return records

@@ -127,6 +127,16 @@ class Script(ProgramTest):
         self.assertRegex(run_with_cpu_as_gpu("", 0).stdout, r"\| supertrend-wide \| 99,100 +\| [\d.]+ m?s")
         self.assertRegex(run_with_cpu_as_gpu("--round-trip-fee-pct 0.1", 1).stderr, "pnl_pct differs .* of 9910 rows")
 
+    def test_a_portfolio_runs_on_a_universe_with_late_listings_and_early_ends(self):
+        done = self.script("cpu --only slots --threads 1 --bars 1000")
+        self.assertRegex(done.stdout, r"\| slots +\| 1,000 +\| [\d.]+ m?s")
+        universe = self.folder / "build-bench" / "walks-500-600.universe"
+        one_row = ["--param", "level=20", "--param", "n=5", "--repeats", "0", "--verify", "1"]
+        command = [DRIVER, self.folder / "bench/workloads/slots.strategy", universe, *one_row]
+        bars = json.loads(subprocess.check_output(command))["bars"]
+        # Two fifths of the symbols miss about a quarter of the days.
+        self.assertAlmostEqual(bars / (500 * 600), 0.9, delta=0.02)
+
     def test_unknown_names_are_refused(self):
         self.assertIn("no part 'cpus'", self.script("cpus", status=2).stderr)
         self.assertIn("no case 'lader'", self.script("cpu --only lader", status=1).stderr)
