@@ -30,8 +30,8 @@ TEST(Universe, EveryLayoutGivesTheSameSymbols) {
   for (const char* text : {
            "date,symbol,close\n2024-01-01,C,10\n2024-01-02,C,11\n2024-01-02,NA,20\n2024-01-03,NA,21",
            "close,date,Stock\n21,2024-01-03,NA\n20,2024-01-02,NA\n11,2024-01-02,C\n10,2024-01-01,C",
-           "Prices\n\ndate;ticker;close\n2024-01-01;C;10,0\n2024-01-02;NA;20\n2024-01-02;C;11\ndate;ticker;close\n"
-           "2024-01-03;NA;21\nTotal;all;",
+           ("Prices\n\ndate;ticker;close\n2024-01-01;C;10,0\n2024-01-02;NA;20\n2024-01-02;C;11\ndate;ticker;close\n"
+            "2024-01-03;NA;21\nTotal;all;"),
            ",,close\n2024-01-01,C,10\n2024-01-02,C,11\n2024-01-02,NA,20\n2024-01-03,NA,21",
            R"([{"t":"2024-01-01","symbol":"C","c":10},{"t":"2024-01-02","symbol":"C","c":11},
                {"t":"2024-01-02","symbol":"NA","c":20},{"t":"2024-01-03","symbol":"NA","c":21}])",
@@ -39,10 +39,10 @@ TEST(Universe, EveryLayoutGivesTheSameSymbols) {
            "Closes,,\n,NA,C\n,USD,USD\n2024-01-03,21,\n2024-01-02,20,11\n2024-01-01,,10",
            "NA,C\n2024-01-01,,10\n2024-01-02,20,11\n2024-01-03,21,",
            ",NA,C,Date\n0,,10,2024-01-01\n1,20,11,2024-01-02\n2,21,,2024-01-03",
-           "Price,Close,Close,Volume,Volume\nTicker,C,NA,C,NA\nDate,,,,\n2024-01-01,10,,5,\n2024-01-02,11,20,5,6\n"
-           "2024-01-03,,21,,6",
-           "Ticker,C,C,NA,NA\nPrice,Close,Volume,Close,Volume\nDate,,,,\n2024-01-01,10,5,,\n2024-01-02,11,5,20,6\n"
-           "2024-01-03,,,21,6",
+           ("Price,Close,Close,Volume,Volume\nTicker,C,NA,C,NA\nDate,,,,\n2024-01-01,10,,5,\n2024-01-02,11,20,5,6\n"
+            "2024-01-03,,21,,6"),
+           ("Ticker,C,C,NA,NA\nPrice,Close,Volume,Close,Volume\nDate,,,,\n2024-01-01,10,5,,\n2024-01-02,11,5,20,6\n"
+            "2024-01-03,,,21,6"),
            "Price,Close,,Volume,\nTicker,C,NA,C,NA\n2024-01-01,10,,5,\n2024-01-02,11,20,5,6\n2024-01-03,,21,,6",
            "Date,Close_C,Close_NA,Volume_C\n2024-01-01,10,,5\n2024-01-02,11,20,5\n2024-01-03,,21,",
            "Index,C.Close,NA.Close\n2024-01-01,10,\n2024-01-02,11,20\n2024-01-03,,21",
@@ -58,6 +58,12 @@ TEST(Universe, AWideTableMayNeedATimeFormat) {
   const std::string text = ",Date,NA,C\n0,45292,,10\n1,45293,20,11";
   EXPECT_THAT(refusal_of([&] { read_symbols_text(text); }), HasSubstr("give --time-format excel"));
   EXPECT_EQ(closes_of(read_symbols_text(text, {.time_format = "excel"})), "C: 10@1 11@2 | NA: 20@2");
+}
+
+TEST(Universe, AColumnThatIsBlankForOneSymbolIsStillItsColumn) {
+  const UniverseReading reading =
+      read_symbols_text("date,symbol,close,entries\n2024-01-01,A,5,1\n2024-01-01,B,5,", {.blanks = "entries=zero"});
+  EXPECT_THAT(reading.universe.symbols()[1].bars.columns().extra.at(0).values, ElementsAre(0));
 }
 
 TEST(Universe, TickersStayTickers) {

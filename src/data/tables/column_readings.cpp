@@ -23,12 +23,11 @@ void add_own_columns(const Layout& layout, const std::vector<OwnColumn>& columns
   SeriesNames names;
   for (std::size_t number = 0; number < columns.size(); ++number) {
     const OwnColumn& own = columns[number];
-    std::vector<double>& values = all_values[number];
     ColumnReading& reading = rows.columns[own.column];
-    if (own.text.count > 0 || !has_value(values)) {
+    if (own.text.count > 0 || !own.has_value) {
       reading = {reading.header, "", own.text.count > 0 ? "text" : "empty"};
       const FrameColumn* typed = layout.rows.typed(own.column);
-      if (has_value(values) || (typed != nullptr && !typed->numbers.empty()))
+      if (own.has_value || (typed != nullptr && !typed->numbers.empty()))
         log.harmless(own.text, "the column is left out");
       continue;
     }
@@ -38,7 +37,7 @@ void add_own_columns(const Layout& layout, const std::vector<OwnColumn>& columns
     } else {
       reading = {reading.header, name, "numbers"};
     }
-    rows.extra.push_back({name, std::move(values)});
+    rows.extra.push_back({name, std::move(all_values[number])});
   }
 }
 

@@ -12,6 +12,7 @@ namespace backsweep::data {
 struct OwnColumn {
   std::size_t column;
   FaultyRows text;
+  bool has_value = false;  ///< For any symbol, so that those of one table have the same columns.
 };
 
 /// A role whose column is all blank is taken out of the rows.

@@ -244,6 +244,7 @@ class TableReader {
       if (own.text.count > 0) continue;
       if (double value = 0; read_value(record, own.column, value) || read_flag(record[own.column], value)) {
         part.own[number].push_back(value);
+        own.has_value |= !std::isnan(value);
       } else if (is_wide_) {
         not_prices_.add(record.place, [&] { return not_a_number(layout_.label(own.column), record, own.column); });
         part.own[number].push_back(std::nan(""));
