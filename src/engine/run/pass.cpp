@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "engine/select/large_vector.h"
+#include "core/large_vector.h"
 
 namespace backsweep {
 

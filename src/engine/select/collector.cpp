@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "backsweep/sweep.h"
+#include "core/large_vector.h"
 #include "core/spelling.h"
-#include "engine/select/large_vector.h"
 #include "engine/select/rows.h"
 #include "engine/setup/names.h"
 

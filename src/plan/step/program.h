@@ -73,9 +73,12 @@ enum class Walk : std::uint8_t {
 /// An order has a 16-bit number for each symbol at most, and this after its last if it is shorter.
 inline constexpr std::uint16_t kEndOfOrder = 0xffff;
 
+/// A symbol is mostly held for several times, whose prices then share a line of the cache.
+inline constexpr int kTimesOfABlock = 8;
+
 enum class SymbolValue : std::uint8_t {
   kNumber,
-  kTableNow,  ///< The table `slot`, by time and then symbol.
+  kTableNow,  ///< The table `slot`, by blocks of kTimesOfABlock, then symbol, then time.
   kTable,     ///< The table `slot`, by symbol.
   /// The row's input `slot`, by decision and then symbol. Flags are by 64 decisions, with a word for each symbol.
   kInputNow,

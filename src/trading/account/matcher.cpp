@@ -254,7 +254,25 @@ class Matcher {
   Variable<double> latest_level_;
 };
 
+void fill_at_market(const TradingRules& rules, OrderBook& book, const Bar& bar, bool is_at_close) {
+  const auto standing = [&] {
+    return those_of(book.standing(bar),
+                    [&](const Order& order) { return fills_at_close(rules, order) == is_at_close; });
+  };
+  const Number price = is_at_close ? bar.close : bar.open;
+  plan::recorded::repeat(any_stands(standing()), [&] {
+    const Orders orders = standing();
+    book.fill(orders, first_in_turn(rules, bar, orders, price).number,
+              {.bar = bar, .is_at_close = is_at_close, .price = price});
+    return any_stands(standing());
+  });
+}
+
 void match(const TradingRules& rules, Account& account, OrderBook& book, Score& score, const Bar& bar) {
+  if (std::ranges::all_of(standing_in_bar(rules, book, bar), &Order::is_market)) {
+    fill_at_market(rules, book, bar, false);
+    return account.hold_through(bar);
+  }
   Flag has_work = false;
   for (const Order& order : standing_in_bar(rules, book, bar)) {
     const Flag applies = order.is_market() || !is_exit(order.verb) || account.holds(order.side());
@@ -267,18 +285,7 @@ void match(const TradingRules& rules, Account& account, OrderBook& book, Score& 
 }  // namespace
 
 void fill_at_close(const TradingRules& rules, OrderBook& book, const Bar& bar) {
-  const auto standing = [&] {
-    return those_of(book.standing(bar), [&](const Order& order) { return fills_at_close(rules, order); });
-  };
-  Flag has_work = false;
-  for (const Order& order : standing()) has_work = has_work || order.stands;
-  plan::recorded::repeat(has_work, [&] {
-    const Orders orders = standing();
-    const Choice choice = first_in_turn(rules, bar, orders, bar.close);
-    when(choice.is_made,
-         [&] { book.fill(orders, choice.number, {.bar = bar, .is_at_close = true, .price = bar.close}); });
-    return choice.is_made;
-  });
+  fill_at_market(rules, book, bar, true);
 }
 
 void run_bar(const TradingRules& rules, const PriceReader& prices, int bars_on, Account& account, OrderBook& book,

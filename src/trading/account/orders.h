@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "language/program.h"
 #include "trading/account/bar.h"
 
@@ -46,6 +48,12 @@ inline Order whole_exit(Side side, OrderKind kind, ExitReason reason, Flag stand
           .unit = Amount::kShare,
           .stands = stands,
           .amount = 1};
+}
+
+inline Flag any_stands(const std::vector<Order>& orders) {
+  Flag any = false;
+  for (const Order& order : orders) any = any || order.stands;
+  return any;
 }
 
 /// A stop or a target as the strategy gave it.

@@ -22,6 +22,15 @@ class Group {
  public:
   Group(std::span<const int> rows, std::size_t window, int width) : rows_(rows), window_(window), width_(width) {}
 
+  /// Of its symbols' variables.
+  std::size_t bytes(const PortfolioFeed& feed) const {
+    const plan::StepProgram& steps = feed.program_of(feed.plan().rows()[rows_.front()]).steps;
+    return LargeBlock::room(sizeof(double) * feed.plan().joint().symbols().size() * steps.symbol_variables * width_);
+  }
+  void take_memory(const PortfolioFeed& feed, LargeBlock& block) {
+    variables_ = reinterpret_cast<double*>(block.take(bytes(feed)));
+  }
+
   std::size_t size() const { return rows_.size(); }
 
   void run(const PortfolioFeed& feed, const trading::account::Runs& runs, const Kernels& kernels,
@@ -34,7 +43,6 @@ class Group {
     if (!accounts_) {
       accounts_.emplace(runs, program, span, rows_.size(), width_,
                         [&](std::size_t row) { return std::span(rows[rows_[row]].constants); });
-      variables_ = aligned(variable_memory_, symbols * program.steps.symbol_variables * width_);
       sets_.resize(words * program.steps.sets);
     }
     StepLanes& lanes = accounts_->lanes;
@@ -51,7 +59,6 @@ class Group {
                      runs.decision_times().counts_before()};
     const Tile tile{.length = feed.plan().joint().calendar().bars().size()};
     kernels.run_steps(lanes, tile, aligned(memory.registers, lanes.codes->registers() * kRegisterSize));
-    if (feed.end_time() >= span.end) variable_memory_ = {};
   }
 
   void report(const PortfolioFeed& feed, std::span<const std::uint32_t> numbers, const RunEnded& run_ended) const {
@@ -67,10 +74,28 @@ class Group {
   std::size_t window_;
   int width_;
   std::optional<AccountLanes> accounts_;
-  std::vector<double> variable_memory_;
   double* variables_ = nullptr;
   std::vector<std::uint64_t> sets_;
 };
+
+/// The rows that can run side by side. They walk every symbol that any of them holds, so neighbours should trade alike:
+/// where the inputs change, the other parameters turn back rather than start again.
+std::vector<std::vector<int>> rows_alike(const plan::PortfolioPlan& plan) {
+  std::map<std::pair<int, int>, std::vector<int>> by_key;
+  for (int number = 0; const plan::PortfolioRow& row : plan.rows())
+    by_key[{row.program, row.order}].push_back(number++);
+  std::vector<std::vector<int>> all;
+  for (auto& [key, rows] : by_key) {
+    bool is_reversed = false;
+    for (auto first = rows.begin(), end = first; first != rows.end(); first = end) {
+      end = std::find_if(first, rows.end(),
+                         [&](int row) { return plan.rows()[row].warm_up != plan.rows()[*first].warm_up; });
+      if (std::exchange(is_reversed, !is_reversed)) std::reverse(first, end);
+    }
+    all.push_back(std::move(rows));
+  }
+  return all;
+}
 
 }  // namespace
 
@@ -81,16 +106,18 @@ void run_portfolios(const Job& job, const Batch& batch, const trading::account::
   tbb::enumerable_thread_specific<ThreadMemory> memory;
   feed_in_parts(
       job, batch, runs, kernels, kMostRunBytes, [&](PortfolioFeed& feed, std::span<const std::uint32_t> numbers) {
-        std::map<std::pair<int, int>, std::vector<int>> alike;
-        for (int number = 0; const plan::PortfolioRow& row : feed.plan().rows())
-          alike[{row.program, row.order}].push_back(number++);
+        const std::vector<std::vector<int>> alike = rows_alike(feed.plan());
         std::vector<Group> groups;
-        for (const auto& [key, rows] : alike) {
+        for (const std::vector<int>& rows : alike) {
           for (std::size_t first = 0; first < rows.size(); first += width) {
             for (std::size_t window = 0; window < batch.windows.size(); ++window)
               groups.emplace_back(std::span(rows).subspan(first, std::min(width, rows.size() - first)), window, width);
           }
         }
+        std::size_t bytes = 0;
+        for (const Group& group : groups) bytes += group.bytes(feed);
+        LargeBlock variables(bytes);
+        for (Group& group : groups) group.take_memory(feed, variables);
         while (feed.advance()) {
           tbb::parallel_for(std::size_t{0}, groups.size(), [&](std::size_t group) {
             groups[group].run(feed, runs, kernels, memory.local());

@@ -28,6 +28,7 @@ PortfolioFeed::PortfolioFeed(const Job& job, const trading::account::Runs& runs,
       stretch_(stretch_for(filler_.bytes_per_time() + cells_.bytes_per_time())),
       last_end_(std::ranges::max(runs.spans(), {}, &Window::end).end) {
   if (job.stretch > 0) stretch_ = job.stretch;
+  filler_.reserve(stretch_);
   for (const plan::StepProgram& decisions : plan.programs()) programs_.push_back(&runs.program_for(decisions));
 }
 
@@ -99,6 +100,7 @@ std::vector<double> evaluate_portfolio(const Job& job, std::span<const double> p
   for (const Listing& symbol : symbols) starts.push_back(starts.back() + symbol.size());
   std::vector<double> values(starts.back(), std::numeric_limits<double>::quiet_NaN());
   const int stretch = job.stretch > 0 ? job.stretch : stretch_for(filler.bytes_per_time());
+  filler.reserve(stretch);
   for (int first = 0; first < job.market.bars().size(); first += stretch) {
     const int end = std::min(first + stretch, job.market.bars().size());
     filler.advance(end);

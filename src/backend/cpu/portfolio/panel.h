@@ -19,13 +19,17 @@ class Panel {
 
   std::size_t bytes_for(std::size_t rows) const { return (rows / rows_per_line_ + 1) * line_bytes_; }
 
+  /// Before any rows. It takes memory of its own only if they outgrow this.
+  void lend(std::span<std::byte> memory) { bytes_ = memory; }
+
   /// Makes room for the rows before `end`.
   void reach(int end) {
     end_line_ = std::max(end_line_, (end + rows_per_line_ - 1) / rows_per_line_);
     const std::size_t bytes = (end_line_ - first_line_) * line_bytes_;
-    // Stretches differ a little in length, and doubling would waste too much.
-    if (bytes > bytes_.capacity()) bytes_.reserve(bytes + bytes / 8);
-    if (bytes > bytes_.size()) bytes_.resize(bytes);
+    if (bytes <= bytes_.size()) return;
+    std::vector<std::byte> larger(bytes + bytes / 8);
+    std::ranges::copy(bytes_, larger.begin());
+    bytes_ = own_bytes_ = std::move(larger);
   }
 
   void drop_before(int row) {
@@ -43,7 +47,7 @@ class Panel {
 
   /// The rows that are kept, up to `end`.
   std::span<const std::byte> up_to(int end) const {
-    return std::span(bytes_).first(((end + rows_per_line_ - 1) / rows_per_line_ - first_line_) * line_bytes_);
+    return bytes_.first(((end + rows_per_line_ - 1) / rows_per_line_ - first_line_) * line_bytes_);
   }
 
  private:
@@ -55,7 +59,8 @@ class Panel {
   std::size_t line_bytes_;
   int first_line_ = 0;
   int end_line_ = 0;
-  std::vector<std::byte> bytes_;
+  std::span<std::byte> bytes_;
+  std::vector<std::byte> own_bytes_;
 };
 
 }  // namespace backsweep::cpu

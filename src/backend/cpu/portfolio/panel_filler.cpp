@@ -15,12 +15,15 @@ int strip_symbols(int symbols) {
   return wanted < kMaxLanes / 2 ? std::max(wanted, 1) : round_up(wanted, kMaxLanes);
 }
 
-std::size_t bytes_of(const Panels& panels, int times) {
-  const std::size_t all = panels.times().counts_before().size() - 1;
+/// For so many times, on average.
+std::size_t bytes_of(const Panels& panels, plan::PanelId id, std::size_t times) {
+  const auto all = static_cast<int>(panels.times().counts_before().size()) - 1;
+  return LargeBlock::room(panels[id].bytes_for(panels.rows_before(id.source, all) * times / all + 1));
+}
+
+std::size_t bytes_of(const Panels& panels, std::size_t times) {
   std::size_t bytes = 0;
-  panels.for_each([&](plan::PanelId id) {
-    bytes += panels[id].bytes_for(panels.rows_before(id.source, static_cast<int>(all)) * std::size_t{1} * times / all);
-  });
+  panels.for_each([&](plan::PanelId id) { bytes += bytes_of(panels, id, times); });
   return bytes;
 }
 
@@ -64,6 +67,17 @@ std::size_t PanelFiller::bytes_for(plan::PortfolioPlan& plan, const plan::Decisi
 std::size_t PanelFiller::bytes_per_time() const {
   constexpr int kManyTimes = 1 << 16;
   return bytes_of(panels_, kManyTimes) / kManyTimes;
+}
+
+void PanelFiller::reserve(int stretch) {
+  // Each stage overshoots by up to a word, and a stretch may begin inside one.
+  const int times =
+      std::min(stretch + 64 * (panels_.plan().stages() + 1), panels_.plan().joint().calendar().bars().size());
+  memory_.emplace(bytes_of(panels_, times));
+  panels_.for_each([&](plan::PanelId id) {
+    const std::size_t bytes = bytes_of(panels_, id, times);
+    panels_[id].lend({memory_->take(bytes), bytes});
+  });
 }
 
 void PanelFiller::advance(int end_time) {

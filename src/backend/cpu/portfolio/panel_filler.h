@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backend/cpu/portfolio/cross_sections.h"
+#include "backend/cpu/portfolio/large_block.h"
 #include "backend/cpu/portfolio/symbol_columns.h"
 
 namespace backsweep::cpu {
@@ -23,6 +24,8 @@ class PanelFiller {
   static std::size_t bytes_for(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, int stretch);
   std::size_t bytes_per_time() const;
 
+  /// Before the first stretch.
+  void reserve(int stretch);
   /// The panels then begin where the last stretch ended.
   void advance(int end_time);
   Panels& panels() { return panels_; }
@@ -36,6 +39,7 @@ class PanelFiller {
 
   void advance_stage(int stage, int end_time);
 
+  std::optional<LargeBlock> memory_;
   Panels panels_;
   int symbols_;
   std::vector<Strip> strips_;

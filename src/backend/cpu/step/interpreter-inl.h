@@ -48,18 +48,17 @@ HWY_INLINE void read_of_symbol(const BoundInstruction& instruction, int count, c
   const plan::SymbolValue kind = instruction.subject->symbol_value();
   const SymbolPlace& place = walk.place();
   const bool is_flag = instruction.subject->is_flag;
-  const std::int64_t first = is_flag             ? place.flag_item
-                             : kind == kTableNow ? place.table_item
-                             : kind == kInputNow ? place.input_item
-                                                 : 0;
+  const std::int64_t item = kind == kTableNow ? place.table_item + walk.symbol() * plan::kTimesOfABlock
+                                              : walk.symbol() + (is_flag             ? place.flag_item
+                                                                 : kind == kInputNow ? place.input_item
+                                                                                     : 0);
   for (int lane = 0; lane < count; ++lane) {
     if (kind == kNumber) {
       instruction.out[lane] = static_cast<double>(walk.symbol());
       continue;
     }
     std::uint64_t word = 0;
-    std::memcpy(&word, (kind < kInputNow ? instruction.table : instruction.inputs[lane].column) + first + walk.symbol(),
-                sizeof(word));
+    std::memcpy(&word, (kind < kInputNow ? instruction.table : instruction.inputs[lane].column) + item, sizeof(word));
     instruction.out[lane] = std::bit_cast<double>(is_flag ? 0 - (word << place.flag_shift >> 63) : word);
   }
 }

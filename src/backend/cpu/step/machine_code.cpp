@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <deque>
+#include <optional>
 #include <stdexcept>
 
 #include "backend/cpu/step/symbol_assembler.h"
@@ -22,6 +23,20 @@ constexpr std::size_t kMostBytesOfAStep = 512;
 // The first two vectors hold what an instruction needs for a moment, and the others hold steps.
 constexpr int kSpareVectors = 2;
 
+/// Some variables that a walk of every lane's set adds to. Each symbol would wait for their cells, so they take the
+/// last vectors.
+std::vector<StepId> find_sums(const plan::StepProgram& program) {
+  constexpr std::size_t kMostSums = 3;
+  std::vector<StepId> sums;
+  for (const Step& step : program.steps) {
+    if (step.op == StepOp::kAssign && step.in[2] != kNoStep && program.steps[step.in[2]].walk() == plan::Walk::kSet &&
+        program.steps[step.in[0]].op == StepOp::kVariable && sums.size() < kMostSums &&
+        std::ranges::count(sums, step.in[0]) == 0)
+      sums.push_back(step.in[0]);
+  }
+  return sums;
+}
+
 // The arguments stay where they arrive: the frame in rdi, the bar in rsi, the end in rdx and the origin in rcx.
 class Compiler final : public MachineCode, private SymbolAssembler, private VectorRegisters::Memory {
  public:
@@ -30,7 +45,8 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
         steps_(program.steps),
         is_shared_(is_shared),
         is_unchanging_(plan::find_unchanging(program)),
-        registers_(program, vector_count() - kSpareVectors, *this) {
+        sums_(find_sums(program)),
+        registers_(program, vector_count() - kSpareVectors - static_cast<int>(sums_.size()), *this) {
     find_joined();
     prepare = getCurr<decltype(prepare)>();
     write_preparation();
@@ -50,13 +66,19 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
   Address cell_of(StepId id) const { return own_cell(registers_.is_read_in_place(id) ? steps_[id].in[0] : id); }
 
   Vector step_vector(int number) const { return vector(kSpareVectors + number); }
+  Vector sum_vector(std::ptrdiff_t number) const { return vector(vector_count() - 1 - static_cast<int>(number)); }
+  std::optional<Vector> register_of(StepId id) const {
+    if (const int held = registers_.holding(id); held >= 0) return step_vector(held);
+    const auto sum = std::ranges::find(sums_, registers_.is_read_in_place(id) ? steps_[id].in[0] : id);
+    return sum == sums_.end() ? std::nullopt : std::optional(sum_vector(sum - sums_.begin()));
+  }
   void save(StepId id, const Vector& from) { vmovapd(own_cell(id), from); }
   void save(StepId id, int from) override { save(id, step_vector(from)); }
   void restore(StepId id, int to) override { vmovapd(step_vector(to), cell_of(id)); }
 
   /// The register that holds a step, or else `otherwise`, loaded with it.
   Vector in_register(StepId id, const Vector& otherwise) {
-    if (const int held = registers_.holding(id); held >= 0) return step_vector(held);
+    if (const auto held = register_of(id)) return *held;
     vmovapd(otherwise, cell_of(id));
     return otherwise;
   }
@@ -64,8 +86,8 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
   /// Calls `use` with a step's register or, failing that, its cell.
   template <class Use>
   void anywhere(StepId id, Use use) {
-    const int held = registers_.holding(id);
-    held >= 0 ? use(step_vector(held)) : use(cell_of(id));
+    const auto held = register_of(id);
+    held ? use(*held) : use(cell_of(id));
   }
 
   void write_preparation() {
@@ -85,6 +107,7 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
   void write_loop(const plan::StepProgram& program) {
     if (program.walks_symbols()) save_callers_registers();
     registers_.load_carried();
+    for (int sum = 0; sum < std::ssize(sums_); ++sum) vmovapd(sum_vector(sum), own_cell(sums_[sum]));
     align(32);
     const Xbyak::Label next_bar = L();
     if (program.has_statements()) find_table_bars();
@@ -109,6 +132,7 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
     cmp(rsi, rdx);
     jl(next_bar, T_NEAR);
     registers_.save_carried();
+    for (int sum = 0; sum < std::ssize(sums_); ++sum) save(sums_[sum], sum_vector(sum));
     if (program.walks_symbols()) restore_callers_registers();
     vzeroupper();
     ret();
@@ -160,7 +184,8 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
       const Vector before = in_register(step.in[0], first_), applies = in_register(step.in[2], second_);
       anywhere(step.in[1], [&](const auto& chosen) { select(first_, applies, chosen, before); });
     }
-    save(step.in[0], value);
+    const auto held = register_of(step.in[0]);
+    held ? copy(*held, value) : save(step.in[0], value);
     if (const Step& variable = steps_[step.in[0]]; variable.makes_a_set())
       mark(static_cast<int>(variable.bits) - 1, value);
   }
@@ -318,7 +343,7 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
       case StepOp::kIf:
         if (c == kNoStep) return copy(out, in_register(a, out));
         return anywhere(c, [&, own = in_register(a, first_)](const auto& outer) { vandpd(out, own, outer); });
-      case StepOp::kRead: return vmovapd(out, cell_of(a));
+      case StepOp::kRead:
       case StepOp::kCopy: return copy(out, in_register(a, out));
       case StepOp::kAdd: return BACKSWEEP_BINARY(vaddpd);
       case StepOp::kSubtract: return BACKSWEEP_BINARY(vsubpd);
@@ -385,6 +410,7 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
   std::vector<bool> is_shared_;
   std::vector<bool> is_unchanging_;
   std::vector<bool> joins_next_;
+  std::vector<StepId> sums_;
   VectorRegisters registers_;
 };
 

@@ -33,11 +33,10 @@ class SymbolAssembler : protected VectorAssembler {
     block.walk() == plan::Walk::kSet ? walk_set(block.slot, next, end) : walk_order(block.slot, next, end);
     imul(r12, rbx, static_cast<int>(variables_ * cell_bytes()));
     add(r12, field(offsetof(SymbolPlace, variables)));
-    for (const auto& [item, offset] :
-         {std::pair(r15, offsetof(SymbolPlace, table_item)), {rbp, offsetof(SymbolPlace, input_item)}}) {
-      mov(item, field(offset));
-      add(item, rbx);
-    }
+    mov(r15, field(offsetof(SymbolPlace, table_item)));
+    lea(r15, ptr[r15 + rbx * plan::kTimesOfABlock]);
+    mov(rbp, field(offsetof(SymbolPlace, input_item)));
+    add(rbp, rbx);
   }
 
   /// Puts the symbol in a set if the flag holds in any lane, and otherwise takes it out.

@@ -25,7 +25,8 @@ struct SymbolStretch {
   void move_to(int time) {
     const int decision = decisions_before[time], first = decisions_before[first_time];
     place.flag_shift = 63 - decision % 64;
-    place.table_item = (time - first_time) * place.symbols;
+    const int in_block = (time - first_time) % plan::kTimesOfABlock;
+    place.table_item = (time - first_time - in_block) * place.symbols + in_block;
     place.input_item = (decision - first) * place.symbols;
     place.flag_item = (decision / 64 - first / 64) * place.symbols;
   }

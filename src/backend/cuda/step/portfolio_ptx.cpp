@@ -24,7 +24,8 @@ class PortfolioPrinter : private PtxWriter {
     load_argument("u64", "a", offsetof(PortfolioArguments, decisions_before));
     line("mad.wide.u32 %b, %bar, 4, %a; ld.global.nc.u32 %decision, [%b];");
     line("mad.wide.u32 %b, %first_time, 4, %a; ld.global.nc.u32 %j, [%b];");
-    line("sub.u32 %i, %bar, %first_time; mul.lo.u32 %table_item, %i, %symbols;");
+    line("sub.u32 %i, %bar, %first_time; rem.u32 %table_item, %i, {};", plan::kTimesOfABlock);
+    line("sub.u32 %i, %i, %table_item; mad.lo.u32 %table_item, %i, %symbols, %table_item;");
     line("sub.u32 %i, %decision, %j; mul.lo.u32 %input_item, %i, %symbols;");
     line("shr.u32 %i, %decision, 6; shr.u32 %j, %j, 6; sub.u32 %i, %i, %j; mul.lo.u32 %flag_item, %i, %symbols;");
     for (StepId id = 0; id < std::ssize(program().steps); ++id) {
@@ -123,7 +124,8 @@ class PortfolioPrinter : private PtxWriter {
                                    : kind == SymbolValue::kTableNow ? "%table_item"
                                    : kind == SymbolValue::kInputNow ? "%input_item"
                                                                     : "0";
-    line("add.u32 %i, %symbol, {}; mad.wide.u32 %a, %i, 8, %a;", first);
+    line("mad.lo.u32 %i, %symbol, {}, {}; mad.wide.u32 %a, %i, 8, %a;",
+         kind == SymbolValue::kTableNow ? plan::kTimesOfABlock : 1, first);
     if (!step.is_flag) return line("ld.global.nc.f64 %v{}, [%a];", id);
     line("ld.global.nc.u64 %a, [%a]; and.b32 %i, %decision, 63; shr.u64 %a, %a, %i; and.b64 %a, %a, 1;");
     line("setp.ne.u64 %f{}, %a, 0;", id);

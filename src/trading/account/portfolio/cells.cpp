@@ -4,19 +4,21 @@
 #include <limits>
 #include <numeric>
 
+#include "core/large_vector.h"
+
 namespace backsweep::trading::account {
 namespace {
 
-// So many symbols fill a line of the cache at each time.
-constexpr int kBlockSymbols = 8;
+using plan::kTimesOfABlock;
 
 constexpr std::size_t index_of(Table table) { return static_cast<std::size_t>(table); }
 
 /// A table's values on some of a market's own bars. They may be written to `scratch`.
 std::span<const double> values_of(Table table, const Market& market, int first, int end, std::vector<double>& scratch) {
-  scratch.assign(end - first, table == Table::kAdjustment ? 1 : 0);
-  const auto part_of = [&](std::span<const double> all) {
-    return all.empty() ? std::span<const double>(scratch) : all.subspan(first, end - first);
+  const auto part_of = [&](std::span<const double> all) -> std::span<const double> {
+    if (!all.empty()) return all.subspan(first, end - first);
+    scratch.assign(end - first, table == Table::kAdjustment ? 1 : 0);
+    return scratch;
   };
   switch (table) {
     case Table::kFinerOpen: return part_of(market.bars().values(series::kOpen));
@@ -26,10 +28,14 @@ std::span<const double> values_of(Table table, const Market& market, int first, 
     case Table::kFinerLow: return part_of(market.bars().values(series::kLow));
     case Table::kClose:
     case Table::kFinerClose: return part_of(market.bars().values(series::kClose));
-    case Table::kScale: return market.allows_negative() ? part_of(market.bars().scale(series::kClose)) : scratch;
+    case Table::kScale:
+      return part_of(market.allows_negative() ? market.bars().scale(series::kClose) : std::span<const double>());
     case Table::kAdjustment: return part_of(market.adjustment());
     case Table::kFundingInBar: return part_of(market.funding_in_bar());
     case Table::kFundingDue: return part_of(market.funding());
+    default: scratch.assign(end - first, 0);
+  }
+  switch (table) {
     case Table::kFundedBefore:
       for (int bar = std::max(first, 1); bar < end && !market.funding_in_bar().empty(); ++bar)
         scratch[bar - first] = market.funding_in_bar()[bar - 1];
@@ -136,10 +142,12 @@ void Cells::move_to(int first, int end) {
   end_ = end;
   const auto make_room = [&](Table table, std::size_t count) {
     std::vector<double>& values = values_[index_of(table)];
+    if (count > values.capacity()) reserve_large(values = {}, count);
     values.resize(std::max(values.size(), count));
     all_[index_of(table)] = std::span(values).first(count);
   };
-  for (const Table table : by_cell_) make_room(table, symbols_.size() * (end - first));
+  const int blocks = (end - first + kTimesOfABlock - 1) / kTimesOfABlock;
+  for (const Table table : by_cell_) make_room(table, symbols_.size() * blocks * kTimesOfABlock);
   if (!is_magnified_) {
     std::copy_n(&all_[index_of(Table::kHigh)], 3, &all_[index_of(Table::kFinerHigh)]);
     return;
@@ -154,15 +162,16 @@ void Cells::move_to(int first, int end) {
 }
 
 void Cells::fill(int first_symbol, int end_symbol) {
-  for (int first = first_symbol; first < end_symbol; first += kBlockSymbols)
-    fill_block(first, std::min(kBlockSymbols, end_symbol - first));
-  for (int symbol = first_symbol; symbol < end_symbol && is_magnified_; ++symbol) fill_finer(symbol);
+  std::vector<double> scratch;
+  for (int symbol = first_symbol; symbol < end_symbol; ++symbol) {
+    fill_cells(symbol, scratch);
+    if (is_magnified_) fill_finer(symbol, scratch);
+  }
 }
 
-void Cells::fill_finer(int symbol) {
+void Cells::fill_finer(int symbol, std::vector<double>& scratch) {
   const Market& market = *symbols_[symbol].market;
   const auto [first, end] = bars_of(symbols_[symbol]);
-  std::vector<double> scratch;
   for (const Table table : by_finer_bar_) {
     std::ranges::copy(
         values_of(table, market.finer(), market.finer_starts()[first], market.finer_starts()[end], scratch),
@@ -170,37 +179,39 @@ void Cells::fill_finer(int symbol) {
   }
 }
 
-void Cells::fill_block(int first_symbol, int count) {
-  const std::span<const Listing> block = symbols_.subspan(first_symbol, count);
-  const std::size_t times = end_ - first_;
-  // By time, then symbol: which of its `bars_of` it shows. Before a listing that is the first, which nothing reads.
-  std::vector<int> shown(times * count);
-  std::vector<char> has_bar(times * count);
-  for (int own = 0; own < count; ++own) {
-    const auto [first, end] = bars_of(block[own]);
-    auto run = std::prev(std::ranges::upper_bound(block[own].runs, first, {}, &BarRun::bar));
-    for (int time = first_, latest = first; time < end_; ++time) {
-      if (time >= run->time + run->count && std::next(run) != block[own].runs.end()) ++run;
-      const bool has = time >= run->time && time < run->time + run->count;
-      if (has) latest = run->bar + (time - run->time);
-      shown[(time - first_) * count + own] = latest - first;
-      has_bar[(time - first_) * count + own] = has ? 1 : 0;
-    }
-  }
-  std::array<std::vector<double>, kBlockSymbols> scratch;
+void Cells::fill_cells(int symbol, std::vector<double>& scratch) {
+  const Listing& listing = symbols_[symbol];
+  const auto [first, end] = bars_of(listing);
+  const std::size_t block_size = symbols_.size() * kTimesOfABlock;
   for (const Table table : by_cell_) {
-    std::array<const double*, kBlockSymbols> from{};
-    for (int own = 0; own < count; ++own) {
-      const auto [first, end] = bars_of(block[own]);
-      from[own] = values_of(table, *block[own].market, first, end, scratch[own]).data();
-      if (table != Table::kFirstFiner && table != Table::kLastFiner) continue;
-      for (double& finer : scratch[own]) finer += static_cast<double>(finer_places_[first_symbol + own]);
+    const double* const values = values_of(table, *listing.market, first, end, scratch).data();
+    if (table == Table::kFirstFiner || table == Table::kLastFiner) {
+      for (double& finer : scratch) finer += static_cast<double>(finer_places_[symbol]);
     }
-    double* cells = values_[index_of(table)].data() + first_symbol;
-    for (std::size_t time = 0, at = 0; time < times; ++time, cells += symbols_.size()) {
-      for (int own = 0; own < count; ++own, ++at)
-        cells[own] = table == Table::kOwnBar && has_bar[at] == 0 ? -1 : from[own][shown[at]];
+    double* const cells = &values_[index_of(table)][std::size_t{1} * symbol * kTimesOfABlock];
+    std::size_t done = 0;
+    // With a step of 0 it repeats one value.
+    const auto write_up_to = [&](int time, const double* from, int step) {
+      const auto last = static_cast<std::size_t>(std::clamp(time, first_, end_) - first_);
+      while (done < last) {
+        double* const to = cells + done / kTimesOfABlock * block_size + done % kTimesOfABlock;
+        const bool is_whole_block = step == 1 && done % kTimesOfABlock == 0 && done + kTimesOfABlock <= last;
+        is_whole_block ? void(std::copy_n(from, kTimesOfABlock, to)) : void(*to = *from);
+        done += is_whole_block ? kTimesOfABlock : 1;
+        from += is_whole_block ? kTimesOfABlock : step;
+      }
+    };
+    // Before a listing that is its first bar, which nothing reads.
+    static constexpr double kNoBar = -1;
+    const auto latest_before = [&](int bar) {
+      return table == Table::kOwnBar ? &kNoBar : values + (std::max(bar - 1, first) - first);
+    };
+    auto run = std::prev(std::ranges::upper_bound(listing.runs, first, {}, &BarRun::bar));
+    for (; run != listing.runs.end() && run->bar < end; ++run) {
+      write_up_to(run->time, latest_before(run->bar), 0);
+      write_up_to(run->time + run->count, values + (std::max(run->bar, first) - first), 1);
     }
+    write_up_to(end_, latest_before(end), 0);
   }
 }
 

@@ -27,8 +27,8 @@ class Cells {
  private:
   /// The bars that a symbol's cells show, from the latest before these times.
   std::pair<int, int> bars_of(const Listing& symbol) const;
-  void fill_finer(int symbol);
-  void fill_block(int first_symbol, int count);
+  void fill_finer(int symbol, std::vector<double>& scratch);
+  void fill_cells(int symbol, std::vector<double>& scratch);
 
   std::span<const Listing> symbols_;
   bool is_magnified_;

@@ -74,10 +74,4 @@ void WaitingOrders::clear() {
   for (Waiting& each : waiting_) each.stands = false;
 }
 
-Flag any_stands(const std::vector<Order>& orders) {
-  Flag any = false;
-  for (const Order& order : orders) any = any || order.stands;
-  return any;
-}
-
 }  // namespace backsweep::trading::account

@@ -52,6 +52,4 @@ class WaitingOrders {
   KeptNumber stop_loss_, take_profit_, trailing_stop_, max_bars_;
 };
 
-Flag any_stands(const std::vector<Order>& orders);
-
 }  // namespace backsweep::trading::account
