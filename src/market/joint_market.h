@@ -51,6 +51,10 @@ class JointMarket {
   bool ends_early(const Listing& symbol) const {
     return symbol.time_of(symbol.size() - 1) + 1 < calendar_->bars().size();
   }
+  /// The number of times for a bar past its last.
+  int time_or_never(const Listing& symbol, int bar) const {
+    return bar < symbol.size() ? symbol.time_of(bar) : calendar_->bars().size();
+  }
 
   std::span<const SeriesInfo> series() const { return symbols_.front().market->series(); }
   /// Those that are flags in every symbol.

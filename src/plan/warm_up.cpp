@@ -25,9 +25,10 @@ int first_in_portfolio(const Program& program, const JointMarket& joint, std::sp
   }
   plan.finish();
   if (differs) return plan.first_decision(plan.rows().front());
-  const auto bar = static_cast<int>(plan.first_bars()[plan.first_bars_of(plan.rows().front()).front()][longest]);
+  const auto time = static_cast<int>(plan.first_bars()[plan.first_bars_of(plan.rows().front()).front()][longest]);
+  const int bar = symbols[longest].bars_before(time);
   int first = joint.calendar().bars().size();
-  for (const Listing& symbol : symbols) first = bar < symbol.size() ? std::min(first, symbol.time_of(bar)) : first;
+  for (const Listing& symbol : symbols) first = std::min(first, joint.time_or_never(symbol, bar));
   return first;
 }
 

@@ -91,10 +91,10 @@ class PortfolioPlan {
 
   /// As in StepOp::kFirstBar: by slot, a number into `first_bars`.
   const std::vector<int>& first_bars_of(const PortfolioRow& row) const { return first_bars_of_[row.warm_up]; }
-  /// Each has a bar for each symbol.
+  /// Each has a bar for each symbol. Those of the first slot are times, or the number of times for never.
   const std::vector<std::vector<double>>& first_bars() const { return first_bars_; }
   /// The first time at which some symbol decides; the number of times if none does.
-  int first_decision(const PortfolioRow& row) const { return first_times_[first_bars_of(row).front()]; }
+  int first_decision(const PortfolioRow& row) const { return first_decisions_[row.warm_up]; }
 
  private:
   class Builder;
@@ -109,9 +109,9 @@ class PortfolioPlan {
   std::vector<ExprId> decision_inputs_;
   std::vector<ExprId> decision_members_;
   std::vector<WarmUpCase> warm_ups_;
-  std::vector<std::vector<int>> first_bars_of_;  // By warm-up.
+  std::vector<std::vector<int>> first_bars_of_;  // By warm-up, like the next.
+  std::vector<int> first_decisions_;
   std::vector<std::vector<double>> first_bars_;
-  std::vector<int> first_times_;  // Of each of those.
 };
 
 }  // namespace backsweep::plan

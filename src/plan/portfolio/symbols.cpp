@@ -95,19 +95,14 @@ void PortfolioPlan::finish() {
         if (expr.group >= 0 && program_.groups[expr.group].begin == id) (*++cycle)[symbol] = firsts[id];
         latest = std::max(latest, firsts[id]);
       }
-      by_slot.front()[symbol] = latest;
+      by_slot.front()[symbol] = joint_.time_or_never(symbols[symbol], latest);
     }
+    first_decisions_.push_back(static_cast<int>(std::ranges::min(by_slot.front())));
     std::vector<int>& own = first_bars_of_.emplace_back();
     for (std::vector<double>& bars : by_slot) {
       const auto [entry, is_new] = numbers.try_emplace(bars, first_bars_.size());
       own.push_back(entry->second);
       if (is_new) first_bars_.push_back(std::move(bars));
-    }
-  }
-  for (const std::vector<double>& bars : first_bars_) {
-    int& first = first_times_.emplace_back(joint_.calendar().bars().size());
-    for (auto bar = bars.begin(); const Listing& symbol : symbols) {
-      if (const auto own = static_cast<int>(*bar++); own < symbol.size()) first = std::min(first, symbol.time_of(own));
     }
   }
 }

@@ -23,7 +23,8 @@ enum class StepOp : std::uint8_t {
   kBar,       ///< This bar's number.
   kTable,     ///< The table `slot`, which all rows share, at this bar, or with `bits` of 1 at the next if there is one.
   kAccount,   ///< The AccountValue `slot`. A price is a when nothing is held. The account replaces it before a run.
-  /// In a portfolio, the symbol's first bar of decisions, or of their cycle number `slot`, from 1. Likewise replaced.
+  /// In a portfolio, the time of the symbol's first decision, or the first bar of its cycle number `slot`, from 1.
+  /// Likewise replaced.
   kFirstBar,
   /// A kVariable of which each symbol has its own, which starts as 0. Only a block that walks symbols reads or sets it.
   /// If `bits` is not 0, the symbols where this flag holds make the set `bits` - 1.

@@ -15,7 +15,8 @@ thread_local Recording* current = nullptr;  // NOLINT(cppcoreguidelines-avoid-no
 template <class... Operands>
 StepId record(StepOp op, Operands... operands) {
   const std::array steps{operands.step()...};
-  return std::apply([&](auto... each) { return Recording::writer().apply(op, each...); }, steps);
+  StepWriter& writer = Recording::writer();
+  return writer.add_through_choices(std::apply([&](auto... each) { return writer.step_of(op, each...); }, steps));
 }
 
 template <class Fold>
@@ -110,7 +111,8 @@ std::vector<StepId> Recording::include(const Replace& replace, const std::functi
       // Bands on one column then share its magnitude.
       moved.push_back(widened(0, Number::of(step.in[1]), Number::of(step.in[2])).step());
     } else {
-      moved.push_back(step.op == StepOp::kCarried ? writer_.add_carried(step.is_flag) : writer_.add(step));
+      moved.push_back(step.op == StepOp::kCarried ? writer_.add_carried(step.is_flag)
+                                                  : writer_.add_through_choices(step));
     }
   }
   for (std::size_t id = 0; id < moved.size(); ++id) {

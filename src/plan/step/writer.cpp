@@ -18,10 +18,29 @@ StepId StepWriter::add(const Step& step) {
   return id;
 }
 
-StepId StepWriter::apply(StepOp op, StepId a, StepId b, StepId c) {
+StepId StepWriter::add_through_choices(const Step& step) {
+  // One symbol's account keeps its registers for other things.
+  if (!program_.walks_symbols() || step.is_source() || step.op >= StepOp::kOfSymbol) return add(step);
+  StepId flag = kNoStep;
+  std::array<Step, 2> sides{step, step};
+  for (std::size_t i = 0; i < step.in.size(); ++i) {
+    if (step.in[i] == kNoStep || is_unchanging(step.in[i])) continue;
+    const auto [a, b, c] = (*this)[step.in[i]].in;
+    const bool is_choice = (*this)[step.in[i]].op == StepOp::kSelect && is_unchanging(a) && is_unchanging(b);
+    if (!is_choice || (flag != kNoStep && flag != c)) return add(step);
+    flag = c;
+    sides[0].in[i] = a;
+    sides[1].in[i] = b;
+  }
+  if (flag == kNoStep) return add(step);
+  const StepId if_so = add(sides[0]);
+  return apply(StepOp::kSelect, if_so, add(sides[1]), flag);
+}
+
+Step StepWriter::step_of(StepOp op, StepId a, StepId b, StepId c) const {
   const bool gives_flag =
       (op >= StepOp::kGreater && op <= StepOp::kNot) || op == StepOp::kStarting || op == StepOp::kIf;
-  return add({op, op == StepOp::kSelect || op == StepOp::kRead ? (*this)[a].is_flag : gives_flag, {a, b, c}});
+  return {op, op == StepOp::kSelect || op == StepOp::kRead ? (*this)[a].is_flag : gives_flag, {a, b, c}};
 }
 
 StepId StepWriter::add_variable(const Step& literal) {

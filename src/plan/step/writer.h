@@ -16,7 +16,10 @@ class StepWriter {
   bool is_unchanging(StepId id) const { return is_unchanging_[id]; }
 
   StepId add(const Step& step);
-  StepId apply(StepOp op, StepId a, StepId b = kNoStep, StepId c = kNoStep);
+  /// The same, but what is worked out from choices between unchanging values, by one flag, becomes one such choice.
+  StepId add_through_choices(const Step& step);
+  Step step_of(StepOp op, StepId a, StepId b = kNoStep, StepId c = kNoStep) const;
+  StepId apply(StepOp op, StepId a, StepId b = kNoStep, StepId c = kNoStep) { return add(step_of(op, a, b, c)); }
   StepId literal(double value) { return add({.bits = std::bit_cast<std::uint64_t>(value)}); }
   StepId flag(bool holds) { return add({.is_flag = true, .bits = holds ? ~std::uint64_t{0} : 0}); }
 

@@ -32,9 +32,8 @@ CrossSections::CrossSections(Panels& panels)
   }
   for (auto own = progress_.begin(); const Source& source : plan_.sources()) {
     for (int number = 0; number < symbols_ && source.kind != Source::Kind::kOwn; ++number) {
-      const Listing& symbol = plan_.joint().symbols()[number];
-      const int bar = source.first_bars[number];
-      own->first_times.push_back(bar < symbol.size() ? symbol.time_of(bar) : times);
+      own->first_times.push_back(
+          plan_.joint().time_or_never(plan_.joint().symbols()[number], source.first_bars[number]));
     }
     ++own;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 
 #include "backend/cpu/step/machine_code.h"
 #include "backend/cpu/step/vector_assembler.h"
@@ -12,7 +13,12 @@ namespace backsweep::cpu {
 class SymbolAssembler : protected VectorAssembler {
  protected:
   SymbolAssembler(std::size_t bytes, const plan::StepProgram& program, int lane_count)
-      : VectorAssembler(bytes, lane_count), frame_(program, lane_count), variables_(program.symbol_variables) {}
+      : VectorAssembler(bytes, lane_count), frame_(program, lane_count), variables_(program.symbol_variables) {
+    for (const plan::Step& step : program.steps) {
+      if (step.op == plan::StepOp::kOfSymbol && step.symbol_value() == plan::SymbolValue::kTableNow)
+        tables_.insert(step.slot);
+    }
+  }
 
   const Frame& frame() const { return frame_; }
   std::size_t cell_bytes() const { return lanes() * sizeof(double); }
@@ -30,7 +36,8 @@ class SymbolAssembler : protected VectorAssembler {
 
   /// Jumping to `next` moves to another symbol, or after the last goes to `end`.
   void begin_walk(const plan::Step& block, Xbyak::Label& next, const Xbyak::Label& end) {
-    block.walk() == plan::Walk::kSet ? walk_set(block.slot, next, end) : walk_order(block.slot, next, end);
+    walk_ = block.walk();
+    walk_ == plan::Walk::kSet ? walk_set(block.slot, next, end) : walk_order(block.slot, next, end);
     imul(r12, rbx, static_cast<int>(variables_ * cell_bytes()));
     add(r12, field(offsetof(SymbolPlace, variables)));
     mov(r15, field(offsetof(SymbolPlace, table_item)));
@@ -53,6 +60,9 @@ class SymbolAssembler : protected VectorAssembler {
     test_lanes(flag);
     cmovnz(rax, r9);
     mov(ptr[r8], rax);
+    // One that joins a set from an order will trade at the next time, on prices that no row may have read yet.
+    if (walk_ != plan::Walk::kOrder || set != 0) return;
+    for (const int table : tables_) fetch_next_time(table);
   }
 
   /// `is_shared` says whether all lanes have the same input.
@@ -75,11 +85,19 @@ class SymbolAssembler : protected VectorAssembler {
       return ptr[rax + item * sizeof(double)];
     };
     is_table || is_shared ? vbroadcastsd(out, address_of(0)) : load_lanes(out, address_of);
+    if (kind == kTableNow && walk_ == plan::Walk::kSet) fetch_next_time(step.slot);
     if (step.is_flag) vpsllq(out, out, field(offsetof(SymbolPlace, flag_shift)));
   }
 
  private:
   Xbyak::Address field(std::size_t offset) const { return ptr[rdi + frame_.symbol_place() * sizeof(double) + offset]; }
+
+  void fetch_next_time(int table) {
+    mov(rax, field(offsetof(SymbolPlace, to_next_time)));
+    add(rax, r15);
+    mov(r8, cell(frame_.tables(), table));
+    prefetcht0(ptr[r8 + rax * sizeof(double)]);
+  }
 
   // r13 has the bits that are left of a word, and r14 the number of that word's first symbol.
   void walk_set(int set, Xbyak::Label& next, const Xbyak::Label& end) {
@@ -118,6 +136,8 @@ class SymbolAssembler : protected VectorAssembler {
 
   Frame frame_;
   int variables_;
+  std::set<int> tables_;  // Those by time and symbol.
+  plan::Walk walk_ = plan::Walk::kNone;
 };
 
 }  // namespace backsweep::cpu

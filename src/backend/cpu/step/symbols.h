@@ -16,6 +16,7 @@ struct SymbolPlace {
   std::int64_t set_words = 0;
   // The first symbol's item in a table, in an input of numbers or an order, and in an input of flags.
   std::int64_t table_item = 0, input_item = 0, flag_item = 0;
+  std::int64_t to_next_time = 0;  ///< From an item of a table.
   double* variables = nullptr;    ///< By symbol, then slot, then lane.
   std::uint64_t* sets = nullptr;  ///< A bit for each symbol that is in the set of any lane.
 };
@@ -27,6 +28,7 @@ struct SymbolStretch {
     place.flag_shift = 63 - decision % 64;
     const int in_block = (time - first_time) % plan::kTimesOfABlock;
     place.table_item = (time - first_time - in_block) * place.symbols + in_block;
+    place.to_next_time = in_block + 1 < plan::kTimesOfABlock ? 1 : place.symbols * plan::kTimesOfABlock - in_block;
     place.input_item = (decision - first) * place.symbols;
     place.flag_item = (decision / 64 - first / 64) * place.symbols;
   }

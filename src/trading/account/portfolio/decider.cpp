@@ -69,7 +69,7 @@ Decider::Decided Decider::read(const Bar& bar) {
   return {symbol_.placer.place(decisions, bar),
           exits,
           {decisions.max_positions, decisions.max_size},
-          bar.number >= decisions.first_bar && !ends_(bar)};
+          bar.time >= decisions.first_bar && !ends_(bar)};
 }
 
 void Decider::decide(Flag may_decide) {
