@@ -22,7 +22,7 @@ struct Contribution {
   std::int32_t symbol = 0;
   std::int64_t trades = 0;  ///< That were closed.
   double profit = 0;        ///< In money, net of every cost, and with that of a trade that is still open.
-  double share_pct = 0;     ///< Of all the symbols' profit, or of their loss. NaN if that is 0.
+  double share_pct = 0;     ///< Of the size of all the symbols' profit or loss. NaN if that is 0.
 };
 
 /// What a run of a portfolio gives beyond that of one symbol.

@@ -46,11 +46,8 @@ BatchResult FastBackend::run(const Job& job, const Batch& batch, const Progress&
   Batch without_blocks = batch;
   without_blocks.day_blocks = 0;
   const BatchResult more = account_outcomes(job, without_blocks, share_of(1 - kQuickShare));
-  for (std::size_t run = 0; run < result.outcomes.size(); ++run) {
-    for (const MetricInfo& each : kMetrics) {
-      if (each.needs_account) result.outcomes[run][each.metric] = more.outcomes[run][each.metric];
-    }
-  }
+  for (std::size_t run = 0; run < result.outcomes.size(); ++run)
+    trading::add_account_metrics(result.outcomes[run], more.outcomes[run]);
   return result;
 }
 

@@ -32,13 +32,11 @@ void check_portfolio(Program& program) {
   std::vector<bool> needs_symbols(program.exprs.size());
   for (ExprId id = 0; id < std::ssize(program.exprs); ++id) {
     const Expr& expr = program.exprs[id];
-    const std::string_view name = info(expr.op).name();
     if (needs_portfolio(expr.op) && !program.portfolio) {
-      program.fail(id, fmt::format("'{}' needs several symbols on one account; give the data several, and the strategy "
-                                   "a line: portfolio()",
-                                   name));
+      program.fail(
+          id, "this needs several symbols on one account; give the data several, and the strategy a line: portfolio()");
     }
-    if (is_cross_section(expr.op) && expr.reads_account) program.fail(id, fmt::format("'{}' {}", name, kOfAccount));
+    if (is_cross_section(expr.op) && expr.reads_account) program.fail(id, fmt::format("this {}", kOfAccount));
     if (expr.stage > kMaxCrossSectionNesting)
       program.fail(id, fmt::format("cross-sections may be nested at most {} deep", kMaxCrossSectionNesting));
     const auto operands =

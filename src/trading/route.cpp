@@ -77,6 +77,12 @@ bool needs_account(const Job& job) {
   return std::ranges::any_of(route_needs(job), [](const RouteNeed& need) { return need.route == Route::kAccount; });
 }
 
+void add_account_metrics(Outcome& outcome, const Outcome& of_account) {
+  for (const MetricInfo& each : kMetrics) {
+    if (each.needs_account) outcome[each.metric] = of_account[each.metric];
+  }
+}
+
 Notices as_on_quick_routes(const Notices& notices) {
   return {notices.skipped_no_room, notices.skipped_liquidated, notices.skipped_no_size + notices.skipped_under_lot,
           notices.touched_both, notices.entry_bar_stops};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "trading/job.h"
+#include "trading/outcome.h"
 
 namespace backsweep::trading {
 
@@ -21,6 +22,9 @@ Route route_of(const Job& job);
 
 /// Whether it needs that route for its own sake.
 bool needs_account(const Job& job);
+
+/// Gives an outcome of a quicker route the metrics that only the account has.
+void add_account_metrics(Outcome& outcome, const Outcome& of_account);
 
 /// Without those that only the account counts. A job that does not need it gets these, so that no route changes a
 /// warning.

@@ -54,8 +54,7 @@ void check_trading(Backend& backend, const TextCase& text) {
 
   std::map<std::string, double> numbers = numbers_of(trace.outcome);
   numbers.merge(numbers_of(trace.endings.front().open));
-  numbers.insert(
-      {{"no_slot", trace.admissions.no_slot}, {"no_room", trace.admissions.no_room}, {"cut", trace.admissions.cut}});
+  numbers.merge(numbers_of(trace.admissions));
   expect_as_written(numbers, text.outcome);
   std::string fills;
   for (const FilledOrder& fill : trace.fills) fills += describe(fill) + " ";

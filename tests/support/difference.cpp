@@ -69,6 +69,10 @@ std::map<std::string, double> numbers_of(const std::optional<OpenPosition>& open
           {"open_profit", held.profit}};
 }
 
+std::map<std::string, double> numbers_of(const Admissions& admissions) {
+  return {{"no_slot", admissions.no_slot}, {"no_room", admissions.no_room}, {"cut", admissions.cut}};
+}
+
 std::string difference_in_dealings(const Dealings& got, const Dealings& want, Match match) {
   for (const std::string& found : {first_unlike_item("fill", got.fills, want.fills, match, fill_numbers),
                                    first_unlike_item("trade", got.trades, want.trades, match, money_of)}) {
@@ -84,7 +88,7 @@ std::string difference_in_dealings(const Dealings& got, const Dealings& want, Ma
       if (!found.empty()) return fmt::format("symbol {}: {}", symbol, found);
     }
   }
-  return got.admissions == want.admissions ? "" : "the counts of entries with no slot or room differ";
+  return first_unlike(numbers_of(got.admissions), numbers_of(want.admissions), Match::kExact);
 }
 
 std::map<std::string, double> numbers_of(const Outcome& outcome) {

@@ -21,6 +21,7 @@ inline constexpr Match Match::kExact{.is_exact = true};
 /// Metrics, notices and `first_decision`, by name.
 std::map<std::string, double> numbers_of(const Outcome& outcome);
 std::map<std::string, double> numbers_of(const Trade& trade);
+std::map<std::string, double> numbers_of(const Admissions& admissions);
 std::map<std::string, double> numbers_of(const std::optional<OpenPosition>& open);
 /// Such as "long 1@100 3@95 stop_loss".
 std::string describe(const Trade& trade);

@@ -55,7 +55,9 @@ void Admission::admit(const Trader& trader, const Claim& claim, const Limits& li
     const double asked = claim.units_of(*order), value = claim.unit_value(*order), most = room(limits) + band(limits);
     double units = has_slot ? asked : 0;
     if (units > 0 && units * value > most) {
-      units = trader.bar().in_lots(std::max(0.0, most) / value, trader.rules().lot);
+      // A whole lot that ties with the room fits.
+      const double lot = trader.rules().lot;
+      units = trader.bar().in_lots(std::max(0.0, lot > 0 ? most : room(limits)) / value, lot);
       if (units < kLeastShareAdmitted * asked * (1 - kTieBand)) units = 0;
       ++(units > 0 ? counts_.cut : counts_.no_room);
     }

@@ -81,7 +81,7 @@ std::vector<Contribution> contributions_of(const Trace& trace) {
   }
   std::vector<Contribution> all;
   for (auto& [symbol, own] : by_symbol) {
-    own.share_pct = std::abs(total) > kTieBand * scale ? 100 * own.profit / total : std::nan("");
+    own.share_pct = std::abs(total) > kTieBand * scale ? 100 * own.profit / std::abs(total) : std::nan("");
     all.push_back(own);
   }
   std::ranges::stable_sort(all, std::greater(), &Contribution::profit);

@@ -13,9 +13,7 @@ Trace full_trace(Backend& backend, Job job, std::span<const double> parameters, 
   if (own.outcome[Metric::kProfit] != Outcome::kNotKept) return own;
   job.least_route = Route::kAccount;
   Trace full = backend.trace(job, parameters, window);
-  for (const MetricInfo& each : kMetrics) {
-    if (each.needs_account) own.outcome[each.metric] = full.outcome[each.metric];
-  }
+  trading::add_account_metrics(own.outcome, full.outcome);
   const Trade unknown{.best_excursion_pct = std::nan(""), .units = std::nan(""), .profit = std::nan("")};
   for (std::size_t i = 0; i < own.trades.size(); ++i) {
     Trade& trade = own.trades[i];

@@ -85,7 +85,9 @@ void Admission::admit(const Claim& claim, const Limits& limits, std::vector<Orde
     if (asked.is(0)) continue;
     Number units = either(has_slot, asked, 0);
     if (has_max_size()) {
-      const Number most = room(limits) + band(limits), fitted = claim.bar().in_lots(max(most, 0) / value);
+      const Number most = room(limits) + band(limits);
+      // A whole lot that ties with the room fits.
+      const Number fitted = claim.bar().in_lots(max(either(claim.bar().lot > 0, most, room(limits)), 0) / value);
       const Flag is_too_large = units > 0 && units * value > most;
       units = either(is_too_large, either(fitted < kLeastShareAdmitted * asked * (1 - kTieBand), 0, fitted), units);
       cut_ += count_of(is_too_large && units > 0);
