@@ -33,7 +33,11 @@ def _frame(bars: Bars) -> pd.DataFrame:
 
 def _row(frame: pd.DataFrame, task: Task, row: int) -> tuple[float, float]:
     level, n, fee_pct = task.parameters["level"][row], int(task.parameters["n"][row]), task.costs.fee_pct
-    rules = {"fee_mode": pybroker.FeeMode.ORDER_PERCENT, "fee_amount": fee_pct, "enable_fractional_shares": True}
+    rules: dict[str, Any] = {
+        "fee_mode": pybroker.FeeMode.ORDER_PERCENT,
+        "fee_amount": fee_pct,
+        "enable_fractional_shares": True,
+    }
     portfolio = Portfolio(CASH, max_long_positions=n, leverage=LEVERAGE, **rules)
     equity = 0.0
 

@@ -65,11 +65,20 @@ class SourceReader {
 
   void add_path(const std::string& path, int threads) {
     std::vector<std::string> files = list_files(path, log_);
-    if (request_.expect == Expect::kUniverse && is_folder(path)) choose_files(files);
+    const bool is_universe = request_.expect == Expect::kUniverse && is_folder(path);
+    if (is_universe) choose_files(files);
     for (std::size_t first = 0; first < files.size(); first += kFilesAtOnce) {
       std::vector<FileContent> contents(std::min(kFilesAtOnce, files.size() - first));
       in_parallel(contents.size(), threads, [&](std::size_t number) {
-        contents[number] = read_file(load_file(files[first + number]), request_);
+        try {
+          contents[number] = read_file(load_file(files[first + number]), request_);
+        } catch (const InputError& error) {
+          if (!is_universe) throw;
+          throw InputError(
+              error.place(), error.finding(),
+              fmt::format("{}{}move it out of the folder", error.remedy(), error.remedy().empty() ? "" : ", or "),
+              error.details());
+        }
       });
       for (FileContent& content : contents) add(std::move(content));
     }

@@ -55,8 +55,8 @@ std::vector<std::string> warn_of_lifetimes(const Universe& universe) {
   const auto overlap = [](const auto& one, const auto& next) { return next.first <= one.second; };
   if (std::ranges::adjacent_find(lifetimes, overlap) == lifetimes.end()) {
     warnings.push_back(fmt::format(
-        "{}: no two of the {} have bars at the same time. If they are parts of one series, join them in one file, or "
-        "give them a symbol column",
+        "{}: no two of the {} have bars at the same time. If they are parts of one series, give them one name in a "
+        "symbol column, or join them in one file that has none",
         universe.source(), count_of(universe.size(), "symbol")));
   }
   return warnings;

@@ -1,5 +1,7 @@
 #include "language/builtins.h"
 
+#include <algorithm>
+
 namespace backsweep::embedded {
 std::string_view prelude_text();
 }
@@ -77,6 +79,17 @@ const Script& prelude() {
   static const Source source{"prelude", std::string(embedded::prelude_text())};
   static const Script script = parse_strategy(source);
   return script;
+}
+
+bool needs_portfolio(std::string_view name) {
+  if (const Primitive* primitive = find_primitive(name)) return needs_portfolio(primitive->op);
+  const auto def = std::ranges::find(prelude().statements, name, &Statement::name);
+  if (def == prelude().statements.end()) return false;
+  // A def's nodes follow those of the def before it.
+  const NodeId first = def == prelude().statements.begin() ? 0 : std::prev(def)->result + 1;
+  return std::ranges::any_of(std::span(prelude().nodes).first(def->result + 1).subspan(first), [](const Node& node) {
+    return node.kind == Node::Kind::kCall && needs_portfolio(node.text);
+  });
 }
 
 std::string signature_of(const Statement& def) {

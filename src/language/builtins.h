@@ -26,6 +26,9 @@ const Primitive* find_primitive(std::string_view name);
 /// The other built-ins, parsed on first use.
 const Script& prelude();
 
+/// Whether a call of that built-in reads other symbols, or which symbol it is on.
+bool needs_portfolio(std::string_view name);
+
 /// Only the prelude may use a built-in whose name starts with '_'.
 inline bool is_private(std::string_view name) { return name.starts_with('_'); }
 

@@ -126,7 +126,8 @@ JointBars join_bars(const Universe& universe, const Calendar& calendar) {
   for (const Symbol& symbol : universe.symbols()) symbols.push_back(symbol.bars);
   share_extra_columns(symbols);
   std::vector<Time> all = all_times_of(symbols);
-  if (is_dated(interval) && !share_a_clock(symbols, all, interval)) {
+  const bool has_several_clocks = is_dated(interval) && !share_a_clock(symbols, all, interval);
+  if (has_several_clocks) {
     for (Bars& bars : symbols) bars = with_bare_dates(bars, calendar, interval);
     all = all_times_of(symbols);
   }
@@ -144,7 +145,7 @@ JointBars join_bars(const Universe& universe, const Calendar& calendar) {
   for (std::size_t time = 1; time < joint.end.size(); ++time)
     joint.end[time - 1] = std::min(joint.end[time - 1], all[time]);
   joint.time = std::move(all);
-  return {std::move(symbols), Bars(std::move(joint)), interval};
+  return {std::move(symbols), Bars(std::move(joint)), interval, has_several_clocks};
 }
 
 }  // namespace backsweep

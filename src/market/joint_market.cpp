@@ -70,6 +70,7 @@ TradingRules rules_for(TradingRules rules, const Instrument& instrument) {
 JointMarket::JointMarket(const Universe& universe, const MarketOptions& options)
     : has_members_(options.members.has_value()) {
   const JointBars bars = join_bars(universe, Calendar(options.session));
+  has_several_clocks_ = bars.has_several_clocks;
   calendar_ = std::make_unique<Market>(
       bars.all_times, MarketOptions{.session = options.session, .bars = options.bars, .next_bar = options.next_bar});
   if (options.bars != 0) unmerged_ = std::make_unique<Market>(bars.all_times, MarketOptions{options.session});

@@ -47,6 +47,8 @@ class JointMarket {
   /// In the universe's order.
   std::span<const Listing> symbols() const { return symbols_; }
   bool has_members() const { return has_members_; }
+  /// Whether bars of a day or more were joined by date, though their times differ.
+  bool has_several_clocks() const { return has_several_clocks_; }
   /// Whether its data ends before the calendar does.
   bool ends_early(const Listing& symbol) const {
     return symbol.time_of(symbol.size() - 1) + 1 < calendar_->bars().size();
@@ -66,6 +68,7 @@ class JointMarket {
   std::unique_ptr<Market> calendar_;
   std::vector<Listing> symbols_;
   bool has_members_;
+  bool has_several_clocks_ = false;
 };
 
 }  // namespace backsweep

@@ -239,7 +239,8 @@ class Runs(PortfolioTest):
         (self.folder / "stocks").mkdir()
         for name in FILES:
             self.write(f"stocks/{name}", self.read(name))
-        self.assertEqual(*(self.rows("eval", "mean_all(close)", *data) for data in (["stocks"], FILES)))
+        for expression in ("mean_all(close)", "zscore_all(close)", "count_all(close > 0)"):
+            self.assertEqual(*(self.rows("eval", expression, *data) for data in (["stocks"], FILES)))
 
     def test_eval_has_a_row_for_each_bar_of_each_symbol(self):
         files = self.small("", B=(5, 9, 1), A=(7, 8))[1:3]
@@ -296,6 +297,23 @@ class Inputs(PortfolioTest):
         line = ("sweep", "slots.strategy", *FILES[:3], "--instruments", "contracts.csv", "--slippage-ticks", "1")
         self.assertIn("the size of a tick is not known for C", self.refusal(*line))
         self.assertIn("--instruments does not list C", self.call(*line, "--tick", "0.05").stderr)
+
+    def test_calendars_that_fit_badly_are_warned_of(self):
+        def dated(name, days, clock=""):
+            rows = (f"{date(2024, 1, 1) + timedelta(day)}{clock},{10 + day % 3}\n" for day in days)
+            return self.write(f"{name}.csv", "time,close\n" + "".join(rows))
+
+        def warnings(*arguments):
+            strategy = self.write("s.strategy", "portfolio()\nwhen month_end: hold(size = 0.5)\n")
+            return self.call("sweep", strategy, *arguments, "--fee-pct", "0.1").stderr
+
+        weekdays = [day for day in range(730) if day % 7 < 5]
+        york, tokyo = dated("york", weekdays, "T09:30-05:00"), dated("tokyo", weekdays, "T09:00+09:00")
+        self.assertIn("joined by date", warnings(york, tokyo, "--fill", "close"))
+        self.assertNotRegex(warnings(york, tokyo), "joined by date|no bar of")
+        self.assertIn("no bar of stock, so they miss", warnings(dated("stock", weekdays), dated("coin", range(730))))
+        mondays, fridays = dated("mondays", range(0, 730, 7)), dated("fridays", range(4, 730, 7))
+        self.assertIn("save them alike", warnings(mondays, fridays))
 
     def test_volume_is_refused_if_none_has_any(self):
         line = ("sweep", *self.small("portfolio()\nlong = volume > 0", E=(1, 2), F=(1, 2))[:-2])

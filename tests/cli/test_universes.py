@@ -79,6 +79,22 @@ class Layouts(UniverseTest):
         self.write_lines("months/2.csv", [header, *lines[50:]])
         self.assertIn("no two of the 2 symbols", self.call("sweep", "rotation.strategy", "months").stderr)
 
+    def wide(self, *names):
+        closes = [[line.split(",")[4] for line in lines[1:]] for lines in self.tables.values()]
+        times = [line.split(",")[0] for line in self.tables["C"][1:]]
+        rows = zip(times, *closes, strict=True)
+        return self.write_lines("wide.csv", [",".join(("date", *names)), *map(",".join, rows)])
+
+    def test_a_ticker_may_be_named_like_a_time_or_a_price(self):
+        expected = self.rotation(self.wide("AAA", "BBB", "ZZZ"))
+        for name in ("DATA", "TIME", "DATE", "HIGH"):
+            self.assertEqual(self.rotation(self.wide("AAA", name, "ZZZ")), expected, name)
+        self.assertIn("has one symbol", self.call("sweep", "rotation.strategy", self.wide("A", "LAST", "Z")).stderr)
+
+    def test_a_file_that_cannot_be_read_may_be_moved_out(self):
+        self.write("each/empty.csv", "")
+        self.assertRegex(self.error("sweep", "rotation.strategy", "each"), "empty.csv.*move it out of the folder")
+
     def test_a_name_given_twice_is_refused(self):
         self.write_lines("each/old/C.csv", self.tables["NA"])
         for data in (["each"], ["long.csv", "each/C.csv"], ["each/C.csv", "each/old/C.csv"]):
@@ -105,8 +121,10 @@ class Inspection(UniverseTest):
         )
 
     def test_an_exported_universe_reads_back(self):
+        self.write_lines("each/@ES.csv", price_file(100, 9).splitlines())
         self.call("inspect", "each", "--export", "back.csv")
         self.assertEqual(self.rotation("back.csv"), self.rotation("each"))
+        self.assertEqual(*(self.rotation(data, "--symbol", "@ES,C") for data in ("back.csv", "each")))
 
     def test_it_warns_of_different_intervals(self):
         self.assertIn(

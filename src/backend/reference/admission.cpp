@@ -1,5 +1,7 @@
 #include "backend/reference/admission.h"
 
+#include <set>
+
 namespace backsweep::reference {
 
 Claim::Claim(const Trader& trader, std::vector<Order>& orders) : rules_(trader.rules()), bar_(trader.bar()) {
@@ -50,6 +52,12 @@ void Admission::count(const Claim& claim, std::span<const Order> waiting) {
 
 void Admission::admit(const Trader& trader, const Claim& claim, const Limits& limits, std::vector<Order>& orders) {
   const bool has_slot = claim.keeps_slot() || has_free_slot(limits);
+  const std::optional<Position>& held = trader.account().position();
+  std::set<Side> may_hold{held ? held->side : Side::kFlat};
+  for (const Order& order : orders) {
+    if (has_slot && claim.units_of(order) > 0)
+      may_hold.insert(order.verb != Verb::kHold ? side_of(order.verb) : order.units > 0 ? Side::kLong : Side::kShort);
+  }
   bool asks = false, enters = false;
   for (auto order = orders.begin(); order != orders.end();) {
     const double asked = claim.units_of(*order), value = claim.unit_value(*order), most = room(limits) + band(limits);
@@ -65,9 +73,9 @@ void Admission::admit(const Trader& trader, const Claim& claim, const Limits& li
     enters |= units > 0;
     if (units > 0) taken_ += units * value;
     if (units < asked) claim.cut(*order, units);
-    // An entry of no units still closes an opposite position.
+    // An entry of no units still closes an opposite position, even one that this decision opens.
     const bool is_lost = asked > 0 && units == 0 && is_entry(order->verb) &&
-                         (!trader.account().position() || trader.account().holds(side_of(order->verb)));
+                         !may_hold.contains(order->verb == Verb::kBuy ? Side::kShort : Side::kLong);
     order = is_lost ? orders.erase(order) : order + 1;
   }
   counts_.no_slot += asks && !has_slot ? 1 : 0;

@@ -59,6 +59,11 @@ bool tells_rows_of_one_time_apart(const Layout& layout, std::size_t column) {
   return shared > 0 && 4 * shared >= later && (recurring > 0 || is_one_time);
 }
 
+// Our own tables put an apostrophe before a name such as @ES, so that a spreadsheet does not run it.
+std::string_view name_in(std::string_view cell) {
+  return cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
+}
+
 }  // namespace
 
 bool may_head_symbols(std::string_view header) {
@@ -96,7 +101,7 @@ SymbolIndex::SymbolIndex(const Layout& layout, const TableRequest& request, Time
   if (!layout.has(kSymbol) || request.expect == Expect::kOneSymbol) return;
   Cursor rows = layout.rows;
   for (TableRow record; rows.next(record);) {
-    const std::string_view name = record[layout.columns[kSymbol]];
+    const std::string_view name = name_in(record[layout.columns[kSymbol]]);
     Entry* entry = find_entry(name);
     if (entry == nullptr) {
       // A footer, a repeated header or a row whose cells have slipped names no symbol.
@@ -121,7 +126,8 @@ std::vector<std::string> SymbolIndex::unpicked() const {
 }
 
 // Whether a table is sorted by symbol or by time, its symbols keep following one another in the same way.
-SymbolIndex::Entry* SymbolIndex::find_entry(std::string_view name) {
+SymbolIndex::Entry* SymbolIndex::find_entry(std::string_view cell) {
+  const std::string_view name = name_in(cell);
   Entry* const guess = last_found_ != nullptr ? last_found_->follower : nullptr;
   if (guess != nullptr && guess->name == name) return last_found_ = guess;
   const auto found = by_name_.find(name);

@@ -45,7 +45,7 @@ class SymbolIndex {
   }
 
  private:
-  Entry* find_entry(std::string_view name);
+  Entry* find_entry(std::string_view cell);
 
   std::deque<Entry> entries_;
   std::vector<const Entry*> picked_;

@@ -20,12 +20,12 @@ bool looks_like_ticker(std::string_view header) {
   return std::ranges::any_of(header, is_capital_or_digit) && std::ranges::all_of(header, is_allowed);
 }
 
-// C, V, O, LOW, OPEN, MAX and BID are tickers as well as prices, but Close and VOLUME are not.
+// C, V, O, LOW, HIGH, OPEN, MAX and BID are tickers as well as prices, but Close and VOLUME are not.
 bool is_surely_a_field(std::string_view header) {
   const std::optional<Meaning> meaning = meaning_of(header);
   if (!meaning || meaning->role == kTime || header.size() < 3) return false;
   if (!looks_like_ticker(header)) return meaning->role != kOpen && meaning->role != kLow;
-  const auto is_no_ticker = [](const std::string& word) { return word.size() > 4 || word == "high" || word == "last"; };
+  const auto is_no_ticker = [](const std::string& word) { return word.size() > 4 || word == "last"; };
   return std::ranges::any_of(header_words(header), is_no_ticker);
 }
 
@@ -79,6 +79,12 @@ std::optional<WideColumn> from_joined_header(std::size_t column, std::string hea
 bool is_aside(const std::string& header) {
   const bool is_time = meaning_of(header).value_or(Meaning{}).role == kTime && (header.size() > 3 || header == "ts");
   return header.empty() || header == "index" || header.starts_with("Unnamed: ") || is_time;
+}
+
+// DATA and TIME are tickers too. A time of day is whole, or else a fraction of a day.
+bool is_ticker_named_like_time(const Layout& layout, const std::string& header, std::size_t column) {
+  const auto is_price = [](double value) { return value > 1 && value < 1e4 && value != std::floor(value); };
+  return column > 0 && looks_like_ticker(header) && std::ranges::any_of(layout.numbers(column), is_price);
 }
 
 std::vector<WideColumn> from_joined_headers(const HeaderRow& row) {
@@ -203,7 +209,8 @@ std::vector<WideColumn> read_wide_headers(const Layout& layout, const std::vecto
   const HeaderRow* tickers = row_of_tickers(above);
   if (tickers == nullptr) return {};
   for (std::size_t column = 0; column < tickers->size(); ++column) {
-    if (!is_aside((*tickers)[column])) columns.push_back({column, (*tickers)[column]});
+    const std::string& header = (*tickers)[column];
+    if (!is_aside(header) || is_ticker_named_like_time(layout, header, column)) columns.push_back({column, header});
   }
   drop_text_columns(columns, layout);
   return are_closes(layout, columns, expect, log) ? columns : std::vector<WideColumn>();

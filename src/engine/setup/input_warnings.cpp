@@ -9,9 +9,16 @@
 #include "core/merged_warnings.h"
 #include "core/spelling.h"
 #include "engine/setup/refusals.h"
+#include "market/dated_bars.h"
 
 namespace backsweep {
 namespace {
+
+// Two ways to date a week give each symbol half of the dates. Weekdays are five of seven.
+constexpr double kSparseShare = 0.6;
+constexpr int kLeastTellingTimes = 20;
+// A halt or another country's holiday costs fewer periods than this.
+constexpr double kMostMissedShare = 0.15;
 
 class InputReview {
  public:
@@ -28,7 +35,11 @@ class InputReview {
     review_others();
     review_members();
     review_instruments();
-    if (setup_.joint() != nullptr) review_columns();
+    if (const JointMarket* joint = setup_.joint()) {
+      review_columns();
+      review_calendar(*joint);
+      review_periods(*joint);
+    }
     if (const Benchmark* benchmark = setup_.benchmark(); benchmark != nullptr && benchmark->warning())
       warnings_.push_back(*benchmark->warning());
     return std::move(warnings_);
@@ -115,6 +126,15 @@ class InputReview {
   }
 
   void review_columns() {
+    const auto is_unread = [&](const Column& column) {
+      return std::ranges::none_of(read_series_, [&](SeriesId series) { return name_of(series) == column.name; });
+    };
+    const auto& [first, bars] = setup_.universe().symbols().front();
+    if (setup_.universe().size() == 1 && std::ranges::count_if(bars.columns().extra, is_unread) > 1) {
+      warnings_.push_back(fmt::format(
+          "the portfolio has one symbol, {}. If its columns are tickers, head them Close_KO, Close_PEP and so on",
+          first));
+    }
     for (const SeriesId series : read_series_) {
       if (series::is_clock(series)) continue;
       const std::string absent = symbols_where([&](std::size_t symbol) {
@@ -128,6 +148,45 @@ class InputReview {
           symbols_where([&](std::size_t symbol) { return lack_of(series, market_of(symbol)).has_value(); });
       if (!zero.empty())
         warnings_.push_back(fmt::format("{} is absent or all 0 for {}, and reads as 0 there", name_of(series), zero));
+    }
+  }
+
+  void review_calendar(const JointMarket& joint) {
+    if (joint.has_several_clocks() && setup_.options().trading.fill == Fill::kClose) {
+      warnings_.push_back(
+          spell("the symbols' bars have different clocks and are joined by date, so `--fill close` may trade one on "
+                "another's later close; fill at the next open"));
+    }
+    const std::string sparse = symbols_where([&](std::size_t number) {
+      const Listing& symbol = joint.symbols()[number];
+      const int times = symbol.time_of(symbol.size() - 1) - symbol.time_of(0) + 1;
+      return times >= kLeastTellingTimes && symbol.size() < kSparseShare * times;
+    });
+    if (sparse.empty() || !is_dated(market_of(0).bars().interval())) return;
+    warnings_.push_back(fmt::format(
+        "about half or more of the joint calendar's dates have no bar of {}, so symbols are often compared with only "
+        "some of the others. If the files date a week or month differently, save them alike",
+        sparse));
+  }
+
+  void review_periods(const JointMarket& joint) {
+    for (const SeriesId series : read_series_) {
+      if (!series::is_period_flag(series)) continue;
+      const std::span<const double> flag = joint.calendar().bars().values(series);
+      std::vector<int> before{0};
+      for (const double value : flag) before.push_back(before.back() + (value != 0 ? 1 : 0));
+      const std::string absent = symbols_where([&](std::size_t number) {
+        const Listing& symbol = joint.symbols()[number];
+        const int all = before[symbol.time_of(symbol.size() - 1) + 1] - before[symbol.time_of(0)];
+        int missed = all;
+        for (const BarRun& run : symbol.runs) missed -= before[run.time + run.count] - before[run.time];
+        return missed > 1 && missed > kMostMissedShare * all;
+      });
+      if (absent.empty()) continue;
+      warnings_.push_back(fmt::format(
+          "{} often falls where there is no bar of {}, so they miss that decision. Drop the dates that only some "
+          "symbols have, such as weekends",
+          name_of(series), absent));
     }
   }
 

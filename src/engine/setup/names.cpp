@@ -10,6 +10,7 @@
 #include "backsweep/results.h"
 #include "core/spelling.h"
 #include "core/suggest.h"
+#include "language/builtins.h"
 #include "language/grid.h"
 #include "language/orders.h"
 #include "language/syntax.h"
@@ -26,8 +27,7 @@ bool is_of_portfolio(std::string_view expression, const std::optional<Strategy>&
   if (lender) return lender->is_portfolio();
   const Source source{"expression", std::string(expression)};
   return std::ranges::any_of(language::parse_expression(source).nodes, [](const language::Node& node) {
-    const auto is_called = [&](const OpInfo& each) { return needs_portfolio(each.op) && each.name() == node.text; };
-    return node.kind == language::Node::Kind::kCall && std::ranges::any_of(kOperations, is_called);
+    return node.kind == language::Node::Kind::kCall && language::needs_portfolio(node.text);
   });
 }
 

@@ -60,7 +60,11 @@ class SymbolWalk {
 
   /// False after the last symbol.
   bool step() {
-    if (order_ != nullptr) return ++position_ < place_.symbols && (symbol_ = order_[position_]) != plan::kEndOfOrder;
+    if (order_ != nullptr) {
+      if (++position_ >= place_.symbols) return false;
+      symbol_ = order_[position_];
+      return symbol_ != plan::kEndOfOrder;
+    }
     while (left_ == 0) {
       if (++position_ == place_.set_words) return false;
       left_ = words_[position_];

@@ -39,15 +39,27 @@ Number Claim::units_of(const Order& order) const {
   return either(counts && more > kTieBand * base_of(order), more, 0);
 }
 
-void Claim::cut(Order& order, Flag is_cut, Number units) const {
+Flag Claim::enters(const std::vector<Order>& orders, Side side) const {
+  Flag enters = false;
+  for (const Order& order : orders) {
+    if (order.verb == Verb::kHold) {
+      enters = enters || (units_of(order) > 0 && (side == Side::kLong ? order.amount > 0 : order.amount < 0));
+    } else if (order.side() == side) {
+      enters = enters || units_of(order) > 0;
+    }
+  }
+  return enters;
+}
+
+void Claim::cut(Order& order, Flag is_cut, Number units, Flag may_oppose) const {
   if (order.verb == Verb::kHold) {
     const Number held = base_of(order) + units;
     order.amount = either(is_cut, either(order.amount < 0, -held, held), order.amount);
     return;
   }
   order.amount = either(is_cut, units, order.amount);
-  // An entry of no units still closes an opposite position.
-  order.stands = order.stands && !(is_cut && units <= 0 && !opposes(order));
+  // An entry of no units still closes an opposite position, even one that this decision opens.
+  order.stands = order.stands && !(is_cut && units <= 0 && !opposes(order) && !may_oppose);
 }
 
 void Admission::begin() {
@@ -79,6 +91,8 @@ Flag Admission::is_open(const Limits& limits) const {
 
 void Admission::admit(const Claim& claim, const Limits& limits, std::vector<Order>& orders) {
   const Flag has_slot = claim.keeps_slot() || has_free_slot(limits);
+  const Flag may_buy = has_max_size() && has_slot && claim.enters(orders, Side::kLong);
+  const Flag may_short = has_max_size() && has_slot && claim.enters(orders, Side::kShort);
   Flag asks = false, enters = false;
   for (Order& order : orders) {
     const Number asked = claim.units_of(order), value = claim.unit_value(order);
@@ -96,7 +110,7 @@ void Admission::admit(const Claim& claim, const Limits& limits, std::vector<Orde
     }
     asks = asks || asked > 0;
     enters = enters || units > 0;
-    claim.cut(order, units < asked, units);
+    claim.cut(order, units < asked, units, order.verb == Verb::kBuy ? may_short : may_buy);
   }
   no_slot_ += count_of(asks && !has_slot);
   slots_ += count_of(enters && !claim.keeps_slot());

@@ -21,8 +21,10 @@ class Claim {
   Number unit_value(const Order& order) const {
     return abs(order.is_market() ? bar_.close : order.level) * bar_.point_value;
   }
-  /// Leaves the order that many of those units, where `is_cut` holds.
-  void cut(Order& order, Flag is_cut, Number units) const;
+  /// Whether any of the orders opens or adds to that side.
+  Flag enters(const std::vector<Order>& orders, Side side) const;
+  /// Leaves the order that many of those units, where `is_cut` holds. `may_oppose`: another enters the other side.
+  void cut(Order& order, Flag is_cut, Number units, Flag may_oppose) const;
   const Bar& bar() const { return bar_; }
 
  private:
