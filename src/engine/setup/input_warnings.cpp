@@ -157,12 +157,13 @@ class InputReview {
           spell("the symbols' bars have different clocks and are joined by date, so `--fill close` may trade one on "
                 "another's later close; fill at the next open"));
     }
+    if (!is_dated(market_of(0).bars().interval())) return;
     const std::string sparse = symbols_where([&](std::size_t number) {
       const Listing& symbol = joint.symbols()[number];
       const int times = symbol.time_of(symbol.size() - 1) - symbol.time_of(0) + 1;
       return times >= kLeastTellingTimes && symbol.size() < kSparseShare * times;
     });
-    if (sparse.empty() || !is_dated(market_of(0).bars().interval())) return;
+    if (sparse.empty()) return;
     warnings_.push_back(fmt::format(
         "about half or more of the joint calendar's dates have no bar of {}, so symbols are often compared with only "
         "some of the others. If the files date a week or month differently, save them alike",
