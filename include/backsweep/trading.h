@@ -82,6 +82,8 @@ struct Trade {
   double units = 0;               ///< Of all its entries.
   double profit = 0;              ///< In money, net of every cost.
   std::int32_t symbol = 0;        ///< In a portfolio, its position in the universe.
+  /// In a Pine script, the positions of its two orders' ids among the script's; otherwise -1.
+  std::int32_t entry_id = -1, exit_id = -1;
 };
 
 enum class Moment : std::uint8_t { kOpen, kInside, kClose };
@@ -95,6 +97,7 @@ struct FilledOrder {
   double price = 0;  ///< Slippage included.
   double fee = 0;    ///< In money; negative for a rebate.
   std::int32_t symbol = 0;
+  std::int32_t id = -1;  ///< As in Trade.
 };
 
 /// What is held after the last bar.
@@ -117,7 +120,8 @@ struct NextOrder {
   /// Signed for a `hold`, and NaN for an exit of a share. The `size` output's are worked out at the fill, so here they
   /// are those of a fill at the level, or else at the last close.
   double units = 0;
-  double share = 0;  ///< Of the units held when it fills; NaN where it has units.
+  double share = 0;      ///< Of the units held when it fills; NaN where it has units.
+  std::int32_t id = -1;  ///< As in Trade.
 };
 
 /// What became of a portfolio's entries that it could not take in full.
@@ -147,12 +151,18 @@ struct Notices {
   std::int64_t profit_from_touches = 0;
   std::int64_t delisted = 0;  ///< A portfolio's trades that ended with their symbol's data.
 
+  // These are counted only for Pine scripts.
+  std::int64_t script_errors = 0;     ///< Runs that met `runtime.error` or a limit, and traded no further.
+  std::int64_t skipped_no_funds = 0;  ///< Entries for which the margin did not suffice.
+  std::int64_t trailed_in_bar = 0;    ///< Exits by a trailing stop that the same bar had moved, along its assumed path.
+
   /// Every count, in the order in which checkpoints keep them.
   static constexpr auto members() {
     return std::array{&Notices::skipped_no_room,   &Notices::skipped_liquidated,  &Notices::skipped_no_size,
                       &Notices::touched_both,      &Notices::entry_bar_stops,     &Notices::skipped_under_lot,
                       &Notices::skipped_bad_value, &Notices::repeated_entries,    &Notices::fills,
-                      &Notices::order_mattered,    &Notices::profit_from_touches, &Notices::delisted};
+                      &Notices::order_mattered,    &Notices::profit_from_touches, &Notices::delisted,
+                      &Notices::script_errors,     &Notices::skipped_no_funds,    &Notices::trailed_in_bar};
   }
 
   constexpr Notices& operator+=(const Notices& other) {

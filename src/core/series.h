@@ -18,6 +18,9 @@ enum : SeriesId {
   kYear,
   kMonthOfYear,
   kDayOfMonth,
+  kBarNumber,
+  kOpenTime,  ///< In milliseconds, like the next.
+  kCloseTime,
   kSessionStart,
   kSessionEnd,
   kWeekStart,

@@ -21,6 +21,8 @@ inline constexpr std::size_t kMaxExprs = 100'000;
 inline constexpr std::size_t kMaxOrders = 64;
 /// Of a value that depends on the account, which each run must remember for itself.
 inline constexpr int kMaxAccountLag = 10'000;
+/// The bars of a kKept, likewise.
+inline constexpr int kMaxKept = 20'000;
 inline constexpr std::size_t kMaxParameters = 64;
 inline constexpr std::size_t kMaxAxisValues = 1'000'000;
 inline constexpr std::size_t kMaxValuesInAll = 4'000'000;

@@ -91,7 +91,10 @@ int Constants::length(ExprId user) const {
   const Expr& expr = program_->exprs[user];
   const Scaled length{values_[expr.args[1]], scales_[expr.args[1]]};
   const bool is_lag = expr.op == Op::kLag;
-  if (expr.reads_account && round_length(length.value) > language::kMaxAccountLag) {
+  if (expr.op == Op::kKept && round_length(length.value) > language::kMaxKept) {
+    fail_length(user, fmt::format("at most {} here", language::kMaxKept));
+  }
+  if (is_lag && expr.reads_account && round_length(length.value) > language::kMaxAccountLag) {
     fail_length(user, fmt::format("at most {} for a value that depends on the account", language::kMaxAccountLag));
   }
   if (is_positive(length)) return std::max(is_lag ? 0 : 1, static_cast<int>(round_length(length.value)));

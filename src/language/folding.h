@@ -52,4 +52,27 @@ inline Scaled round_down(Scaled a) {
   return std::abs(a.value - nearest.value) <= band(a, nearest) ? nearest : exact(std::floor(a.value));
 }
 
+inline Scaled exponential(Scaled a) {
+  const double value = std::exp(a.value);
+  return {value, value * std::max(1.0, a.scale)};
+}
+
+inline Scaled power(Scaled a, Scaled b) {
+  if (ties_zero(a)) return exact(ties_zero(b) ? 1 : 0);
+  const Scaled whole = round_down(b);
+  const bool is_whole = std::abs(b.value - whole.value) <= band(b, whole);
+  if (a.value < 0 && !is_whole) return {};
+  const double value = std::pow(a.value, a.value < 0 ? whole.value : b.value), size = std::abs(a.value);
+  return {value,
+          std::abs(value) * std::max({1.0, std::abs(b.value) * a.scale / size, b.scale * std::abs(std::log(size))})};
+}
+
+/// A sine or cosine, which moves no faster than its angle.
+inline Scaled wave(double value, Scaled angle) { return {value, std::max(std::abs(value), angle.scale)}; }
+
+inline Scaled arc_tangent(Scaled a) {
+  const double value = std::atan(a.value);
+  return {value, std::max(std::abs(value), a.scale / (1 + a.value * a.value))};
+}
+
 }  // namespace backsweep::folding

@@ -16,9 +16,9 @@ ExprId Graph::add(Expr expr, const TextPlace& place) {
     place.fail(fmt::format("the strategy grows to more than the limit of {} operations here; simplify it", kMaxExprs));
   }
   const auto is_constant = [&](ExprId arg) { return arg == kNoExpr || exprs_[arg].is_constant; };
-  expr.is_constant = expr.op != Op::kSeries && expr.op != Op::kAccount && expr.op != Op::kPrev &&
-                     !spans_bars(expr.op) && !needs_portfolio(expr.op) &&
+  expr.is_constant = (is_bar_by_bar(expr.op) || expr.op == Op::kLiteral || expr.op == Op::kParameter) &&
                      std::all_of(expr.args.begin(), expr.args.end(), is_constant);
+  expr.loop = loop_of(expr);
   expr.is_anchored = is_anchored(expr);
   is_flag_.push_back(is_flag(expr));
   exprs_.push_back(expr);
@@ -29,6 +29,15 @@ ExprId Graph::add(Expr expr, const TextPlace& place) {
 void Graph::resolve_prev(ExprId prev, ExprId target) {
   exprs_[prev].args[0] = target;
   exprs_[prev].index = 0;
+}
+
+// A loop comes after the one that encloses it.
+ExprId Graph::loop_of(const Expr& expr) const {
+  if (expr.op == Op::kLoop) return static_cast<ExprId>(exprs_.size());
+  if (expr.op == Op::kLoopResult) return exprs_[exprs_[expr.args[0]].loop].args[2];
+  ExprId loop = kNoExpr;
+  for (const ExprId arg : expr.args) loop = std::max(loop, arg == kNoExpr ? kNoExpr : exprs_[arg].loop);
+  return loop;
 }
 
 bool Graph::is_flag(const Expr& expr) const {
@@ -51,8 +60,11 @@ bool Graph::is_anchored(const Expr& expr) const {
     case Op::kAdd:
     case Op::kSubtract:
     case Op::kMin:
-    case Op::kMax: return both(0, 1);
+    case Op::kMax:
+    case Op::kFilled: return both(0, 1);
     case Op::kIf: return both(1, 2);
+    case Op::kKept:
+    case Op::kRecall: return anchored(0);
     case Op::kMultiply: return (anchored(0) && constant(1)) || (constant(0) && anchored(1));
     case Op::kDivide: return anchored(0) && constant(1);
     case Op::kPrev: return anchored(1);

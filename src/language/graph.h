@@ -19,7 +19,8 @@ class Graph {
 
   /// Works out the flags that follow from the operands. A new expression is remembered as written at `place`.
   ExprId add(Expr expr, const TextPlace& place);
-  /// Points a kPrev, added with no first operand and an `index` that tells it from others, at the value it reads.
+  /// Points a kPrev or a loop's variable, added with no first operand and an `index` that tells it from others, at the
+  /// value it reads.
   void resolve_prev(ExprId prev, ExprId target);
   /// With values that are as anchored as the old ones. Nothing may be merged with it afterwards.
   void replace_operands(ExprId id, const std::array<ExprId, 3>& operands) { exprs_[id].args = operands; }
@@ -35,6 +36,7 @@ class Graph {
 
   bool is_anchored(const Expr& expr) const;
   bool is_flag(const Expr& expr) const;
+  ExprId loop_of(const Expr& expr) const;
 
   std::span<const SeriesId> flag_series_;
   std::vector<Expr> exprs_;

@@ -12,6 +12,8 @@ namespace backsweep {
 struct Axis {
   std::string name;
   std::vector<double> values;
+  /// Of a parameter that chooses among named things: the name of each whole value from 0.
+  std::vector<std::string> labels;
 };
 
 /// Reads the values of a `param` line: "5..30", "0.5..3 step 0.5", "50..400 count 8" or "10, 20, 4h".

@@ -31,6 +31,11 @@ enum class Op : std::uint8_t {
   kSqrt,
   kLog,
   kFloor,
+  kExp,
+  kPow,
+  kSin,
+  kCos,
+  kAtan,
   kIf,       ///< (condition, a, b); a and b are both numbers or both conditions.
   kGreater,  ///< Of numbers, like kEqual. The other comparisons swap the operands or add kNot.
   kEqual,
@@ -50,8 +55,18 @@ enum class Op : std::uint8_t {
   kRma,
   // (x, constant timeframe in minutes), of a number or a condition.
   kHtf,
-  kHtfLive,
-  kPrev,  ///< (name, seed), both numbers or both conditions.
+  kHtfLive,  ///< With an `index` of 1, x reads nothing of the unfinished candle that could still change.
+  kPrev,     ///< (name, seed), both numbers or both conditions.
+  kFilled,   ///< (x, otherwise): x where it is defined. It is never in a cycle with x.
+  /// (x, constant n, condition) remembers x at the last n bars where the condition held, this one included. It has no
+  /// value of its own, and may be in a cycle or read the account.
+  kKept,
+  /// (kept, whole k): what was kept k bars before the latest, with the scale that it had; 0 or false if there is none.
+  kRecall,
+  // A loop runs within one bar. See `Loop`.
+  kLoop,        ///< (next, first, enclosing kLoop): the condition that there is a turn. The last may be absent.
+  kLoopValue,   ///< (next, first, kLoop): a number or condition that each turn hands to the next, with its scale.
+  kLoopResult,  ///< (kLoopValue): what the last turn hands on, or `first` if there was no turn.
   // In a portfolio.
   kIs,  ///< Whether this is the symbol `index`. A name in quotes is one.
   kMember,
@@ -71,6 +86,9 @@ enum class OpKind : std::uint8_t {
   kLookBack,  ///< A lag or a window.
   kTimeframe,
   kPrev,
+  kFilled,
+  kMemory,
+  kLoop,
   kCrossSection,  ///< Reads other symbols.
 };
 
@@ -149,6 +167,17 @@ inline constexpr std::array kOperations{
     OpInfo{Op::kFloor, OpKind::kBarByBar, "floor(x)",
            "x rounded down. A value that ties with a whole number is that number.", kNoWarmUp,
            [](Scaled a, Scaled, Scaled) -> Scaled { return round_down(a); }},
+    OpInfo{Op::kExp, OpKind::kBarByBar, "exp(x)", "e to the power of x.", kNoWarmUp,
+           [](Scaled a, Scaled, Scaled) -> Scaled { return exponential(a); }},
+    OpInfo{Op::kPow, OpKind::kBarByBar, "pow(x, y)",
+           "x to the power of y; 0 for a negative x and a fractional y, or an x of 0 and a negative y.", kNoWarmUp,
+           [](Scaled a, Scaled b, Scaled) -> Scaled { return power(a, b); }},
+    OpInfo{Op::kSin, OpKind::kBarByBar, "sin(x)", "The sine of x radians.", kNoWarmUp,
+           [](Scaled a, Scaled, Scaled) -> Scaled { return wave(std::sin(a.value), a); }},
+    OpInfo{Op::kCos, OpKind::kBarByBar, "cos(x)", "The cosine of x radians.", kNoWarmUp,
+           [](Scaled a, Scaled, Scaled) -> Scaled { return wave(std::cos(a.value), a); }},
+    OpInfo{Op::kAtan, OpKind::kBarByBar, "atan(x)", "The angle in radians whose tangent is x.", kNoWarmUp,
+           [](Scaled a, Scaled, Scaled) -> Scaled { return arc_tangent(a); }},
     OpInfo{Op::kIf, OpKind::kBarByBar, "if(c, a, b)",
            "a where the condition c holds, otherwise b. Both are numbers or both conditions.",
            "none, but it waits for both branches",
@@ -208,6 +237,12 @@ inline constexpr std::array kOperations{
         Op::kPrev, OpKind::kPrev, "prev(name, seed)",
         "The named value one bar earlier, and seed on the first bar. The name may be this definition or a later one.",
         "none"},
+    OpInfo{Op::kFilled, OpKind::kFilled, "filled"},
+    OpInfo{Op::kKept, OpKind::kMemory, "kept"},
+    OpInfo{Op::kRecall, OpKind::kMemory, "recall"},
+    OpInfo{Op::kLoop, OpKind::kLoop, "loop"},
+    OpInfo{Op::kLoopValue, OpKind::kLoop, "loop_value"},
+    OpInfo{Op::kLoopResult, OpKind::kLoop, "loop_result"},
     OpInfo{Op::kIs, OpKind::kLeaf, "is(symbol, ...)",
            "In a portfolio: whether this is one of those symbols, as in is(\"KO\").", kNoWarmUp},
     OpInfo{Op::kMember, OpKind::kLeaf, "member"},
@@ -235,6 +270,8 @@ constexpr bool looks_back(Op op) { return info(op).kind == OpKind::kLookBack; }
 constexpr bool is_timeframe(Op op) { return info(op).kind == OpKind::kTimeframe; }
 constexpr bool is_cross_section(Op op) { return info(op).kind == OpKind::kCrossSection; }
 constexpr bool needs_portfolio(Op op) { return is_cross_section(op) || op == Op::kIs || op == Op::kMember; }
+/// Such an operation hands its first operand, which may come later, to the next turn of a loop.
+constexpr bool is_loop_variable(Op op) { return op == Op::kLoop || op == Op::kLoopValue; }
 /// Such an operation has a value and a constant length.
 constexpr bool spans_bars(Op op) { return looks_back(op) || is_timeframe(op); }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "language/bounds.h"
 
@@ -12,16 +13,28 @@
 namespace backsweep::language {
 namespace {
 
+std::vector<ExprId> roots_of(const Program& program) {
+  std::vector<ExprId> roots = program.decisions();
+  roots.push_back(program.shown);
+  roots.insert(roots.end(), program.requirements.begin(), program.requirements.end());
+  return roots;
+}
+
 // Puts each expression after those it uses, and the members of a cycle together.
 class Orderer {
  public:
   Orderer(const Graph& graph, Program& program, Places& places)
-      : graph_(graph), program_(program), places_(places), new_ids_(graph.size(), kNoExpr), components_(graph.size()) {}
+      : graph_(graph),
+        program_(program),
+        places_(places),
+        new_ids_(graph.size(), kNoExpr),
+        edges_(find_edges(graph, roots_of(program))),
+        components_(graph.size()) {}
 
   void add_root(ExprId& root) {
     if (root == kNoExpr) return;
-    // In the order of writing, only a prev comes before its operand.
-    components_.search(root, [&](ExprId id) { return graph_[id].args; }, [&](auto members) { append(members); });
+    // In the order of writing, only a prev or a loop's variable comes before its operand.
+    components_.search(root, [&](ExprId id) { return edges_[id]; }, [&](auto members) { append(members); });
     root = new_ids_[root];
   }
 
@@ -48,6 +61,7 @@ class Orderer {
         stage = std::max(stage, program_.exprs[arg].stage);
         group.inputs.push_back(arg);
       }
+      if (expr.loop != kNoExpr) expr.loop = new_ids_[expr.loop];
       program_.exprs.push_back(expr);
       places_.exprs.push_back(graph_.place(id));
     }
@@ -69,6 +83,11 @@ class Orderer {
     for (ExprId id = group.begin; id < group.end; ++id) {
       Expr& expr = program_.exprs[id];
       expr.group = static_cast<int>(program_.groups.size());
+      if (expr.loop != kNoExpr) {
+        Loop& loop = program_.loops[expr.loop];
+        (is_loop_variable(expr.op) ? loop.variables : loop.body).push_back(id);
+      }
+      if (expr.op == Op::kLoopResult) program_.loops[program_.exprs[expr.args[0]].loop].results.push_back(id);
       if (expr.op == Op::kPrev && expr.args[1] >= group.begin) {
         places_.exprs[id].fail(
             "this seed uses a name of its own cycle, which has no value yet; start from a number or a price");
@@ -89,6 +108,7 @@ class Orderer {
   Program& program_;
   Places& places_;
   std::vector<ExprId> new_ids_;
+  std::vector<std::array<ExprId, 4>> edges_;
   ComponentSearch components_;
 };
 
@@ -108,7 +128,7 @@ void check_depth(const Program& program, const Places& places) {
     }
     if (opens_group) {
       for (const ExprId input : program.groups[expr.group].inputs) stand_on(input);
-    } else if (expr.op == Op::kPrev) {
+    } else if (expr.op == Op::kPrev || is_loop_variable(expr.op)) {
       stand_on(program.groups[expr.group].begin);
     }
     if (depths[id] > kMaxProgramDepth) {
@@ -123,6 +143,22 @@ void check_depth(const Program& program, const Places& places) {
 
 }  // namespace
 
+std::vector<std::array<ExprId, 4>> find_edges(const Graph& graph, std::span<const ExprId> roots) {
+  std::vector<std::array<ExprId, 4>> edges(graph.size(), {kNoExpr, kNoExpr, kNoExpr, kNoExpr});
+  std::vector<bool> is_used(graph.size());
+  for (std::vector<ExprId> waiting(roots.begin(), roots.end()); !waiting.empty();) {
+    const ExprId id = waiting.back();
+    waiting.pop_back();
+    if (id == kNoExpr || is_used[id]) continue;
+    is_used[id] = true;
+    std::ranges::copy(graph[id].args, edges[id].begin());
+    waiting.insert(waiting.end(), graph[id].args.begin(), graph[id].args.end());
+    // The kLoop leads to one of its results, and each of those to another.
+    if (graph[id].op == Op::kLoopResult) edges[id][3] = std::exchange(edges[graph[graph[id].args[0]].loop][3], id);
+  }
+  return edges;
+}
+
 std::vector<ExprId> order_program(const Graph& graph, Program& program, Places& places) {
   Orderer orderer(graph, program, places);
   for (ExprId& output : program.outputs) orderer.add_root(output);
@@ -132,6 +168,7 @@ std::vector<ExprId> order_program(const Graph& graph, Program& program, Places& 
   if (auto& portfolio = program.portfolio) {
     for (ExprId* part : {&portfolio->max_positions, &portfolio->max_size, &portfolio->score}) orderer.add_root(*part);
   }
+  for (ExprId& value : program.pine_values) orderer.add_root(value);
   orderer.add_root(program.shown);
   for (ExprId& requirement : program.requirements) orderer.add_root(requirement);
   check_depth(program, places);

@@ -21,6 +21,8 @@ std::string head_of(const Expr& expr, const Program& program) {
   for (const language::Primitive& primitive : language::primitives()) {
     if (primitive.op == expr.op && primitive.index == expr.index) return std::string(primitive.name());
   }
+  if (expr.op == Op::kAccount) return fmt::format("account {}", expr.index);
+  if (series::is_clock(expr.index)) return fmt::format("clock {}", expr.index);
   return fmt::format("column {}", expr.index - series::kFirstExtra);
 }
 
@@ -56,6 +58,7 @@ std::vector<ExprId> Program::decisions() const {
   std::vector<ExprId> all(outputs.begin(), outputs.end());
   for (const OrderStatement& order : orders) all.insert(all.end(), {order.when, order.amount, order.level});
   if (portfolio) all.insert(all.end(), {portfolio->max_positions, portfolio->max_size, portfolio->score});
+  all.insert(all.end(), pine_values.begin(), pine_values.end());
   return all;
 }
 
@@ -68,7 +71,7 @@ std::vector<ExprId> members_under(const Program& program, ExprId prev) {
     if (id == kNoExpr) continue;
     const Expr& expr = program.exprs[id];
     if (expr.is_condition || expr.group != program.exprs[prev].group || !found.insert(id).second) continue;
-    if (expr.op != Op::kPrev) waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
+    if (is_bar_by_bar(expr.op)) waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
   }
   return {found.begin(), found.end()};
 }
@@ -100,6 +103,7 @@ std::string to_string(const Program& program) {
     text += fmt::format("portfolio{}{}{}\n", named("max_positions", portfolio->max_positions),
                         named("max_size", portfolio->max_size), named("score", portfolio->score));
   }
+  if (program.pine) text += fmt::format("pine{}\n", list_of(program.pine_values));
   if (program.shown != kNoExpr) text += fmt::format("show %{}\n", program.shown);
   return text;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,17 +35,27 @@ struct Expr {
   bool reads_account = false;    ///< Depends on a kAccount, through cycles too.
   int group = -1;                ///< The recursive group that it is a member of.
   int stage = 0;                 ///< How many cross-sections deep it is.
+  ExprId loop = kNoExpr;         ///< The innermost kLoop from turn to turn of which it may change.
 
   /// Whether one symbol's own data cannot give it, in a portfolio.
   bool is_joint() const { return needs_portfolio(op) || (op == Op::kSeries && series::is_period_flag(index)); }
 };
 
-/// Expressions that depend on each other through `prev`. A `prev` in no cycle is a group of its own.
+/// Expressions that depend on each other through `prev` or a loop. A `prev` in no cycle is a group of its own.
 /// Members are the consecutive ids from `begin` up to `end`.
 struct Group {
   ExprId begin = 0;
   ExprId end = 0;
   std::vector<ExprId> inputs;  ///< Operands of members that are not members, seeds included.
+};
+
+/// Its variables take their `first` values. Then, for as long as its kLoop holds, the body is worked out and they all
+/// take their `next` ones at once. It runs at its first result, which comes after all that it reads. It lies in one
+/// group.
+struct Loop {
+  std::vector<ExprId> variables;  ///< The kLoop, and then each kLoopValue.
+  std::vector<ExprId> body;       ///< Bar-by-bar operations, kRecall, kAccount and the results of loops inside it.
+  std::vector<ExprId> results;
 };
 
 enum class Output : std::uint8_t {
@@ -129,6 +140,7 @@ constexpr Side side_of(Verb verb) {
 }
 
 constexpr bool buys(Verb verb) { return verb == Verb::kBuy || verb == Verb::kCover; }
+constexpr Side opposite(Side side) { return static_cast<Side>(-static_cast<int>(side)); }
 /// 1 for a long and -1 for a short, so that one formula serves both.
 constexpr double sign(Side side) { return static_cast<double>(side); }
 constexpr Output by_side(Side side, Output for_long, Output for_short) {
@@ -158,11 +170,16 @@ struct PortfolioStatement {
 /// Where each expression was written; only messages need it.
 struct Places;
 
+namespace pine {
+struct Commands;
+}
+
 /// A checked strategy, with every `def` substituted. It holds only what its outputs and requirements use.
 struct Program {
-  /// Operands come before their users, but for the first operand of a kPrev in a cycle.
+  /// Operands come before their users, but for the first operand of a kPrev in a cycle or a loop's variable.
   std::vector<Expr> exprs;
   std::vector<Group> groups;
+  std::map<ExprId, Loop> loops;         ///< By their kLoop.
   std::vector<std::string> parameters;  ///< Names, as declared; at most 64.
   std::vector<ExprId> requirements;     ///< Constant conditions.
 
@@ -173,6 +190,10 @@ struct Program {
   OrderKind entry_order = OrderKind::kMarket;
   std::vector<OrderStatement> orders;
   std::optional<PortfolioStatement> portfolio;
+  /// Only a Pine script has these, and it has no outputs or order statements. Its values are defined from the first
+  /// bar.
+  std::shared_ptr<const pine::Commands> pine;
+  std::vector<ExprId> pine_values;
   ExprId shown = kNoExpr;  ///< The expression that `eval` was asked for.
 
   std::vector<std::string> warnings;
@@ -190,9 +211,9 @@ struct Program {
   bool reads(AccountValue value) const;
   bool reads_account() const { return std::ranges::any_of(exprs, &Expr::reads_account); }
   /// Whether its trades may differ so in size that only money can weigh them.
-  bool counts_in_money() const { return !orders.empty() || portfolio; }
-  /// The outputs, each order's condition, amount and level, and the portfolio's arguments. kNoExpr stands for those
-  /// that are absent.
+  bool counts_in_money() const { return !orders.empty() || portfolio || pine; }
+  /// The outputs, each order's condition, amount and level, the portfolio's arguments and the `pine_values`. kNoExpr
+  /// stands for those that are absent.
   std::vector<ExprId> decisions() const;
 
   /// Throws InputError: `message` at the place where the user wrote, or called, that expression.

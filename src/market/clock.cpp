@@ -20,6 +20,16 @@ std::vector<double> wall_clock(SeriesId id, const Timeline::State& bars) {
   return values;
 }
 
+std::vector<double> counts(SeriesId id, const Timeline::State& bars) {
+  constexpr Time kMillisecond = kSecond / 1000;
+  std::vector<double> values(bars.times.size());
+  for (int bar = 0; bar < bars.times.size(); ++bar) {
+    const Time time = id == series::kOpenTime ? bars.stamps[bar] : bars.times.end(bar);
+    values[bar] = static_cast<double>(id == series::kBarNumber ? bar : floor_divide(time, kMillisecond));
+  }
+  return values;
+}
+
 std::vector<double> session_marks(SeriesId id, const BarTimes& bars, const Calendar& calendar) {
   std::vector<double> marks(bars.size());
   Session session;
@@ -78,6 +88,9 @@ std::vector<double> read_clock(SeriesId id, const Timeline::State& bars) {
     case series::kYear:
     case series::kMonthOfYear:
     case series::kDayOfMonth: return date_parts(id, bars);
+    case series::kBarNumber:
+    case series::kOpenTime:
+    case series::kCloseTime: return counts(id, bars);
     case series::kSessionStart:
     case series::kSessionEnd: return session_marks(id, bars.times, bars.calendar);
     default: return period_marks(id, bars);

@@ -90,8 +90,9 @@ struct Market::State {
   void add_own_bars() {
     warn_of_last_moments(schedule.data(), warnings);
     add_prices_and_volume("", schedule.data().columns());
-    for (const char* name : {"hour", "minute", "weekday", "year", "month", "day", "session_start", "session_end",
-                             "week_start", "week_end", "month_start", "month_end"}) {
+    for (const char* name :
+         {"hour", "minute", "weekday", "year", "month", "day", "bar_number", "open_time", "close_time", "session_start",
+          "session_end", "week_start", "week_end", "month_start", "month_end"}) {
       add_series({name, Merge::kClock}, {});
     }
     add_own_columns("", schedule.data());

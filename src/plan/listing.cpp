@@ -128,7 +128,7 @@ std::string name_series(const Plan& plan, const Program& program, const Timeline
 
 // What the account reads from each output of the decisions, and which of its values they read.
 std::string name_decisions(const Program& program) {
-  Decisions<std::string, std::string> names(program.orders.size());
+  Decisions<std::string, std::string> names(program);
   for (const auto [output, kind] : kOutputs) {
     if (program.output(output) == kNoExpr) continue;
     const std::string name(output_name(program, output));

@@ -23,7 +23,7 @@ Planner::Planner(const Program& program, const Market& market, Precision precisi
     : program_(program),
       bars_(market.bars()),
       lowering_(program, bars_, graph_),
-      for_account_(for_account || !program.orders.empty() || program.reads_account()),
+      for_account_(for_account || program.pine || !program.orders.empty() || program.reads_account()),
       has_levels_(program.output(Output::kEntryPrice) != kNoExpr || program.has(OutputKind::kMovingExit)) {
   graph_.plan().precision = precision;
 }

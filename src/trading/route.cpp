@@ -46,6 +46,7 @@ std::vector<RouteNeed> route_needs(const Job& job) {
     if (is_used) needs.push_back({mention(option), Route::kAccount});
   };
   if (job.program.portfolio) needs.push_back({"a portfolio", Route::kAccount});
+  if (job.program.pine) needs.push_back({"a Pine script", Route::kAccount});
   if (!job.program.orders.empty()) needs.push_back({"order statements", Route::kAccount});
   if (job.program.reads_account()) needs.push_back({"reading the account", Route::kAccount});
   need_account(point_value != 1, "--point-value");

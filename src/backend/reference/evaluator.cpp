@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "backsweep/error.h"
 #include "core/tie.h"
@@ -29,6 +30,8 @@ std::vector<ExprId> needed_by(const Program& program, std::span<const ExprId> ro
     const Expr& expr = program.exprs[id];
     if (!expr.is_constant && !is_timeframe(expr.op) && !is_cross_section(expr.op))
       waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
+    if (expr.op == Op::kLoop)
+      waiting.insert(waiting.end(), program.loops.at(id).results.begin(), program.loops.at(id).results.end());
   }
   std::sort(needed.begin(), needed.end());
   return needed;
@@ -69,6 +72,8 @@ void Evaluator::prepare(ExprId id) {
   if (looks_back(expr.op)) {
     nodes_[id].length = constants_.length(id);
     nodes_[expr.args[0]].history.resize(bars_.size());
+  } else if (expr.op == Op::kKept) {
+    nodes_[id].length = constants_.length(id);
   } else if (is_timeframe(expr.op)) {
     add_timeframe(id);
   } else if (expr.op == Op::kPrev) {
@@ -119,6 +124,7 @@ void Evaluator::step(int bar, std::span<const double> data) {
       if (!is_ready(id, data)) continue;
       node.first_bar = bar;
     }
+    if (program_.exprs[id].loop != kNoExpr) continue;
     now_[id] = compute(id, data);
     if (!node.history.empty()) node.history[bar] = now_[id];
   }
@@ -147,6 +153,7 @@ bool Evaluator::is_ready(ExprId id, std::span<const double> data) const {
   if (expr.is_constant) return true;
   if (node.given != nullptr) return node.given->first_bar <= bar_;
   if (expr.op == Op::kSeries) return series::is_clock(expr.index) || !std::isnan(data[expr.index]);
+  if (expr.op == Op::kFilled) return is_defined(expr.args[1]);
   if (expr.op == Op::kLag) return first_bar(expr.args[0]) <= bar_ - node.length;
   if (looks_back(expr.op)) return first_bar(expr.args[0]) <= bar_ - node.length + 1;
   if (is_timeframe(expr.op)) {
@@ -164,10 +171,17 @@ Scaled Evaluator::compute(ExprId id, std::span<const double> data) {
   if (expr.is_constant) return {constants_.value(id), constants_.scale(id)};
   if (nodes_[id].given != nullptr) return nodes_[id].given->values[bar_];
   if (expr.op == Op::kSeries) return read_series(id, data);
-  if (expr.op == Op::kAccount) {
-    const double value = account_[expr.index];
-    return a == kNoExpr ? Scaled{value, std::abs(value)}
-                        : Scaled{std::isnan(value) ? now_[a].value : value, now_[a].scale};
+  if (expr.op == Op::kAccount) return read_account(id);
+  if (expr.op == Op::kFilled) return now_[first_bar(a) != kNever ? a : b];
+  if (expr.op == Op::kRecall) return recall(id);
+  if (expr.op == Op::kKept) {
+    keep(id);
+    return {};
+  }
+  if (expr.op == Op::kLoopResult) {
+    const Loop& loop = program_.loops.at(program_.exprs[a].loop);
+    if (id == loop.results.front()) run_loop(loop, data);
+    return now_[a];
   }
   if (looks_back(expr.op)) return {look_back(id), window_scale(id)};
   if (is_timeframe(expr.op)) {
@@ -187,6 +201,44 @@ Scaled Evaluator::read_series(ExprId id, std::span<const double> data) const {
   const SeriesId close = bars_.info(read).price_of;
   const double size = std::abs(data[read]);
   return {data[read], close >= 0 ? covering(data[close], size) : std::max(before_[id].scale, size)};
+}
+
+Scaled Evaluator::read_account(ExprId id) const {
+  const Expr& expr = program_.exprs[id];
+  const ExprId close = expr.args[0], trade = expr.args[1];
+  const double value = !program_.pine  ? account_[expr.index]
+                       : pine_account_ ? pine_account_(expr.index, trade == kNoExpr ? 0 : now_[trade].value)
+                                       : 0;
+  if (close == kNoExpr) return {value, std::abs(value)};
+  return {std::isnan(value) ? now_[close].value : value, now_[close].scale};
+}
+
+void Evaluator::keep(ExprId id) {
+  const auto [value, length, condition] = program_.exprs[id].args;
+  Node& node = nodes_[id];
+  if (std::exchange(node.kept_at, -1) == bar_) node.kept.pop_back();
+  if (now_[condition].value == 0) return;
+  node.kept.push_back(now_[value]);
+  node.kept_at = bar_;
+}
+
+Scaled Evaluator::recall(ExprId id) const {
+  const Node& from = nodes_[program_.exprs[id].args[0]];
+  const double back = now_[program_.exprs[id].args[1]].value;
+  const bool is_kept = back >= 0 && back < from.length && back < static_cast<double>(from.kept.size());
+  return is_kept ? from.kept.rbegin()[static_cast<std::ptrdiff_t>(back)] : Scaled{};
+}
+
+void Evaluator::run_loop(const Loop& loop, std::span<const double> data) {
+  std::vector<Scaled> next(loop.variables.size());
+  const auto take = [&](int operand) {
+    std::ranges::transform(loop.variables, next.begin(),
+                           [&](ExprId id) { return now_[program_.exprs[id].args[operand]]; });
+    for (std::size_t i = 0; i < next.size(); ++i) now_[loop.variables[i]] = next[i];
+  };
+  for (take(1); now_[loop.variables.front()].value != 0; take(0)) {
+    for (const ExprId id : loop.body) now_[id] = compute(id, data);
+  }
 }
 
 double Evaluator::look_back(ExprId id) const {

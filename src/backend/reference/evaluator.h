@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -16,6 +17,9 @@ namespace backsweep::reference {
 
 /// By AccountValue. The prices are NaN when nothing is held.
 using AccountValues = std::array<double, static_cast<std::size_t>(AccountValue::kOpenPositions) + 1>;
+
+/// Gives a pine::Reading, of the trade with that number if it takes one.
+using PineAccount = std::function<double(int reading, double trade)>;
 
 /// An expression at each of a symbol's bars.
 struct Known {
@@ -38,6 +42,8 @@ class Evaluator {
   /// The series that `step` reads, apart from the clock.
   const std::vector<SeriesId>& series() const { return series_; }
   void set_account(const AccountValues& account) { account_ = account; }
+  /// Without one, every reading is 0.
+  void set_account(PineAccount account) { pine_account_ = std::move(account); }
   /// Computes the next bar, or the last one again, as for a candle that has grown. `data` is by SeriesId.
   void step(int bar, std::span<const double> data);
 
@@ -59,6 +65,8 @@ class Evaluator {
     // does.
     double old_cover = 0;
     double new_cover = 0;
+    std::vector<Scaled> kept;  // Of a kKept: all that it has taken,
+    int kept_at = -1;          // and the bar of the latest.
   };
 
   struct Timeframe {
@@ -79,6 +87,10 @@ class Evaluator {
   bool is_ready(ExprId id, std::span<const double> data) const;
   Scaled compute(ExprId id, std::span<const double> data);
   Scaled read_series(ExprId id, std::span<const double> data) const;
+  Scaled read_account(ExprId id) const;
+  void keep(ExprId id);
+  Scaled recall(ExprId id) const;
+  void run_loop(const Loop& loop, std::span<const double> data);
   double look_back(ExprId id) const;
   double window_scale(ExprId id);
   double prev_cover(ExprId id) const;
@@ -93,6 +105,7 @@ class Evaluator {
   std::vector<Timeframe> timeframes_;
   CarriedScale carried_scale_;
   AccountValues account_{};
+  PineAccount pine_account_;
   int bar_ = -1;
   // By ExprId.
   std::vector<Node> nodes_;

@@ -55,6 +55,17 @@ Scaled round_down(Scaled a) {
   return {result, std::abs(result)};
 }
 
+Scaled power(Scaled a, Scaled b) {
+  if (is_equal(a, {})) return is_equal(b, {}) ? Scaled{1, 1} : Scaled{};
+  const Scaled whole = round_down(b);
+  if (a.value < 0 && !is_equal(b, whole)) return {};
+  const double result = std::pow(a.value, a.value < 0 ? whole.value : b.value);
+  const double from_a = std::abs(b.value * a.scale / a.value), from_b = b.scale * std::abs(std::log(std::abs(a.value)));
+  return {result, std::abs(result) * std::max({1.0, from_a, from_b})};
+}
+
+Scaled at_least_its_size(double value, double scale) { return {value, std::max(std::abs(value), scale)}; }
+
 template <typename Term>
 double sum_of(std::span<const Scaled> window, const Term& term) {
   return std::transform_reduce(window.begin(), window.end(), 0.0, std::plus{}, term);
@@ -102,6 +113,11 @@ Scaled bar_by_bar(Op op, Operand a, Operand b, Operand c) {
     case Op::kSqrt: return square_root(a);
     case Op::kLog: return logarithm(a);
     case Op::kFloor: return round_down(a);
+    case Op::kExp: return {std::exp(a.value), std::exp(a.value) * std::max(1.0, a.scale)};
+    case Op::kPow: return power(a, b);
+    case Op::kSin: return at_least_its_size(std::sin(a.value), a.scale);
+    case Op::kCos: return at_least_its_size(std::cos(a.value), a.scale);
+    case Op::kAtan: return at_least_its_size(std::atan(a.value), a.scale / (1 + a.value * a.value));
     case Op::kIf: return choose(a.value != 0 ? b.value : c.value, b, a.value != 0, c, a.value == 0);
     case Op::kGreater: return condition(is_greater(a, b));
     case Op::kEqual: return condition(is_equal(a, b));

@@ -19,7 +19,13 @@ struct Decisions {
     Flag level_is_positive{};
   };
 
-  explicit Decisions(std::size_t statement_count) : statements(statement_count) {}
+  /// One of `Program::pine_values`, which is a number or a condition.
+  struct PineValue {
+    Number number{};
+    Flag holds{};
+  };
+
+  explicit Decisions(const Program& program) : statements(program.orders.size()), pine(program.pine_values.size()) {}
 
   /// A condition itself. For a number: whether the strategy has it, and it is not switched off.
   Flag& holds(Output output) { return flags[static_cast<std::size_t>(output)]; }
@@ -42,11 +48,16 @@ struct Decisions {
     visit(max_positions);
     visit(max_size);
     visit(first_bar);
+    for (PineValue& value : pine) {
+      visit(value.number);
+      visit(value.holds);
+    }
   }
 
   std::array<Flag, kOutputCount> flags{};
   std::array<Number, kNumberCount> numbers{};
   std::vector<Statement> statements;
+  std::vector<PineValue> pine;
   Number max_positions{};  ///< Like the next, of a portfolio that has it.
   Number max_size{};
   Number first_bar{};  ///< Before which the rest mean nothing.

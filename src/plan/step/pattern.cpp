@@ -159,7 +159,7 @@ StepPattern::Compiled StepPattern::compile_decisions(const Constants& constants)
     return number(Linear::of(builder_.select(condition, column, builder_.fill(0))));
   };
 
-  Decisions<StepId, StepId> decisions(program_.orders.size());
+  Decisions<StepId, StepId> decisions(program_);
   for (const auto [output, kind] : kOutputs) {
     const ExprId id = program_.output(output);
     const StepId is_on = next_constant(), none = writer_.literal(0);
@@ -191,6 +191,10 @@ StepPattern::Compiled StepPattern::compile_decisions(const Constants& constants)
     own->level = order.level == kNoExpr ? writer_.literal(0) : value_of(order.level);
     own->level_is_positive = order.level == kNoExpr ? writer_.flag(true) : translator_.flag(is_positive(order.level));
     ++own;
+  }
+  for (auto own = decisions.pine.begin(); const ExprId id : program_.pine_values) {
+    const bool is_condition = program_.exprs[id].is_condition;
+    *own++ = {is_condition ? writer_.literal(0) : value_of(id), is_condition ? value_of(id) : writer_.flag(false)};
   }
   const PortfolioStatement portfolio = program_.portfolio.value_or(PortfolioStatement());
   decisions.max_positions = portfolio.max_positions == kNoExpr ? writer_.literal(0) : value_of(portfolio.max_positions);

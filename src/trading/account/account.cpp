@@ -4,7 +4,7 @@ namespace backsweep::trading::account {
 
 Flag Account::holds(Side side) const {
   if (!job_.program.can_open(side)) return false;
-  if (assumed_held_ == true && !job_.program.can_open(side == Side::kLong ? Side::kShort : Side::kLong)) return true;
+  if (assumed_held_ == true && !job_.program.can_open(opposite(side))) return true;
   return side == Side::kLong ? signed_units() > 0 : signed_units() < 0;
 }
 

@@ -12,7 +12,7 @@ using DecisionSteps = plan::Decisions<Number, Flag>;
 
 /// From the outputs of a program of decisions.
 inline DecisionSteps decisions_of(const Program& program, const std::vector<plan::StepId>& outputs) {
-  DecisionSteps decisions(program.orders.size());
+  DecisionSteps decisions(program);
   decisions.for_each(
       [next = outputs.begin()](auto& value) mutable { value = std::remove_reference_t<decltype(value)>::of(*next++); });
   return decisions;

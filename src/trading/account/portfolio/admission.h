@@ -30,9 +30,7 @@ class Claim {
  private:
   /// What a `hold` starts from.
   Number base_of(const Order& hold) const { return either(hold.amount * account_.ahead() > 0, after_exits_, 0); }
-  Flag opposes(const Order& entry) const {
-    return account_.holds(entry.side() == Side::kLong ? Side::kShort : Side::kLong);
-  }
+  Flag opposes(const Order& entry) const { return account_.holds(opposite(entry.side())); }
 
   const Account& account_;
   const Bar& bar_;

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "language/program.h"
+
+// What a Pine script tells its broker, and what it may read back. It is plain data, for every back end.
+
+namespace backsweep::pine {
+
+/// An index into `Program::pine_values`.
+using Slot = int;
+inline constexpr Slot kNoSlot = -1;
+
+/// A number that a call may leave out, or give as `na` at some bars.
+struct Argument {
+  Slot value = kNoSlot;
+  Slot is_given = kNoSlot;  ///< A condition. Where it fails, the value is finite and means nothing.
+
+  bool may_be_given() const { return value != kNoSlot; }
+};
+
+/// An index into `Commands::names`.
+using Name = int;
+inline constexpr Name kNoName = -1;
+
+enum class Call : std::uint8_t { kEntry, kOrder, kExit, kClose, kCloseAll, kCancel, kCancelAll };
+
+/// What the fill of an order does to the others of its group.
+enum class Oca : std::uint8_t { kNone, kCancel, kReduce };
+
+/// One call of `strategy.entry` or the like. A call whose id or direction varies is one command for each.
+struct Command {
+  Call call = Call::kEntry;
+  int line = 0;
+  Slot when = kNoSlot;
+  Name id = kNoName;
+  Side side = Side::kFlat;    ///< Of a kEntry or kOrder.
+  Name from_entry = kNoName;  ///< Of a kExit; without it, every entry.
+  Name oca_name = kNoName;
+  Oca oca = Oca::kNone;
+  Slot immediately = kNoSlot;  ///< A condition, of a kClose or kCloseAll.
+  Argument qty, qty_percent, limit, stop;
+  Argument profit, loss, trail_points, trail_offset;  ///< In ticks.
+  Argument trail_price;
+};
+
+enum class Quantity : std::uint8_t { kUnits, kCash, kPercentOfEquity };
+
+/// The arguments of `strategy(...)` that TradingRules has no place for. The others become options.
+struct Declaration {
+  int pyramiding = 1;  ///< The entries that may be open on one side; at least 1.
+  Quantity default_quantity = Quantity::kUnits;
+  double default_amount = 1;
+  double margin_long_pct = 0;  ///< 0 asks for no funds.
+  double margin_short_pct = 0;
+  bool closes_any = false;  ///< An exit closes its own entry, and not the oldest.
+};
+
+/// The `strategy.risk` rules. Each is constant in a row.
+struct Risk {
+  /// A loss that ends trading.
+  struct Loss {
+    Argument amount;
+    bool is_percent = false;
+  };
+
+  Slot allows_long = kNoSlot;  ///< A condition, like the next. Absent, that side is allowed.
+  Slot allows_short = kNoSlot;
+  Argument max_position_size, max_intraday_filled_orders, max_cons_loss_days;
+  Loss max_drawdown, max_intraday_loss;
+};
+
+struct Commands {
+  Declaration declaration;
+  Risk risk;
+  std::vector<Command> calls;  ///< In the order in which a bar runs them.
+  std::vector<std::string> names;
+  /// A condition: the script meets `runtime.error`, or passes a limit on loops or history. See Notices::script_errors.
+  Slot fails = kNoSlot;
+};
+
+/// What a kAccount reads in a Pine script, as the `strategy.` value of that name, at a close and before its commands.
+/// Its first operand, if it has one, is the close, whose scale it takes. What Pine leaves `na` may be any finite
+/// number.
+enum class Reading : std::uint8_t {
+  kPositionSize = static_cast<int>(AccountValue::kOpenPositions) + 1,
+  kPositionAvgPrice,
+  kPositionEntryName,  ///< A Name.
+  kInitialCapital,
+  kEquity,
+  kOpenProfit,
+  kNetProfit,
+  kGrossProfit,
+  kGrossLoss,
+  kOpenTrades,
+  kClosedTrades,
+  kWinTrades,
+  kLossTrades,
+  kEvenTrades,
+  kMaxDrawdown,
+  kMaxRunup,
+  kMaxContractsHeldLong,
+  kMaxContractsHeldShort,
+  /// A TradeField follows each of these two, and the second operand is the trade's number from 0.
+  kOfOpenTrade = 64,
+  kOfClosedTrade = 96,
+};
+
+/// An open trade has those up to kMaxDrawdown.
+enum class TradeField : std::uint8_t {
+  kEntryId,  ///< A Name, like kExitId.
+  kEntryPrice,
+  kEntryBar,
+  kEntryTime,  ///< That bar's opening time in milliseconds, like kExitTime.
+  kSize,       ///< Negative for a short.
+  kProfit,
+  kCommission,
+  kMaxRunup,
+  kMaxDrawdown,
+  kExitId,
+  kExitPrice,
+  kExitBar,
+  kExitTime,
+};
+
+constexpr int index_of(Reading list, TradeField field) { return static_cast<int>(list) + static_cast<int>(field); }
+
+/// A run remembers so many of its latest closed trades. The script fails where it reads an older one.
+inline constexpr int kRememberedTrades = 128;
+/// An entry past so many open trades is skipped, and the script fails.
+inline constexpr int kMostOpenTrades = 1'000;
+
+}  // namespace backsweep::pine
