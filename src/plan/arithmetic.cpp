@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/tie.h"
+#include "plan/powers.h"
+#include "plan/scales.h"
 
 namespace backsweep::plan {
 namespace {
@@ -20,17 +22,8 @@ Value sum(const Builder& builder, const Value& a, const Value& b) {
   return {.number = builder.plus(a.number, b.number), .scale = builder.larger(a.scale, b.scale)};
 }
 
-// The scale times the magnitude of a column.
-Scale scale_times(const Builder& builder, const Scale& scale, NodeId column) {
-  if (scale.count == 0) return Scale::of(column).times(scale.constant);
-  const Term term = scale.count == 1 && scale.constant == 0 ? scale.terms[0] : Term{builder.column(scale)};
-  return Scale::of(builder.apply(Kind::kMultiply, term.node, column)).times(term.factor);
-}
-
-// The scale over the magnitude of a column where `valid` holds, else 0.
-Scale scale_over(const Builder& builder, const Scale& scale, NodeId column, Mask valid) {
-  return Scale::of(builder.apply(Kind::kDivide, builder.column(scale), column, valid));
-}
+// The same number or condition, as the result of an operation.
+Value passed_on(const Value& a) { return {a.number, a.scale, a.condition}; }
 
 Value product(const Builder& builder, const Value& a, const Value& b) {
   if (a.is_known()) return scaled(builder, b, a.number.constant);
@@ -110,12 +103,6 @@ Value root_or_log(const Builder& builder, Kind kind, const Value& a) {
   return {.number = Linear::of(result), .scale = scale};
 }
 
-Value floored(const Builder& builder, const Value& a) {
-  const NodeId nearest = builder.apply(Kind::kFloor, builder.column(builder.plus(a.number, Linear::fixed(0.5))));
-  const NodeId below = builder.apply(Kind::kFloor, builder.column(a.number));
-  return with_own_scale(builder.select(equal(builder, a, with_own_scale(nearest)), nearest, below));
-}
-
 Value lower_number(const Builder& builder, Op op, const Value& a, const Value& b, const Value& c) {
   switch (op) {
     case Op::kNegate: return scaled(builder, a, -1);
@@ -129,6 +116,11 @@ Value lower_number(const Builder& builder, Op op, const Value& a, const Value& b
     case Op::kSqrt: return root_or_log(builder, Kind::kSqrt, a);
     case Op::kLog: return root_or_log(builder, Kind::kLog, a);
     case Op::kFloor: return floored(builder, a);
+    case Op::kExp: return exponential(builder, a);
+    case Op::kPow: return power(builder, a, b);
+    case Op::kSin: return wave(builder, Kind::kSin, a);
+    case Op::kCos: return wave(builder, Kind::kCos, a);
+    case Op::kAtan: return arc_tangent(builder, a);
     default: return choice(builder, a.condition, b, c);
   }
 }
@@ -163,9 +155,17 @@ Mask equal(const Builder& builder, const Value& a, const Value& b) {
   return ~builder.either(above, greater(builder, b, a));
 }
 
+Value floored(const Builder& builder, const Value& a) {
+  const NodeId nearest = builder.apply(Kind::kFloor, builder.column(builder.plus(a.number, Linear::fixed(0.5))));
+  const NodeId below = builder.apply(Kind::kFloor, builder.column(a.number));
+  return with_own_scale(builder.select(equal(builder, a, with_own_scale(nearest)), nearest, below));
+}
+
 Value lower_bar_by_bar(const Builder& builder, const Expr& expr, const Value& a, const Value& b, const Value& c) {
-  Value result = expr.is_condition ? Value{.condition = lower_condition(builder, expr.op, a, b, c)}
-                                   : lower_number(builder, expr.op, a, b, c);
+  const bool only_waits = expr.op == Op::kIf && expr.args[1] == expr.args[2];
+  Value result = only_waits          ? passed_on(b)
+                 : expr.is_condition ? Value{.condition = lower_condition(builder, expr.op, a, b, c)}
+                                     : lower_number(builder, expr.op, a, b, c);
   result.first = std::max({a.first, b.first, c.first});
   return result;
 }
@@ -176,6 +176,20 @@ Value switched(const Builder& builder, const Expr& expr, Mask condition, const V
   const NodeId x_scale = builder.column(a.scale), y_scale = builder.column(b.scale);
   return {.number = Linear::of(builder.select(condition, x, y)),
           .scale = Scale::of(builder.select(condition, x_scale, y_scale))};
+}
+
+Value filled(const Builder& builder, const Expr& expr, Mask is_defined, const Value& x, const Value& otherwise) {
+  if (is_defined.node() == kNoNode) return passed_on(is_defined.is_inverted() ? x : otherwise);
+  if (expr.is_condition || !otherwise.scale.is_zero()) return switched(builder, expr, is_defined, x, otherwise);
+  const NodeId column = builder.column(x.number);
+  Value result{.number = Linear::of(builder.select(is_defined, column, builder.column(otherwise.number)))};
+  if (x.scale.is_zero()) return result;
+  // A scale that starts from 0 falls no further than it did.
+  const Term term = one_term(builder, x.scale);
+  const NodeId scale = builder.select(is_defined, term.node, builder.fill(0));
+  builder.graph().set_steady_bars(scale, builder.graph().steady_bars(x.scale));
+  result.scale = Scale::of(scale).times(term.factor);
+  return result;
 }
 
 Value gathered(const Builder& bars, const Builder& candles, const Expr& expr, const Value& value, int map, int back) {

@@ -30,11 +30,17 @@ Value constant_value(const Constants& constants, ExprId id);
 Mask greater(const Builder& builder, const Value& a, const Value& b);
 Mask equal(const Builder& builder, const Value& a, const Value& b);
 
+/// a rounded down, unless it ties with a whole number.
+Value floored(const Builder& builder, const Value& a);
+
 /// Lowers a bar-by-bar operation, with its scale. Operands that it does not take are empty values.
 Value lower_bar_by_bar(const Builder& builder, const Expr& expr, const Value& a, const Value& b, const Value& c);
 
 /// a where `condition` holds, else b, with the scale of the one taken. The first bar is left to the caller.
 Value switched(const Builder& builder, const Expr& expr, Mask condition, const Value& a, const Value& b);
+
+/// A kFilled, given where x is defined. Likewise.
+Value filled(const Builder& builder, const Expr& expr, Mask is_defined, const Value& x, const Value& otherwise);
 
 /// A value of the candles, seen from bars: that of the candle `back` before the one that `map` gives. Likewise.
 Value gathered(const Builder& bars, const Builder& candles, const Expr& expr, const Value& value, int map, int back);

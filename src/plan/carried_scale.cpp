@@ -109,6 +109,16 @@ class Origins {
   std::map<ExprId, Origin> members_;
 };
 
+// The cover times a gain that only chooses between 0 and 1, as the same choices. Absent for any other gain.
+NodeId share_of(const Builder& builder, NodeId cover, NodeId gain, std::map<NodeId, NodeId>& known) {
+  if (const auto found = known.find(gain); found != known.end()) return found->second;
+  const Node node = builder.graph()[gain];
+  if (node.kind == Kind::kFill && (node.k[0] == 0 || node.k[0] == 1)) return node.k[0] == 0 ? gain : cover;
+  if (node.kind != Kind::kSelect) return kNoNode;
+  const NodeId a = share_of(builder, cover, node.in[0], known), b = share_of(builder, cover, node.in[1], known);
+  return known[gain] = a == kNoNode || b == kNoNode ? kNoNode : builder.select(node.masks[0], a, b);
+}
+
 }  // namespace
 
 NodeId next_cover(const Builder& builder, const Program& program, ExprId prev, NodeId cover,
@@ -122,6 +132,9 @@ NodeId next_cover(const Builder& builder, const Program& program, ExprId prev, N
   if (gain.count == 0) {
     return builder.column(builder.larger(fresh, Scale::of(cover).times(std::min(1.0, std::abs(gain.constant)))));
   }
+  std::map<NodeId, NodeId> known;
+  if (const NodeId kept = share_of(builder, cover, builder.column(gain), known); kept != kNoNode)
+    return builder.column(builder.larger(fresh, Scale::of(kept)));
   const NodeId slope = builder.column(Scale::of(builder.column(gain)));
   const NodeId share = builder.apply(Kind::kMin, slope, builder.fill(1));
   return builder.column(builder.larger(fresh, Scale::of(builder.apply(Kind::kMultiply, share, cover))));

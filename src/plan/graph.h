@@ -38,6 +38,7 @@ struct Scale : Terms {
   static Scale of(NodeId node) { return {{.terms = {Term{node}}, .count = 1}}; }
   static Scale fixed(double value) { return {{.constant = value}}; }
   Scale times(double factor) const;
+  bool is_zero() const { return count == 0 && constant == 0; }
 };
 
 /// A plan under construction. Equal nodes merge on insertion.

@@ -1,6 +1,7 @@
 #include "plan/lowering.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "backsweep/error.h"
 #include "plan/recursion.h"
@@ -22,6 +23,22 @@ std::span<const double> closing_flags(Plan& plan, const Candles& candles) {
     flags[bar] = candles.last_closed()[bar] == candles.containing()[bar] ? 1 : 0;
   }
   return flags;
+}
+
+std::span<const double> last_bar_flags(Plan& plan, int map) {
+  const std::span<const std::int32_t> first_bars = plan.maps[map].first_bar;
+  std::vector<double>& flags = plan.own_series.emplace_back(first_bars.back());
+  for (const int next : first_bars.subspan(1)) flags[next - 1] = 1;
+  return flags;
+}
+
+Value lower_filled(const Builder& builder, const Expr& expr, const Value& x, const Value& otherwise) {
+  const Mask is_defined = x.first <= otherwise.first    ? Mask::always()
+                          : x.first >= builder.length() ? Mask()
+                                                        : builder.since(x.first);
+  Value result = filled(builder, expr, is_defined, x, otherwise);
+  result.first = otherwise.first;
+  return result;
 }
 
 // From bars to the candles cut from their candles.
@@ -94,7 +111,7 @@ std::span<const ExprId> Lowering::operands_of(const Context& context, ExprId id)
   if (const int unit = unit_of(context, id); unit >= 0) {
     return context.bindings[unit].is_current ? std::span<const ExprId>() : steps_.units()[unit].inputs;
   }
-  if (expr.group >= 0) return program_.groups[expr.group].inputs;
+  if (expr.group >= 0 && (!context.live || expr.op == Op::kPrev)) return program_.groups[expr.group].inputs;
   if (expr.is_constant || is_timeframe(expr.op) || is_cross_section(expr.op)) return {};
   return std::span(expr.args).first(looks_back(expr.op) ? 1 : 3);
 }
@@ -116,18 +133,19 @@ const Value& Lowering::lower(Context& context, ExprId root) {
   while (pending_.size() > outer_work) {
     const ExprId id = pending_.back();
     const Expr& expr = program_.exprs[id];
-    const std::span<const ExprId> operands = operands_of(context, id);
-    const auto missing = std::find_if(operands.begin(), operands.end(), [&](ExprId operand) {
-      return operand != kNoExpr && context.is_current[operand] == 0;
-    });
-    if (missing != operands.end()) {
-      pending_.push_back(*missing);
+    if (context.is_current[id] != 0) {
+      pending_.pop_back();
       continue;
     }
-    pending_.pop_back();
-    if (expr.group >= 0 && unit_of(context, id) < 0) {
+    const std::size_t waiting = pending_.size();
+    for (const ExprId operand : std::views::reverse(operands_of(context, id))) {
+      if (operand != kNoExpr && context.is_current[operand] == 0) pending_.push_back(operand);
+    }
+    if (pending_.size() > waiting) continue;
+    if (expr.group >= 0 && !context.live && unit_of(context, id) < 0) {
       const Group& group = program_.groups[expr.group];
-      lower_members(context, group);
+      std::fill(context.is_current.begin() + group.begin, context.is_current.begin() + group.end, 1);
+      lower_group(context.builder, program_, group, context.values);
       for (ExprId member = group.begin; listener_ && member < group.end; ++member) tell_listener(context, member);
     } else {
       context.values[id] = lower_one(context, id);
@@ -151,22 +169,32 @@ void Lowering::tell_listener(const Context& context, ExprId id) const {
 Value Lowering::lower_one(Context& context, ExprId id) {
   const Expr& expr = program_.exprs[id];
   if (expr.is_constant) return constant_value(constants_, id);
-  if (const int unit = unit_of(context, id); unit >= 0) {
-    StepPlanner::Binding& binding = context.bindings[unit];
-    if (!binding.is_current) steps_.bind(unit, context.builder, context.values, binding);
-    return steps_.value(id, context.builder, binding);
-  }
+  if (const int unit = unit_of(context, id); unit >= 0) return lower_in_steps(context, unit, id);
   if (supply_joint_ && &context == base_ && expr.is_joint()) return supply_joint_(id);
   if (expr.op == Op::kSeries) return lower_series(context, id);
   if (is_timeframe(expr.op)) return lower_htf(context, id);
+  if (expr.op == Op::kPrev) return lower_live_prev(context, id);
   static const Value kNone;
   const auto operand = [&](int i) -> const Value& {
     return expr.args[i] == kNoExpr ? kNone : context.values[expr.args[i]];
   };
   if (is_bar_by_bar(expr.op)) return lower_bar_by_bar(context.builder, expr, operand(0), operand(1), operand(2));
+  if (expr.op == Op::kFilled) return lower_filled(context.builder, expr, operand(0), operand(1));
+  // A live group waits for it, though only step programs read it.
+  if (expr.op == Op::kKept) return {.first = std::max(operand(0).first, operand(2).first)};
   const int n = constants_.length(id);
   if (context.live) return context.live->window(expr, operand(0), lower(*context.closed, expr.args[0]), n);
   return lower_window(context.builder, expr, operand(0), n);
+}
+
+Value Lowering::lower_in_steps(Context& context, int unit, ExprId id) {
+  const Builder& builder = context.builder;
+  if (context.live && context.candle_ends == Mask())
+    context.candle_ends = builder.as_mask(builder.series(last_bar_flags(graph_.plan(), context.live->map())));
+  StepPlanner::Binding& binding = context.bindings[unit];
+  binding.candle_ends = context.candle_ends;
+  if (!binding.is_current) steps_.bind(unit, builder, context.values, binding);
+  return steps_.value(unit, id, builder, binding);
 }
 
 Value Lowering::lower_series(Context& context, ExprId id) {
@@ -181,6 +209,13 @@ Value Lowering::lower_series(Context& context, ExprId id) {
 Value Lowering::lower_htf(Context& context, ExprId id) {
   const Expr& expr = program_.exprs[id];
   const Candles& candles = candles_of(context, id);
+  if (expr.op == Op::kHtfLive && expr.index == 1) {
+    const Context& standing = live_context(context, candles);
+    const Value& settled = lower(*standing.closed, expr.args[0]);
+    Value result = gathered(context.builder, standing.closed->builder, expr, settled, standing.live->map(), 0);
+    result.first = standing.live->first_bar_of(settled.first);
+    return result;
+  }
   if (expr.op == Op::kHtfLive) {
     Value result = lower(live_context(context, candles), expr.args[0]);
     result.is_constant = false;
@@ -208,21 +243,16 @@ Value Lowering::lower_htf(Context& context, ExprId id) {
   return result;
 }
 
-void Lowering::lower_members(Context& context, const Group& group) {
-  std::fill(context.is_current.begin() + group.begin, context.is_current.begin() + group.end, 1);
-  if (!context.live) return lower_group(context.builder, program_, group, context.values);
-  // The finished candles already hold what is carried, so no cycle is left.
-  const int start = lower(*context.closed, group.begin).first;
-  for (ExprId id = group.begin; id < group.end; ++id) {
-    const Expr& expr = program_.exprs[id];
-    if (expr.op != Op::kPrev) continue;
-    const Value earlier = context.live->carried(expr, lower(*context.closed, expr.args[0]), lower(*context.closed, id));
-    context.values[id] =
-        seeded(context.builder, expr, context.live->first_bar_of(start + 1), earlier, context.values[expr.args[1]]);
-  }
-  lower_around_prevs(context.builder, program_, group, context.values);
-  const int first = std::max(start_of(group, context.values), context.live->first_bar_of(start));
-  for (ExprId id = group.begin; id < group.end; ++id) context.values[id].first = first;
+// The finished candles already hold what is carried, so no cycle is left.
+Value Lowering::lower_live_prev(Context& context, ExprId id) {
+  const Expr& expr = program_.exprs[id];
+  const LiveCandles& live = *context.live;
+  const Value& closed = lower(*context.closed, id);
+  const Value earlier = live.carried(expr, lower(*context.closed, expr.args[0]), closed);
+  Value result =
+      seeded(context.builder, expr, live.first_bar_of(closed.first + 1), earlier, context.values[expr.args[1]]);
+  result.first = std::max(start_of(program_.groups[expr.group], context.values), live.first_bar_of(closed.first));
+  return result;
 }
 
 }  // namespace backsweep::plan

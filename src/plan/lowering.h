@@ -54,6 +54,7 @@ class Lowering {
     Context* closed = nullptr;  ///< The finished candles, when live.
     std::optional<LiveCandles> live;
     NodeId closing = kNoNode;  ///< When live inside live: 1 where the outer candle closes this one.
+    Mask candle_ends;          ///< When live, and once a step program needs them: the last bar of each candle.
     std::vector<Value> values;
     std::vector<char> is_current;
     std::vector<StepPlanner::Binding> bindings;  ///< By unit.
@@ -67,11 +68,12 @@ class Lowering {
 
   const Value& lower(Context& context, ExprId root);
   std::span<const ExprId> operands_of(const Context& context, ExprId id) const;
-  int unit_of(const Context& context, ExprId id) const { return context.live ? -1 : steps_.owner(id); }
+  int unit_of(const Context& context, ExprId id) const { return steps_.owner(id, context.live.has_value()); }
   Value lower_one(Context& context, ExprId id);
   Value lower_series(Context& context, ExprId id);
   Value lower_htf(Context& context, ExprId id);
-  void lower_members(Context& context, const Group& group);
+  Value lower_in_steps(Context& context, int unit, ExprId id);
+  Value lower_live_prev(Context& context, ExprId id);
   void tell_listener(const Context& context, ExprId id) const;
 
   const Program& program_;

@@ -18,6 +18,11 @@ constexpr std::array kKindNames = std::to_array<std::string_view>({"series",
                                                                    "max",
                                                                    "sqrt",
                                                                    "log",
+                                                                   "exp",
+                                                                   "pow",
+                                                                   "sin",
+                                                                   "cos",
+                                                                   "atan",
                                                                    "floor",
                                                                    "select",
                                                                    "lag",
@@ -55,6 +60,12 @@ std::string operand_text(const Plan& plan, Mask operand) {
 }
 
 }  // namespace
+
+std::size_t step_memory(const Plan& plan) {
+  std::size_t items = 0;
+  for (const StepCall& call : plan.calls) items += plan.programs[call.program].memory;
+  return items;
+}
 
 std::vector<char> find_used(const Plan& plan) {
   std::vector<char> used(plan.nodes.size());

@@ -29,6 +29,11 @@ enum class Kind : std::uint8_t {
   kMax,
   kSqrt,
   kLog,
+  kExp,
+  kPow,  ///< Of an a above 0.
+  kSin,
+  kCos,
+  kAtan,
   kFloor,
   kSelect,  ///< a where p holds, else b.
   kLag,
@@ -105,6 +110,7 @@ struct StepCall {
   int program = 0;
   std::size_t first_node = 0;  ///< Into `Plan::call_nodes`: its inputs, then its outputs.
   std::size_t first_constant = 0;
+  int last_start = -1;  ///< The last bar at which any of its kStarting holds.
 };
 
 /// The work for a batch of combinations: plain data that knows no device.
@@ -181,6 +187,9 @@ struct Plan {
     return std::span(call_constants).subspan(calls[node.index].first_constant, program_of(node).constants);
   }
 };
+
+/// The items of memory that all its kStep nodes take.
+std::size_t step_memory(const Plan& plan);
 
 /// By node: whether some row needs it.
 std::vector<char> find_used(const Plan& plan);

@@ -17,6 +17,16 @@ Value lower_lone_prev(const Builder& builder, const Expr& prev, int start, std::
   return seeded(builder, prev, start + 1, earlier, values[prev.args[1]]);
 }
 
+void lower_around_prevs(const Builder& builder, const Program& program, const Group& group, std::span<Value> values) {
+  const Value none;
+  const auto operand = [&](ExprId id) -> const Value& { return id == kNoExpr ? none : values[id]; };
+  for (ExprId id = group.begin; id < group.end; ++id) {
+    const Expr& expr = program.exprs[id];
+    if (expr.op == Op::kPrev) continue;
+    values[id] = lower_bar_by_bar(builder, expr, operand(expr.args[0]), operand(expr.args[1]), operand(expr.args[2]));
+  }
+}
+
 // A group that carries one condition needs no step program: work out both cases for every bar, and let a latch pick.
 void lower_latch(const Builder& builder, const Program& program, const Group& group, ExprId id,
                  std::span<Value> values) {
@@ -36,6 +46,8 @@ void lower_latch(const Builder& builder, const Program& program, const Group& gr
 bool needs_steps(const Program& program, const Group& group) {
   const auto is_prev = [](const Expr& expr) { return expr.op == Op::kPrev; };
   const auto members = std::span(program.exprs).subspan(group.begin, group.end - group.begin);
+  if (!std::ranges::all_of(members, [&](const Expr& expr) { return is_prev(expr) || is_bar_by_bar(expr.op); }))
+    return true;
   const Expr& prev = *std::ranges::find_if(members, is_prev);
   return prev.args[0] >= group.begin && (!prev.is_condition || std::ranges::count_if(members, is_prev) > 1);
 }
@@ -64,16 +76,6 @@ Value seeded(const Builder& builder, const Expr& prev, int from, const Value& ea
   if (prev.is_condition) return chosen;
   const NodeId column = builder.column(chosen.number);
   return prev_value(builder, column, builder.column(chosen.scale), seed);
-}
-
-void lower_around_prevs(const Builder& builder, const Program& program, const Group& group, std::span<Value> values) {
-  const Value none;
-  const auto operand = [&](ExprId id) -> const Value& { return id == kNoExpr ? none : values[id]; };
-  for (ExprId id = group.begin; id < group.end; ++id) {
-    const Expr& expr = program.exprs[id];
-    if (expr.op == Op::kPrev) continue;
-    values[id] = lower_bar_by_bar(builder, expr, operand(expr.args[0]), operand(expr.args[1]), operand(expr.args[2]));
-  }
 }
 
 void lower_group(const Builder& builder, const Program& program, const Group& group, std::span<Value> values) {

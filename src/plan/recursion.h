@@ -17,9 +17,6 @@ bool needs_cover(const Builder& builder, const Expr& prev, const Value& seed);
 /// group's inputs.
 void lower_group(const Builder& builder, const Program& program, const Group& group, std::span<Value> values);
 
-/// Lowers the members other than `prev`, once those are in `values`.
-void lower_around_prevs(const Builder& builder, const Program& program, const Group& group, std::span<Value> values);
-
 /// The value of a `prev` that gives `seed` before bar `from`, and `earlier`, whose scale it covers, from there on.
 Value seeded(const Builder& builder, const Expr& prev, int from, const Value& earlier, const Value& seed);
 

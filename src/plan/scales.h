@@ -6,6 +6,13 @@
 
 namespace backsweep::plan {
 
+/// The scale as a factor on one column.
+Term one_term(const Builder& builder, const Scale& scale);
+/// The scale times the magnitude of a column.
+Scale scale_times(const Builder& builder, const Scale& scale, NodeId column);
+/// The scale over the magnitude of a column where `valid` holds, else 0.
+Scale scale_over(const Builder& builder, const Scale& scale, NodeId column, Mask valid);
+
 /// `now`, except at the bars where the column `earlier` is far larger: there it is that.
 Scale covering(const Builder& builder, const Scale& now, NodeId earlier);
 

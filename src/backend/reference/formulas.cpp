@@ -55,12 +55,13 @@ Scaled round_down(Scaled a) {
   return {result, std::abs(result)};
 }
 
-Scaled power(Scaled a, Scaled b) {
+Scaled power(Scaled a, Operand b) {
   if (is_equal(a, {})) return is_equal(b, {}) ? Scaled{1, 1} : Scaled{};
   const Scaled whole = round_down(b);
   if (a.value < 0 && !is_equal(b, whole)) return {};
   const double result = std::pow(a.value, a.value < 0 ? whole.value : b.value);
-  const double from_a = std::abs(b.value * a.scale / a.value), from_b = b.scale * std::abs(std::log(std::abs(a.value)));
+  const double from_a = std::abs(b.value * a.scale / a.value);
+  const double from_b = b.is_constant ? 0 : b.scale * std::abs(std::log(std::abs(a.value)));
   return {result, std::abs(result) * std::max({1.0, from_a, from_b})};
 }
 
@@ -115,8 +116,8 @@ Scaled bar_by_bar(Op op, Operand a, Operand b, Operand c) {
     case Op::kFloor: return round_down(a);
     case Op::kExp: return {std::exp(a.value), std::exp(a.value) * std::max(1.0, a.scale)};
     case Op::kPow: return power(a, b);
-    case Op::kSin: return at_least_its_size(std::sin(a.value), a.scale);
-    case Op::kCos: return at_least_its_size(std::cos(a.value), a.scale);
+    case Op::kSin: return at_least_its_size(std::sin(a.value), std::max(a.scale, std::abs(a.value)));
+    case Op::kCos: return at_least_its_size(std::cos(a.value), std::max(a.scale, std::abs(a.value)));
     case Op::kAtan: return at_least_its_size(std::atan(a.value), a.scale / (1 + a.value * a.value));
     case Op::kIf: return choose(a.value != 0 ? b.value : c.value, b, a.value != 0, c, a.value == 0);
     case Op::kGreater: return condition(is_greater(a, b));

@@ -21,7 +21,7 @@ constexpr std::uint64_t kLeastStride = 16;
 std::uint64_t warm_up_parameters(const Program& program) {
   std::uint64_t used = 0;
   for (const Expr& expr : program.exprs) {
-    if (spans_bars(expr.op)) used |= program.exprs[expr.args[1]].parameters;
+    if (spans_bars(expr.op) || expr.op == Op::kKept) used |= program.exprs[expr.args[1]].parameters;
   }
   return used;
 }

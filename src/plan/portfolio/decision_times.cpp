@@ -35,7 +35,7 @@ Settings where_orders_may_be_placed(const Program& program) {
 
 bool decides_at_every_bar(const Program& program, const TradingRules& rules) {
   const auto remembers = [](const Expr& expr) {
-    return expr.reads_account && (expr.op == Op::kLag || expr.op == Op::kPrev);
+    return expr.reads_account && (expr.op == Op::kLag || expr.op == Op::kPrev || expr.op == Op::kRecall);
   };
   return rules.reentry == Reentry::kFresh || std::ranges::any_of(program.exprs, remembers);
 }

@@ -92,7 +92,7 @@ void PortfolioPlan::finish() {
         const Expr& expr = program_.exprs[id];
         firsts[id] = first_of_member(program_, id, firsts);
         if (expr.op == Op::kLag) firsts[id] = std::min(firsts[id] + *lag++, symbols[symbol].size());
-        if (expr.group >= 0 && program_.groups[expr.group].begin == id) (*++cycle)[symbol] = firsts[id];
+        if (has_start(program_, id)) (*++cycle)[symbol] = firsts[id];
         latest = std::max(latest, firsts[id]);
       }
       by_slot.front()[symbol] = joint_.time_or_never(symbols[symbol], latest);

@@ -14,31 +14,66 @@ namespace backsweep::plan {
 
 StepPattern::StepPattern(const Program& program, const Constants& constants, const StepUnit& unit,
                          const PatternForm& form, const Builder& target, std::span<Value> scratch)
-    : program_(program), builder_(graph_, target.timeline()), values_(scratch) {
+    : program_(program),
+      constants_(constants),
+      form_(form),
+      is_by_symbol_(program.portfolio &&
+                    std::ranges::any_of(unit.members, [&](ExprId id) { return program.exprs[id].reads_account; })),
+      builder_(graph_, target.timeline()),
+      values_(scratch) {
   graph_.plan().precision = target.graph().plan().precision;
   graph_.plan().timelines.assign(target.timeline() + 1, std::numeric_limits<int>::max());
   for (auto own = form.inputs.begin(); const ExprId id : unit.inputs) {
     known_[id] = values_[id] = own->value < 0 ? constant_value(constants, id) : input(program.exprs[id], *own);
     ++own;
   }
-  const Value none;
-  auto lag_size = form.lag_sizes.begin();
-  for (const ExprId id : unit.members) {
+  for (ExprId done = 0; const ExprId id : unit.members) {
     const Expr& expr = program.exprs[id];
-    const auto operand = [&](int i) -> const Value& { return expr.args[i] == kNoExpr ? none : values_[expr.args[i]]; };
-    if (expr.op == Op::kAccount) {
-      values_[id] = lower_account(expr);
-    } else if (std::ranges::binary_search(unit.memory_lags, id)) {
-      values_[id] = lower_lag_in_memory(expr, *lag_size++);
-    } else if (expr.op == Op::kLag) {
-      values_[id] = lower_window(builder_, expr, operand(0), constants.length(id));
-    } else if (expr.group < 0) {
-      values_[id] = lower_bar_by_bar(builder_, expr, operand(0), operand(1), operand(2));
-    } else if (id == program.groups[expr.group].begin) {
+    if (id < done) continue;
+    if (unit.is_live && expr.op == Op::kLoop && expr.args[2] == kNoExpr) {
+      start_ = start_of_member(id);
+    } else if (!unit.is_live && expr.group >= 0 && id == program.groups[expr.group].begin) {
       lower_cycle(program.groups[expr.group]);
+      done = program.groups[expr.group].end;
+    } else if (expr.loop == kNoExpr) {
+      lower_member(id);
     }
-    known_[id] = values_[id];
   }
+  for (const ExprId id : unit.members) known_[id] = values_[id];
+}
+
+void StepPattern::lower_member(ExprId id) {
+  static const Value kNone;
+  const Expr& expr = program_.exprs[id];
+  const auto operand = [&](int i) -> const Value& { return expr.args[i] == kNoExpr ? kNone : values_[expr.args[i]]; };
+  Value& value = values_[id];
+  switch (expr.op) {
+    case Op::kAccount: value = lower_account(expr); break;
+    case Op::kFilled: value = lower_filled(id); break;
+    case Op::kKept: lower_kept(id); break;
+    case Op::kRecall: value = lower_recall(expr); break;
+    case Op::kLag:
+      value = form_.members.contains(id) ? lower_lag_in_memory(id)
+                                         : lower_window(builder_, expr, operand(0), constants_.length(id));
+      break;
+    case Op::kLoopResult:
+      if (const Loop& loop = program_.loops.at(program_.exprs[expr.args[0]].loop); id == loop.results.front())
+        lower_loop(loop);
+      break;
+    default: value = lower_bar_by_bar(builder_, expr, operand(0), operand(1), operand(2));
+  }
+}
+
+StepId StepPattern::step_of(ExprId id) {
+  const Value& value = values_[id];
+  return program_.exprs[id].is_condition ? translator_.flag(value.condition)
+                                         : translator_.number(builder_.column(value.number));
+}
+
+StepId StepPattern::start_of_member(ExprId id) {
+  if (is_by_symbol_) return writer_.add({.op = StepOp::kFirstBar, .slot = ++account_cycles_});
+  const int slot = form_.members.at(id).bar;
+  return slot < 0 ? kNoStep : constant(slot);
 }
 
 NodeId StepPattern::stand_in(StepId step) {
@@ -50,7 +85,6 @@ NodeId StepPattern::stand_in(StepId step) {
 }
 
 NodeId StepPattern::source(StepOp op, int slot, bool is_flag) {
-  if (op == StepOp::kConstant) constant_count_ = std::max(constant_count_, slot + 1);
   return stand_in(writer_.add({.op = op, .is_flag = is_flag, .slot = slot}));
 }
 
@@ -72,57 +106,53 @@ Value StepPattern::input(const Expr& expr, const InputForm& form) {
 }
 
 Value StepPattern::lower_account(const Expr& expr) {
-  const ExprId close = expr.args[0];
+  const ExprId close = expr.args[0], trade = expr.args[1];
   Step step{.op = StepOp::kAccount, .slot = expr.index};
-  if (close != kNoExpr) step.in[0] = translator_.number(builder_.column(values_[close].number));
+  if (close != kNoExpr) step.in[0] = step_of(close);
+  if (trade != kNoExpr) step.in[1] = step_of(trade);
   const NodeId node = stand_in(writer_.add(step));
   return {.number = Linear::of(node), .scale = close != kNoExpr ? values_[close].scale : Scale::of(node)};
 }
 
-Value StepPattern::lower_lag_in_memory(const Expr& expr, int size) {
-  const Value& now = values_[expr.args[0]];
-  const StepId bars = next_constant();
-  const auto lagged = [&](StepId step) { return stand_in(writer_.lagged_in_memory(step, bars, size)); };
-  if (expr.is_condition) return {.condition = Mask(lagged(translator_.flag(now.condition)))};
-  const NodeId earlier = lagged(translator_.number(builder_.column(now.number)));
-  const Scale scale = size_of(builder_, expr, now);
-  return {Linear::of(earlier), covering(builder_, scale, lagged(translator_.number(builder_.column(scale))))};
+Value StepPattern::lower_filled(ExprId id) {
+  const Expr& expr = program_.exprs[id];
+  const auto own = form_.members.find(id);
+  const Mask fills =
+      own == form_.members.end() ? Mask() : Mask(stand_in(writer_.apply(StepOp::kStarting, constant(own->second.bar))));
+  return filled(builder_, expr, ~fills, values_[expr.args[0]], values_[expr.args[1]]);
 }
 
 void StepPattern::lower_cycle(const Group& group) {
-  const StepId start = next_constant();
-  const bool is_by_symbol = program_.portfolio && program_.exprs[group.begin].reads_account;
-  const StepId is_starting = writer_.apply(
-      StepOp::kStarting, is_by_symbol ? writer_.add({.op = StepOp::kFirstBar, .slot = ++account_cycles_}) : start);
+  start_ = start_of_member(group.begin);
+  const StepId is_starting = writer_.apply(StepOp::kStarting, start_);
   std::vector<StepId> carried;
   const auto seeded_carry = [&](StepId seed) {
     carried.push_back(writer_.add_carried(writer_[seed].is_flag));
     return stand_in(writer_.apply(StepOp::kSelect, seed, carried.back(), is_starting));
-  };
-  const auto step_of = [&](const Expr& prev, const Value& value) {
-    return prev.is_condition ? translator_.flag(value.condition) : translator_.number(builder_.column(value.number));
   };
 
   for (ExprId id = group.begin; id < group.end; ++id) {
     const Expr& prev = program_.exprs[id];
     if (prev.op != Op::kPrev) continue;
     const Value& seed = values_[prev.args[1]];
-    const NodeId column = seeded_carry(step_of(prev, seed));
+    const NodeId column = seeded_carry(step_of(prev.args[1]));
     if (prev.is_condition) {
       values_[id] = {.condition = Mask(column)};
       continue;
     }
     const bool has_cover = prev.args[0] < group.begin || needs_cover(builder_, prev, seed);
-    const NodeId cover = has_cover ? seeded_carry(translator_.number(builder_.column(seed.scale))) : kNoNode;
+    const NodeId cover = has_cover ? seeded_carry(step_of(seed.scale)) : kNoNode;
     values_[id] = prev_value(builder_, column, cover, seed);
   }
-  lower_around_prevs(builder_, program_, group, values_);
+  for (ExprId id = group.begin; id < group.end; ++id) {
+    if (program_.exprs[id].op != Op::kPrev && program_.exprs[id].loop == kNoExpr) lower_member(id);
+  }
 
   auto next = carried.begin();
   for (ExprId id = group.begin; id < group.end; ++id) {
     const Expr& prev = program_.exprs[id];
     if (prev.op != Op::kPrev) continue;
-    writer_.carry(*next++, step_of(prev, values_[prev.args[0]]));
+    writer_.carry(*next++, step_of(prev.args[0]));
     if (values_[id].cover == kNoNode) continue;
     const NodeId cover = prev.args[0] < group.begin ? builder_.column(values_[prev.args[0]].scale)
                                                     : next_cover(builder_, program_, id, values_[id].cover, values_);
@@ -210,6 +240,8 @@ StepPattern::Compiled StepPattern::compile_steps(std::vector<StepId> outputs) co
   StepProgram& program = compiled.program;
   program.outputs = std::move(outputs);
   drop_unused(program);
+  hoist_steps(program);
+  place_rings(program);
   compiled.constants = pack_slots(program, [](const Step& step) { return step.op == StepOp::kConstant; });
   compiled.inputs = pack_slots(program, [](const Step& step) { return step.op == StepOp::kInput; });
   program.constants = static_cast<int>(compiled.constants.size());

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "plan/scales.h"
+
 namespace backsweep::plan {
 namespace {
 
@@ -10,6 +12,11 @@ namespace {
 int steadiness(int bars) {
   constexpr int kEnough = 4 * kLongestStepLag;
   return bars == kAlwaysSteady ? bars : bars >= kEnough ? kEnough : 0;
+}
+
+int append(std::vector<double>& constants, double value) {
+  constants.push_back(value);
+  return static_cast<int>(constants.size()) - 1;
 }
 
 int number_among(std::vector<StepProgram>& programs, const StepProgram& program) {
@@ -27,19 +34,45 @@ void StepPlanner::find_firsts(const StepUnit& unit, const Builder& builder, std:
                               Binding& binding) {
   std::vector<int>& firsts = scratch_firsts_;
   firsts.resize(program_.exprs.size());
-  binding.last_start = 0;
-  for (const ExprId id : unit.inputs) firsts[id] = values[id].first;
+  int latest_input = 0;
+  for (const ExprId id : unit.inputs) latest_input = std::max(latest_input, firsts[id] = values[id].first);
+  binding.firsts.clear();
+  for (const ExprId id : unit.members) {
+    const Op op = program_.exprs[id].op;
+    // A live unit may hold only part of a group.
+    const int first = unit.is_live && op != Op::kKept ? latest_input : first_of_member(program_, id, firsts);
+    firsts[id] = op == Op::kLag ? std::min(first + constants_.length(id), builder.length()) : first;
+    binding.firsts.push_back(firsts[id]);
+  }
+  if (&unit != &units_.decisions) return;
+  binding.first_decision = 0;
+  for (const ExprId id : program_.decisions())
+    binding.first_decision = std::max(binding.first_decision, id == kNoExpr ? 0 : firsts[id]);
+}
+
+void StepPlanner::bind_members(const StepUnit& unit, const Builder& builder, Binding& binding, PatternForm& form) {
+  const std::vector<int>& firsts = scratch_firsts_;
+  binding.last_start = -1;
   for (const ExprId id : unit.members) {
     const Expr& expr = program_.exprs[id];
-    const int first = first_of_member(program_, id, firsts);
-    firsts[id] = expr.op == Op::kLag ? std::min(first + constants_.length(id), builder.length()) : first;
-    if (std::ranges::binary_search(unit.memory_lags, id)) binding.constants.push_back(constants_.length(id));
-    if (expr.group < 0 || id != program_.groups[expr.group].begin) continue;
-    binding.constants.push_back(first);
-    binding.last_start = std::max(binding.last_start, first);
+    const bool fills = expr.op == Op::kFilled && firsts[expr.args[0]] > firsts[id];
+    const bool starts = unit.is_live ? expr.op == Op::kLoop : expr.op != Op::kKept && has_start(program_, id);
+    if (fills || starts || (expr.op == Op::kKept && firsts[id] > 0)) {
+      const int bar = fills ? firsts[expr.args[0]] - 1 : firsts[id];
+      form.members[id].bar = append(binding.constants, bar);
+      if (expr.op != Op::kKept) binding.last_start = std::max(binding.last_start, bar);
+    }
+    if (expr.op == Op::kLoop && form.bars < 0) form.bars = append(binding.constants, builder.length());
   }
-  binding.firsts.clear();
-  for (const ExprId id : unit.members) binding.firsts.push_back(firsts[id]);
+  for (const ExprId id : unit.rings) {
+    const int length = constants_.length(id);
+    MemberForm& own = form.members[id];
+    own.length = append(binding.constants, length);
+    // In few sizes, so that few rows need a pattern of their own.
+    const bool varies = program_.exprs[program_.exprs[id].args[1]].parameters != 0;
+    own.ring_size = varies ? static_cast<int>(std::bit_ceil(length + 64U)) : length + 1;
+  }
+  form.constants = static_cast<int>(binding.constants.size());
 }
 
 // The constants of parameters come first, and are left for `bind` to fill in.
@@ -49,10 +82,7 @@ void StepPlanner::bind_inputs(const StepUnit& unit, const Builder& builder, std:
   PatternForm form{builder.timeline(), std::vector<InputForm>(ids.size())};
   std::vector<InputForm>& forms = form.inputs;
   binding.constants.clear();
-  const auto constant = [&](double value) {
-    binding.constants.push_back(value);
-    return static_cast<int>(binding.constants.size()) - 1;
-  };
+  const auto constant = [&](double value) { return append(binding.constants, value); };
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const Expr& expr = program_.exprs[ids[i]];
     if (!expr.is_constant || expr.parameters == 0) continue;
@@ -76,8 +106,7 @@ void StepPlanner::bind_inputs(const StepUnit& unit, const Builder& builder, std:
     if (expr.is_constant) continue;
     forms[i].value = expr.is_condition ? input(value.condition) : column(builder.column(value.number));
     if (expr.is_condition) continue;
-    const bool is_one_term = value.scale.count == 1 && value.scale.constant == 0;
-    const Term scale = is_one_term ? value.scale.terms[0] : Term{builder.column(value.scale)};
+    const Term scale = one_term(builder, value.scale);
     forms[i].scale = column(scale.node);
     forms[i].steady_bars = steadiness(graph_.steady_bars(Scale::of(scale.node)));
     if (expr.parameters == 0 || scale.factor == 1) {
@@ -86,10 +115,9 @@ void StepPlanner::bind_inputs(const StepUnit& unit, const Builder& builder, std:
       forms[i].factor = constant(scale.factor);
     }
   }
+  if (unit.is_live) form.candle_ends = input(binding.candle_ends);
   find_firsts(unit, builder, values, binding);
-  // In few sizes, so that few rows need a pattern of their own.
-  for (const ExprId id : unit.memory_lags)
-    form.lag_sizes.push_back(static_cast<int>(std::bit_ceil(constants_.length(id) + 64U)));
+  bind_members(unit, builder, binding, form);
 
   std::unique_ptr<StepPattern>& pattern = patterns_[{&unit, form}];
   scratch_values_.resize(program_.exprs.size());
@@ -101,9 +129,9 @@ void StepPlanner::update(const StepUnit& unit, const Builder& builder, std::span
                          Binding& binding) {
   const auto has_changed = [&](ExprId id) { return (program_.exprs[id].parameters & binding.changed) != 0; };
   const auto is_new_input = [&](ExprId id) { return !program_.exprs[id].is_constant && has_changed(id); };
-  const auto is_new_lag = [&](ExprId id) { return has_changed(program_.exprs[id].args[1]); };
+  const auto is_new_length = [&](ExprId id) { return has_changed(program_.exprs[id].args[1]); };
   if (binding.pattern == nullptr || std::ranges::any_of(unit.inputs, is_new_input) ||
-      std::ranges::any_of(unit.memory_lags, is_new_lag))
+      std::ranges::any_of(unit.rings, is_new_length))
     bind_inputs(unit, builder, values, binding);
   binding.changed = 0;
   binding.is_current = true;
@@ -119,15 +147,11 @@ void StepPlanner::update(const StepUnit& unit, const Builder& builder, std::span
 int StepPlanner::add_decisions(const Builder& builder, std::span<const Value> values, std::uint64_t changed) {
   deciding_.changed |= changed;
   update(units_.decisions, builder, values, deciding_);
-  decisions_.push_back({deciding_.pattern, deciding_.first_input, numbers_.size()});
+  decisions_.push_back({deciding_.pattern, deciding_.first_input, numbers_.size(), deciding_.last_start});
   numbers_.insert(numbers_.end(), deciding_.constants.begin(), deciding_.constants.end());
   for (const OutputInfo& each : kOutputs) numbers_.push_back(!each.is_exit() || constants_.is_on(each.output) ? 1 : 0);
-  // Every member and input is read by some decision, which is no earlier.
-  int first = 0;
-  for (const int own : deciding_.firsts) first = std::max(first, own);
-  for (const ExprId id : units_.decisions.inputs) first = std::max(first, values[id].first);
-  numbers_.push_back(first);
-  return first;
+  numbers_.push_back(deciding_.first_decision);
+  return deciding_.first_decision;
 }
 
 void StepPlanner::bind(int unit, const Builder& builder, std::span<const Value> values, Binding& binding) {
@@ -151,12 +175,12 @@ void StepPlanner::bind(int unit, const Builder& builder, std::span<const Value> 
   numbers_.insert(numbers_.end(), binding.constants.begin(), binding.constants.end());
 }
 
-Value StepPlanner::value(ExprId id, const Builder& builder, const Binding& binding) const {
+Value StepPlanner::value(int unit, ExprId id, const Builder& builder, const Binding& binding) const {
   Value value = binding.pattern->value(id);
   const auto output = [&](Kind kind, NodeId own) {
     return builder.add({.kind = kind, .in = {binding.node, kNoNode, kNoNode, kNoNode}, .n = own});
   };
-  const std::vector<ExprId>& members = units_.units[owner(id)].members;
+  const std::vector<ExprId>& members = units_.units[unit].members;
   value.first = binding.firsts[std::ranges::lower_bound(members, id) - members.begin()];
   if (program_.exprs[id].is_condition) {
     if (const NodeId own = value.condition.node(); own != kNoNode)
@@ -176,7 +200,7 @@ Value StepPlanner::value(ExprId id, const Builder& builder, const Binding& bindi
 
 StepCall StepPlanner::place(int program, const StepPattern::Compiled& compiled, const Call& call) {
   Plan& plan = graph_.plan();
-  const StepCall placed{program, plan.call_nodes.size(), plan.call_constants.size()};
+  const StepCall placed{program, plan.call_nodes.size(), plan.call_constants.size(), call.last_start};
   for (const int slot : compiled.inputs) plan.call_nodes.push_back(inputs_[call.first_input + slot]);
   for (const int slot : compiled.constants) plan.call_constants.push_back(numbers_[call.first_constant + slot]);
   return placed;
@@ -234,7 +258,7 @@ void StepPlanner::finish() {
     }
     std::ranges::sort(outputs);
     const Call& call = calls_[node.n];
-    node.n = call.last_start;
+    node.n = std::max(call.last_start, 0);
     wanted.first = call.pattern;
     wanted.second.clear();
     for (const auto& output : outputs) wanted.second.push_back(output.first);

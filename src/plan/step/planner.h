@@ -19,23 +19,25 @@ class StepPlanner {
     NodeId node = kNoNode;
     StepPattern* pattern = nullptr;
     std::vector<int> firsts;  ///< By member.
+    Mask candle_ends;         ///< The caller gives a live unit the last bar of each candle.
     // What stays until an input that is no constant changes.
     std::uint64_t changed = ~std::uint64_t{0};  ///< Parameters, since the last time.
     std::size_t first_input = 0;
-    int last_start = 0;
+    int last_start = -1;
+    int first_decision = 0;
     std::vector<double> constants;
     std::map<std::vector<double>, NodeId> by_parameters;
   };
 
   StepPlanner(const Program& program, const Constants& constants, Graph& graph);
 
-  int owner(ExprId id) const { return units_.owners[id]; }
+  int owner(ExprId id, bool is_live = false) const { return (is_live ? units_.live_owners : units_.owners)[id]; }
   std::span<const StepUnit> units() const { return units_.units; }
 
   /// Gives the combination its kStep node. `values` is by expression, and holds the unit's inputs.
   void bind(int unit, const Builder& builder, std::span<const Value> values, Binding& binding);
   /// Of a member that the unit owns.
-  Value value(ExprId id, const Builder& builder, const Binding& binding) const;
+  Value value(int unit, ExprId id, const Builder& builder, const Binding& binding) const;
 
   /// `add_decisions` needs its inputs lowered, on the bars.
   const StepUnit& decisions() const { return units_.decisions; }
@@ -58,6 +60,8 @@ class StepPlanner {
   void update(const StepUnit& unit, const Builder& builder, std::span<const Value> values, Binding& binding);
   void bind_inputs(const StepUnit& unit, const Builder& builder, std::span<const Value> values, Binding& binding);
   void find_firsts(const StepUnit& unit, const Builder& builder, std::span<const Value> values, Binding& binding);
+  /// Once `scratch_firsts_` is up to date.
+  void bind_members(const StepUnit& unit, const Builder& builder, Binding& binding, PatternForm& form);
   StepCall place(int program, const StepPattern::Compiled& compiled, const Call& call);
   void finish_decisions();
 

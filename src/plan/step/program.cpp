@@ -11,14 +11,14 @@ namespace backsweep::plan {
 namespace {
 
 constexpr auto kStepNames =
-    std::to_array<std::string_view>({"literal",  "constant",  "input",    "carried",   "starting",
-                                     "bar",      "table",     "account",  "first_bar", "symbol_variable",
-                                     "variable", "copy",      "add",      "subtract",  "multiply",
-                                     "divide",   "min",       "max",      "abs",       "sqrt",
-                                     "floor",    "exponent",  "fraction", "widen",     "select",
-                                     "greater",  "at_most",   "and",      "or",        "and_not",
-                                     "not",      "of_symbol", "read",     "assign",    "look_up",
-                                     "load",     "store",     "if",       "end"});
+    std::to_array<std::string_view>({"literal",  "constant", "input",     "carried",      "starting",
+                                     "bar",      "table",    "account",   "first_bar",    "symbol_variable",
+                                     "variable", "copy",     "add",       "subtract",     "multiply",
+                                     "divide",   "min",      "max",       "abs",          "sqrt",
+                                     "floor",    "exponent", "fraction",  "power_of_two", "widen",
+                                     "select",   "greater",  "at_most",   "and",          "or",
+                                     "and_not",  "not",      "of_symbol", "read",         "assign",
+                                     "look_up",  "load",     "store",     "if",           "end"});
 static_assert(kStepNames.size() == static_cast<std::size_t>(StepOp::kEnd) + 1);
 
 /// Where each step lies among the blocks. A kIf and its kEnd lie outside their own.
@@ -63,9 +63,11 @@ void reorder(StepProgram& program, std::span<const StepId> order) {
 void drop_unused(StepProgram& program) {
   std::vector<StepId> waiting = program.outputs;
   std::multimap<StepId, StepId> parts;  // A variable's assignments, and a block's end.
+  std::multimap<int, StepId> stores;    // By slot.
   for (StepId id = 0; id < std::ssize(program.steps); ++id) {
     const Step& step = program.steps[id];
-    if (step.op == StepOp::kStore || step.makes_a_set()) waiting.push_back(id);
+    if (step.op == StepOp::kStore) step.slot == 0 ? waiting.push_back(id) : void(stores.emplace(step.slot, id));
+    if (step.makes_a_set()) waiting.push_back(id);
     if (step.op == StepOp::kAssign || step.op == StepOp::kEnd) parts.emplace(step.in[0], id);
   }
   std::vector<bool> is_used(program.steps.size());
@@ -78,6 +80,9 @@ void drop_unused(StepProgram& program) {
     used.push_back(id);
     waiting.insert(waiting.end(), program.steps[id].in.begin(), program.steps[id].in.end());
     for (auto [part, end] = parts.equal_range(id); part != end; ++part) waiting.push_back(part->second);
+    if (program.steps[id].op != StepOp::kLoad) continue;
+    for (auto [store, end] = stores.equal_range(program.steps[id].slot); store != end; ++store)
+      waiting.push_back(store->second);
   }
   std::ranges::sort(used);
   reorder(program, used);
@@ -136,6 +141,24 @@ void defer_steps(StepProgram& program) {
   reorder(program, order);
 }
 
+void hoist_steps(StepProgram& program) {
+  const Blocks blocks(program);
+  std::vector<StepId> homes = blocks.around, order(program.steps.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<StepId> places = order;  // By step: the one that it goes before.
+  for (const StepId id : order) {
+    const Step& step = program.steps[id];
+    if (step.is_statement()) continue;
+    homes[id] = kNoStep;
+    for (const StepId operand : step.in) {
+      if (operand != kNoStep && step.op != StepOp::kCarried) homes[id] = std::max(homes[id], homes[operand]);
+    }
+    for (StepId block = blocks.around[id]; block > homes[id]; block = blocks.around[block]) places[id] = block;
+  }
+  std::ranges::stable_sort(order, {}, [&](StepId id) { return std::pair(places[id], places[id] == id); });
+  reorder(program, order);
+}
+
 std::vector<std::vector<StepId>> find_readers(const StepProgram& program) {
   const Blocks blocks(program);
   const auto end = static_cast<StepId>(program.steps.size());
@@ -161,7 +184,9 @@ StepProgram once_started(StepProgram program) {
   std::iota(moved.begin(), moved.end(), 0);
   for (std::size_t id = 0; id < moved.size(); ++id) {
     const Step& step = program.steps[id];
-    if (step.op == StepOp::kSelect && program.steps[step.in[2]].op == StepOp::kStarting) moved[id] = step.in[1];
+    const auto is_starting = [&](int operand) { return program.steps[step.in[operand]].op == StepOp::kStarting; };
+    if (step.op == StepOp::kSelect && is_starting(2)) moved[id] = moved[step.in[1]];
+    if ((step.op == StepOp::kAndNot || step.op == StepOp::kOr) && is_starting(1)) moved[id] = moved[step.in[0]];
   }
   redirect(program, moved);
   drop_unused(program);

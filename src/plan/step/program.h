@@ -41,10 +41,11 @@ enum class StepOp : std::uint8_t {
   kAbs,
   kSqrt,
   kFloor,
-  kExponent,  ///< Of a normal number above 0: the whole e with 2^e <= a < 2^(e+1).
-  kFraction,  ///< a over that power.
-  kWiden,     ///< max(a, |b| * c)
-  kSelect,    ///< a where the flag c holds, else b. Both may be flags.
+  kExponent,    ///< Of a normal number above 0: the whole e with 2^e <= a < 2^(e+1).
+  kFraction,    ///< a over that power.
+  kPowerOfTwo,  ///< 2^a, for a whole a from -1022 to 1023.
+  kWiden,       ///< max(a, |b| * c)
+  kSelect,      ///< a where the flag c holds, else b. Both may be flags.
   // Flags.
   kGreater,  ///< a - b > c
   kAtMost,   ///< a - b <= c
@@ -58,7 +59,7 @@ enum class StepOp : std::uint8_t {
   kAssign,  ///< Sets the variable a to b.
   kLookUp,  ///< Item a of the table `slot`.
   kLoad,    ///< Item a of the row's own memory, which starts as zeros.
-  kStore,   ///< Sets that item to b.
+  kStore,   ///< Sets that item to b. With a `slot` above 0, only each kLoad with the same one reads it.
   kIf,      ///< Begins a block for the rows where a holds. No step outside reads one in it, unless that never changes.
             ///< With a Walk in `bits`, the block runs for one symbol after another.
   kEnd,     ///< Ends the block a, which runs again for the rows where b, if it is given, holds.
@@ -134,7 +135,7 @@ struct StepProgram {
   auto operator<=>(const StepProgram&) const = default;
 };
 
-/// Keeps the steps that the outputs, the sets and each kStore need, and their slots.
+/// Keeps the steps that the outputs, the sets and each kStore that may be read need, and their slots.
 void drop_unused(StepProgram& program);
 
 /// Numbers afresh the slots of the steps that pass a test, and returns the old ones.
@@ -143,6 +144,9 @@ std::vector<int> pack_slots(StepProgram& program, bool (*is_of_kind)(const Step&
 /// Moves each step that is no statement to just before the first that needs it, and so into the innermost block that
 /// does. None moves into a block that repeats.
 void defer_steps(StepProgram& program);
+
+/// Moves each step that is no statement out of the blocks in which none of its operands lie.
+void hoist_steps(StepProgram& program);
 
 /// By step: the later ones that read it, in order. The bar's end counts as a step after the last, and a block that
 /// repeats reads at its end all that it reads from outside.

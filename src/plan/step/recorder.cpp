@@ -99,22 +99,47 @@ Recording::~Recording() { current = nullptr; }
 
 StepWriter& Recording::writer() { return current->writer_; }
 
+StepId Recording::include_step(const Replace& replace, Step step) {
+  if (const StepId own = replace(step); own != kNoStep) return own;
+  if (step.op == StepOp::kCarried) return writer_.add_carried(step.is_flag);
+  if (step.op == StepOp::kVariable) return writer_.add_variable(step);
+  // Bands on one column then share its magnitude.
+  if (step.op == StepOp::kWiden && writer_[step.in[0]].is_literal(0))
+    return widened(0, Number::of(step.in[1]), Number::of(step.in[2])).step();
+  if (step.op == StepOp::kLoad || step.op == StepOp::kStore) step.in[2] = writer_.block();
+  return writer_.add_through_choices(step);
+}
+
+void Recording::include_block(const Replace& replace, StepId block, std::vector<StepId>& moved) {
+  const auto ends = [&](StepId begin) {
+    const Step& next = inner_.steps[moved.size()];
+    return next.op == StepOp::kEnd && next.in[0] == begin;
+  };
+  while (moved.size() < inner_.steps.size() && !ends(block)) {
+    const auto id = static_cast<StepId>(moved.size());
+    Step step = inner_.steps[id];
+    for (StepId& operand : step.in)
+      operand = operand == kNoStep || step.op == StepOp::kCarried ? kNoStep : moved[operand];
+    if (step.op != StepOp::kIf) {
+      moved.push_back(include_step(replace, step));
+      continue;
+    }
+    repeat(Flag::of(step.in[0]), [&] {
+      moved.push_back(writer_.block());
+      include_block(replace, id, moved);
+      const StepId repeats = inner_.steps[moved.size()].in[1];
+      return repeats == kNoStep ? Flag(false) : Flag::of(moved[repeats]);
+    });
+    // A block that never runs has left no steps.
+    while (!ends(id)) moved.push_back(kNoStep);
+    moved.push_back(kNoStep);
+  }
+}
+
 std::vector<StepId> Recording::include(const Replace& replace, const std::function<void(const Step&, StepId)>& carry) {
   const StepProgram& program = inner_;
   std::vector<StepId> moved;
-  for (Step step : program.steps) {
-    for (StepId& operand : step.in)
-      operand = operand == kNoStep || step.op == StepOp::kCarried ? kNoStep : moved[operand];
-    if (const StepId own = replace(step); own != kNoStep) {
-      moved.push_back(own);
-    } else if (step.op == StepOp::kWiden && writer_[step.in[0]].is_literal(0)) {
-      // Bands on one column then share its magnitude.
-      moved.push_back(widened(0, Number::of(step.in[1]), Number::of(step.in[2])).step());
-    } else {
-      moved.push_back(step.op == StepOp::kCarried ? writer_.add_carried(step.is_flag)
-                                                  : writer_.add_through_choices(step));
-    }
-  }
+  include_block(replace, kNoStep, moved);
   for (std::size_t id = 0; id < moved.size(); ++id) {
     const Step& step = program.steps[id];
     if (step.op == StepOp::kCarried)

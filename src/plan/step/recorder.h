@@ -94,6 +94,10 @@ class Recording {
   friend class BySymbol;
   friend void run_block(Flag condition, bool may_repeat, const std::function<Flag()>& body, Walk walk, int slot);
 
+  StepId include_step(const Replace& replace, Step step);
+  /// Goes on from the steps that are `moved` already, up to the end of that block.
+  void include_block(const Replace& replace, StepId block, std::vector<StepId>& moved);
+
   const StepProgram& inner_;
   StepWriter writer_;
   int constants_ = inner_.constants;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "plan/step/functions.h"
+
 namespace backsweep::plan {
 namespace {
 
@@ -76,7 +78,12 @@ StepId Translator::value_of(const Node& node) {
     case Kind::kMin: return writer_.apply(StepOp::kMin, b, a);
     case Kind::kMax: return writer_.apply(StepOp::kMax, b, a);
     case Kind::kSqrt: return writer_.apply(StepOp::kSqrt, a);
-    case Kind::kLog: return writer_.logarithm(a);
+    case Kind::kLog: return logarithm(writer_, a);
+    case Kind::kExp: return exponential(writer_, a);
+    case Kind::kPow: return power(writer_, a, b);
+    case Kind::kSin: return sine(writer_, a);
+    case Kind::kCos: return cosine(writer_, a);
+    case Kind::kAtan: return arc_tangent(writer_, a);
     case Kind::kFloor: return writer_.apply(StepOp::kFloor, a);
     case Kind::kSelect: return select(node.masks[0], a, b);
     case Kind::kLag: return writer_.lagged(a, node.n);

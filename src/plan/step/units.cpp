@@ -1,6 +1,7 @@
 #include "plan/step/units.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <set>
@@ -11,10 +12,14 @@
 namespace backsweep::plan {
 namespace {
 
-// Columns have a logarithm of their own, whose bits are the reference's.
+// Columns have a logarithm, powers and waves of their own, whose bits are the reference's.
 bool is_plain_arithmetic(const Expr& expr) {
-  return !expr.is_constant && expr.group < 0 && is_bar_by_bar(expr.op) && expr.op != Op::kLog;
+  constexpr std::array kOwnInColumns{Op::kLog, Op::kExp, Op::kPow, Op::kSin, Op::kCos, Op::kAtan};
+  return !expr.is_constant && expr.group < 0 && (is_bar_by_bar(expr.op) || expr.op == Op::kFilled) &&
+         std::ranges::count(kOwnInColumns, expr.op) == 0;
 }
+
+bool is_memory(const Expr& expr) { return info(expr.op).kind == OpKind::kMemory; }
 
 bool is_carried_lag(const Program& program, const Constants& constants, const Expr& expr) {
   return expr.op == Op::kLag && program.exprs[expr.args[1]].parameters == 0 && constants.value(expr.args[1]) >= 0 &&
@@ -23,6 +28,7 @@ bool is_carried_lag(const Program& program, const Constants& constants, const Ex
 
 // Without parameters there is one lane for all rows, and columns, which are computed along time, are quicker.
 bool can_follow(const Program& program, const Constants& constants, const Expr& expr) {
+  if (is_memory(expr) && expr.group < 0) return true;
   return expr.parameters != 0 &&
          (expr.group >= 0 || is_plain_arithmetic(expr) || is_carried_lag(program, constants, expr));
 }
@@ -45,7 +51,8 @@ std::vector<std::set<ExprId>> find_timeframes(const Program& program) {
   return frames;
 }
 
-// Gives each cycle, and all that follows from it, the number of one of its expressions; -1 to the rest.
+// Gives each cycle, loop and memory, and all that follows from it, the number of one of its expressions; -1 to the
+// rest.
 std::vector<ExprId> find_owned(const Program& program, const Constants& constants) {
   std::vector<ExprId> leaders(program.exprs.size(), -1);
   const auto leader_of = [&](ExprId id) {
@@ -74,7 +81,7 @@ std::vector<ExprId> find_owned(const Program& program, const Constants& constant
     }
     std::fill(depths.begin() + id, depths.begin() + end, depth);
     std::erase_if(operands, [&](ExprId operand) { return !could_join(operand) || depths[operand] != depth; });
-    if (operands.empty() && (group == nullptr || !needs_steps(program, *group))) continue;
+    if (operands.empty() && !(group != nullptr ? needs_steps(program, *group) : is_memory(expr))) continue;
     std::fill(leaders.begin() + id, leaders.begin() + end, id);
     for (const ExprId operand : operands) leaders[leader_of(operand)] = id;
   }
@@ -82,29 +89,49 @@ std::vector<ExprId> find_owned(const Program& program, const Constants& constant
   return leaders;
 }
 
-// Sorts what is `wanted`, and all that the members read, into further members and inputs.
+// Sorts what is `wanted`, and all that the members read, into further members and inputs. A kKept has no value to be an
+// input, so each unit that recalls from it has its own.
 template <class Joins>
 void complete(const Program& program, StepUnit& unit, std::vector<ExprId> wanted, Joins joins) {
   std::set<ExprId> seen(unit.members.begin(), unit.members.end());
   for (std::size_t next = 0; next < unit.members.size() || !wanted.empty();) {
     if (wanted.empty()) {
       const Expr& member = program.exprs[unit.members[next++]];
-      wanted.assign(member.args.begin(), member.args.begin() + (member.op == Op::kLag ? 1 : 3));
+      wanted.assign(member.args.begin(), member.args.end());
+      if (member.op == Op::kLag || member.op == Op::kKept) wanted[1] = kNoExpr;
     }
     for (const ExprId id : std::exchange(wanted, {})) {
-      if (id != kNoExpr && seen.insert(id).second) (joins(id) ? unit.members : unit.inputs).push_back(id);
+      if (id == kNoExpr || !seen.insert(id).second) continue;
+      (program.exprs[id].op == Op::kKept || joins(id) ? unit.members : unit.inputs).push_back(id);
     }
   }
   std::ranges::sort(unit.members);
   std::ranges::sort(unit.inputs);
+  std::ranges::copy_if(unit.members, std::back_inserter(unit.rings),
+                       [&](ExprId id) { return program.exprs[id].op == Op::kKept; });
+}
+
+void add_live_units(const Program& program, StepUnits& all) {
+  if (std::ranges::find(program.exprs, Op::kHtfLive, &Expr::op) == program.exprs.end()) return;
+  for (ExprId id = 0; id < std::ssize(program.exprs); ++id) {
+    const Expr& expr = program.exprs[id];
+    const bool is_recall = expr.op == Op::kRecall && expr.loop == kNoExpr;
+    if (expr.reads_account || !(is_recall || (expr.op == Op::kLoop && expr.args[2] == kNoExpr))) continue;
+    StepUnit unit{expr.parameters, is_recall ? std::vector{id} : program.loops.at(id).results, {}, {}, true};
+    for (const ExprId result : unit.members) all.live_owners[result] = static_cast<int>(all.units.size());
+    complete(program, unit, {}, [&](ExprId read) { return program.exprs[read].loop != kNoExpr; });
+    all.units.push_back(std::move(unit));
+  }
 }
 
 }  // namespace
 
 int first_of_member(const Program& program, ExprId id, std::span<const int> firsts) {
   const Expr& expr = program.exprs[id];
-  const Group* group = expr.group >= 0 ? &program.groups[expr.group] : nullptr;
+  // A kKept may be away from the rest of its group.
+  const Group* group = expr.group >= 0 && expr.op != Op::kKept ? &program.groups[expr.group] : nullptr;
   if (group != nullptr && id != group->begin) return firsts[group->begin];
+  if (group == nullptr && expr.op == Op::kFilled) return firsts[expr.args[1]];
   int first = 0;
   for (const ExprId operand : group != nullptr ? std::span(group->inputs) : std::span<const ExprId>(expr.args)) {
     if (operand != kNoExpr) first = std::max(first, firsts[operand]);
@@ -112,12 +139,23 @@ int first_of_member(const Program& program, ExprId id, std::span<const int> firs
   return first;
 }
 
-int account_cycles(const Program& program) {
-  return static_cast<int>(std::ranges::count_if(
-      program.groups, [&](const Group& group) { return program.exprs[group.begin].reads_account; }));
+bool has_start(const Program& program, ExprId id) {
+  const Expr& expr = program.exprs[id];
+  return expr.op == Op::kKept || (expr.group >= 0 && program.groups[expr.group].begin == id);
 }
 
-StepUnits::StepUnits(const Program& program, const Constants& constants) : owners(program.exprs.size(), -1) {
+int account_cycles(const Program& program) {
+  std::set<ExprId> starts;
+  for (ExprId id = 0; id < std::ssize(program.exprs); ++id) {
+    const Expr& expr = program.exprs[id];
+    if (expr.reads_account && has_start(program, id)) starts.insert(id);
+    if (expr.reads_account && expr.op == Op::kRecall) starts.insert(expr.args[0]);
+  }
+  return static_cast<int>(starts.size());
+}
+
+StepUnits::StepUnits(const Program& program, const Constants& constants)
+    : owners(program.exprs.size(), -1), live_owners(owners) {
   const std::vector<ExprId> leaders = find_owned(program, constants);
   std::map<ExprId, int> numbers;
   for (ExprId id = 0; id < std::ssize(leaders); ++id) {
@@ -133,6 +171,7 @@ StepUnits::StepUnits(const Program& program, const Constants& constants) : owner
     complete(program, unit, {},
              [&](ExprId id) { return can_feed(id) && program.exprs[id].parameters == unit.parameters; });
   }
+  add_live_units(program, *this);
   // What follows from a cross-section joins too, so that this is needed only at the times of decisions.
   std::vector<bool> follows_cross_section(program.exprs.size());
   for (std::size_t id = 0; id < program.exprs.size(); ++id) {
@@ -152,7 +191,7 @@ StepUnits::StepUnits(const Program& program, const Constants& constants) : owner
   });
   for (const ExprId id : decisions.members) {
     const Expr& expr = program.exprs[id];
-    if (expr.op == Op::kLag && !is_carried_lag(program, constants, expr)) decisions.memory_lags.push_back(id);
+    if (expr.op == Op::kLag && !is_carried_lag(program, constants, expr)) decisions.rings.push_back(id);
   }
 }
 

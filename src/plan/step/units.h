@@ -14,8 +14,10 @@ struct StepUnit {
   std::uint64_t parameters = 0;
   /// Operands first: cycles, what follows from them, and the arithmetic that feeds them.
   std::vector<ExprId> members;
-  std::vector<ExprId> inputs;       ///< The members' other operands.
-  std::vector<ExprId> memory_lags;  ///< The members that are lags too long to carry, or of a length that varies.
+  std::vector<ExprId> inputs;  ///< The members' other operands.
+  /// The members that take memory: each kKept, and lags that are too long to carry or of a length that varies.
+  std::vector<ExprId> rings;
+  bool is_live = false;  ///< Whether it is one loop or kRecall, for unfinished candles.
 };
 
 struct StepUnits {
@@ -27,12 +29,17 @@ struct StepUnits {
   StepUnit decisions;
   /// By expression: the unit that alone can give its value, or -1. Feeding arithmetic can also be made a column.
   std::vector<int> owners;
+  std::vector<int> live_owners;  ///< The same inside `htf_live`, where the finished candles carry the cycles.
 };
 
-/// The first bar at which a member's operands are defined, given `firsts` of those before it, by expression.
+/// The first bar at which the operands that a member waits for are defined, given `firsts` of those before it, by
+/// expression.
 int first_of_member(const Program& program, ExprId id, std::span<const int> firsts);
 
-/// How many cycles read the account, and so are among the decisions.
+/// Whether a member must be told its first bar: it begins a group, or is a kKept.
+bool has_start(const Program& program, ExprId id);
+
+/// How many of those are among the decisions.
 int account_cycles(const Program& program);
 
 /// The longest lag that a step program carries itself.

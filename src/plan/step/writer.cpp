@@ -1,8 +1,6 @@
 #include "plan/step/writer.h"
 
 #include <algorithm>
-#include <limits>
-#include <numbers>
 #include <span>
 
 namespace backsweep::plan {
@@ -74,20 +72,6 @@ void StepWriter::end_block(StepId repeats) {
   blocks_.pop_back();
 }
 
-StepId StepWriter::lagged_in_memory(StepId value, StepId bars, int size) {
-  using enum StepOp;
-  const StepId first = literal(take_memory(size)), length = literal(size), one = literal(1), zero = literal(0);
-  const auto place_of = [&](StepId bar) {
-    const StepId turns = apply(kFloor, apply(kDivide, bar, length));
-    return apply(kAdd, apply(kSubtract, bar, apply(kMultiply, turns, length)), first);
-  };
-  const bool is_flag = (*this)[value].is_flag;
-  const StepId bar = add({.op = kBar}), number = is_flag ? apply(kSelect, one, zero, value) : value;
-  apply(kStore, place_of(bar), number);
-  const StepId earlier = apply(kLoad, place_of(apply(kSubtract, bar, bars)));
-  return is_flag ? apply(kGreater, earlier, zero, zero) : earlier;
-}
-
 StepId StepWriter::add_carried(bool is_flag) {
   return add({.op = StepOp::kCarried, .is_flag = is_flag, .slot = program_.carried++});
 }
@@ -99,37 +83,6 @@ StepId StepWriter::lagged(StepId value, int bars) {
     value = entry->second;
   }
   return value;
-}
-
-// With x = 2^e (1 + f) and s = f / (2 + f), log(1 + f) is 2s + 2s^3/3 + 2s^5/5 ..., and 2s is f - s f.
-StepId StepWriter::logarithm(StepId x) {
-  using enum StepOp;
-  // The first part ends in zeros, so that its product with an exponent is exact.
-  constexpr double kLogTwoHead = 0x1.62e42feep-1, kLogTwoTail = 0x1.a39ef35793c76p-33;
-  constexpr int kTerms = 11;
-  const auto is_above = [&](StepId a, StepId b) { return apply(kGreater, a, b, literal(0)); };
-  const auto either = [&](StepId condition, double a, double b) {
-    const StepId first = literal(a);
-    return apply(kSelect, first, literal(b), condition);
-  };
-  const StepId is_tiny = is_above(literal(std::numeric_limits<double>::min()), x);
-  const StepId normal = apply(kMultiply, x, either(is_tiny, 0x1p54, 1)), fraction = apply(kFraction, normal);
-  const StepId is_high = is_above(fraction, literal(std::numbers::sqrt2));
-  const StepId halved = apply(kMultiply, fraction, either(is_high, 0.5, 1)), f = apply(kSubtract, halved, literal(1));
-  StepId exponent = apply(kExponent, normal);
-  exponent = apply(kAdd, exponent, either(is_high, 1, 0));
-  exponent = apply(kSubtract, exponent, either(is_tiny, 54, 0));
-
-  const StepId s = apply(kDivide, f, apply(kAdd, f, literal(2))), square = apply(kMultiply, s, s);
-  StepId series = literal(0);
-  for (int term = kTerms; term >= 1; --term) {
-    series = apply(kMultiply, apply(kAdd, series, literal(2.0 / (2 * term + 1))), square);
-  }
-  const StepId correction = apply(kMultiply, s, apply(kSubtract, f, series));
-  const StepId small = apply(kSubtract, correction, apply(kMultiply, exponent, literal(kLogTwoTail)));
-  const StepId large = apply(kMultiply, exponent, literal(kLogTwoHead));
-  const StepId result = apply(kAdd, large, apply(kSubtract, f, small));
-  return apply(kSelect, x, result, is_above(x, literal(std::numeric_limits<double>::max())));
 }
 
 }  // namespace backsweep::plan

@@ -27,8 +27,6 @@ class StepWriter {
   StepId add_carried(bool is_flag);
   void carry(StepId carried, StepId next) { program_.steps[carried].in[0] = next; }
   StepId lagged(StepId value, int bars);
-  /// The same through `size` items of the row's memory, for a lag that is long or a constant. It must be below `size`.
-  StepId lagged_in_memory(StepId value, StepId bars, int size);
 
   StepId add_variable(const Step& literal);
   StepId add_symbol_variable(bool is_flag, bool makes_a_set);
@@ -42,9 +40,6 @@ class StepWriter {
   StepId walk() const;
   /// Makes the steps from that one on change nothing, so that they are dropped.
   void disarm_from(StepId first);
-
-  /// Made of other steps, since devices' own logarithms differ in their last bit. It is within one bit of the truth.
-  StepId logarithm(StepId x);
 
  private:
   StepProgram program_;

@@ -38,6 +38,7 @@ inline void elementwise(const BoundNode& bound, const Tile& tile) {
   const auto at_a = [a](std::ptrdiff_t i) HWY_ATTR { return load(a + i); };
   const auto at_b = [b](std::ptrdiff_t i) HWY_ATTR { return load(b + i); };
   const auto write = [&](auto value_at) HWY_ATTR { fill_tile(bound.out, tile.count, value_at); };
+  const auto each = [&](double (*function)(double)) { std::transform(a, a + tile.count, bound.out, function); };
   const Vec constant = splat(bound.node->k[0]);
   switch (bound.node->kind) {
     case Kind::kFill: return write([&](std::ptrdiff_t) HWY_ATTR { return constant; });
@@ -60,7 +61,14 @@ inline void elementwise(const BoundNode& bound, const Tile& tile) {
       return choose(
           bound, tile.count, [&](std::ptrdiff_t i) HWY_ATTR { return hn::Div(at_a(i), at_b(i)); },
           [](std::ptrdiff_t) HWY_ATTR { return splat(0); });
-    default: std::transform(a, a + tile.count, bound.out, [](double x) { return std::log(x); });
+    case Kind::kPow:
+      std::transform(a, a + tile.count, b, bound.out, [](double x, double y) { return std::pow(x, y); });
+      return;
+    case Kind::kExp: return each([](double x) { return std::exp(x); });
+    case Kind::kSin: return each([](double x) { return std::sin(x); });
+    case Kind::kCos: return each([](double x) { return std::cos(x); });
+    case Kind::kAtan: return each([](double x) { return std::atan(x); });
+    default: return each([](double x) { return std::log(x); });
   }
 }
 

@@ -256,6 +256,7 @@ Schedule::Schedule(const Plan& plan) : stages(plan.timelines.size()), places(pla
         sizeof(double) * (stage.column_slots * stage.column_stride() + stage.mask_slots * 2 * stage.plane_stride());
   }
   size_kept_columns(plan, *this);
+  bytes += sizeof(double) * plan::step_memory(plan);
   for (std::size_t id = 0; id < places.size(); ++id) {
     bytes +=
         sizeof(double) * (places[id].history + (places[id].is_kept ? stages[plan.nodes[id].timeline].kept_length : 0));

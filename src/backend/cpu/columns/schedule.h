@@ -58,7 +58,7 @@ struct Schedule {
 
   std::vector<Stage> stages;        ///< By timeline.
   std::vector<NodeStorage> places;  ///< By node.
-  std::size_t bytes = 0;            ///< Of all columns, kept and tiled.
+  std::size_t bytes = 0;            ///< Of all columns, kept and tiled, and the step programs' memory.
 };
 
 }  // namespace backsweep::cpu

@@ -95,6 +95,7 @@ class TileRunner::StageRun {
     std::vector<ColumnUpkeep> upkeep;
     std::vector<std::uint64_t> words;
     std::unique_ptr<StepLanes> lanes;
+    std::vector<double> memory;  // Of the lanes.
   };
 
   trading::Store store(int origin) const {
@@ -123,7 +124,7 @@ class TileRunner::StageRun {
     TaskState& state = states_.emplace_back();
     if (task.type == Task::Type::kRows) return;
     const std::span<const NodeId> ids = std::span(stage_.nodes).subspan(task.first, task.count);
-    if (task.type == Task::Type::kSteps) state.lanes = std::make_unique<StepLanes>(lanes_of(ids));
+    if (task.type == Task::Type::kSteps) state.lanes = std::make_unique<StepLanes>(lanes_of(ids, state.memory));
     for (const NodeId id : ids) {
       const plan::Node& node = plan_.nodes[id];
       bound_.push_back(bound_node(id));
@@ -166,7 +167,7 @@ class TileRunner::StageRun {
     return bound;
   }
 
-  StepLanes lanes_of(std::span<const NodeId> ids) {
+  StepLanes lanes_of(std::span<const NodeId> ids, std::vector<double>& memory) {
     const int number = plan_.calls[plan_.nodes[ids.front()].index].program;
     const plan::StepProgram& program = plan_.programs[number];
     const std::size_t width = std::bit_ceil(std::max<std::size_t>(ids.size(), std::max(4, runner_.kernels_.lanes)));
@@ -178,8 +179,11 @@ class TileRunner::StageRun {
                     .constants = std::vector<double>(program.constants * width),
                     .carried = std::vector<double>(program.carried * width)};
     const auto operand_of = [&](plan::Mask each) { return operand_in(store(0), each, plan_, runner_.schedule_); };
+    memory.resize(ids.size() * program.memory);
     for (std::size_t lane = 0; lane < width; ++lane) {
-      const plan::Node& node = plan_.nodes[ids[std::min(lane, ids.size() - 1)]];
+      const std::size_t row = std::min(lane, ids.size() - 1);
+      const plan::Node& node = plan_.nodes[ids[row]];
+      lanes.memory.push_back(memory.data() + row * program.memory);
       const auto spread = [&](auto items, auto& by_slot, auto convert) {
         for (std::size_t i = 0; i < items.size(); ++i) by_slot[i * width + lane] = convert(items[i]);
       };

@@ -20,7 +20,7 @@ std::size_t SymbolColumns::bytes_for(const plan::Plan& plan) {
   constexpr std::size_t kBytesOfANode = 512, kBytesOfAProgram = 32 << 10;
   const Schedule schedule(plan);
   std::size_t bytes = plan.nodes.size() * kBytesOfANode + plan.rows.size() * sizeof(plan::Row) +
-                      plan.programs.size() * kBytesOfAProgram;
+                      plan.programs.size() * kBytesOfAProgram + sizeof(double) * plan::step_memory(plan);
   for (std::size_t id = 0; id < plan.nodes.size(); ++id) {
     const NodeStorage& place = schedule.places[id];
     bytes +=

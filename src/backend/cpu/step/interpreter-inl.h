@@ -144,6 +144,9 @@ HWY_NOINLINE void interpret(std::span<const BoundInstruction> instructions, cons
                                                  splat(0x1p52)),
                                           splat(0x1p52 + 1023)))
         BACKSWEEP_STEP(kFraction, hn::Or(hn::And(in(0), bits((std::uint64_t{1} << 52) - 1)), splat(1)))
+        BACKSWEEP_STEP(
+            kPowerOfTwo,
+            hn::BitCast(Tag(), hn::ShiftLeft<52>(hn::BitCast(WordTag(), hn::Add(in(0), splat(0x1p52 + 1023))))))
         BACKSWEEP_STEP(kWiden, hn::Max(in(0), hn::Mul(hn::Abs(in(1)), in(2))))
         BACKSWEEP_STEP(kSelect, hn::IfThenElse(hn::MaskFromVec(in(2)), in(0), in(1)))
         BACKSWEEP_STEP(kGreater, hn::VecFromMask(Tag(), hn::Gt(hn::Sub(in(0), in(1)), in(2))))

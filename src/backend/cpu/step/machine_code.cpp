@@ -368,6 +368,10 @@ class Compiler final : public MachineCode, private SymbolAssembler, private Vect
         vpsrlq(first_, first_, 12);
         splat(second_, std::bit_cast<std::uint64_t>(1.0));
         return vorpd(out, first_, second_);
+      case StepOp::kPowerOfTwo:
+        splat(second_, std::bit_cast<std::uint64_t>(0x1p52 + 1023));
+        vaddpd(first_, in_register(a, first_), second_);
+        return vpsllq(out, first_, 52);
       case StepOp::kWiden: {
         // No magnitude is below 0.
         const Vector size = steps_[a].is_literal(0) ? out : second_;

@@ -40,7 +40,7 @@ AccountLanes AccountRows::group_of(std::span<const int> rows, std::size_t window
     for (std::size_t slot = 0; const plan::Mask input : plan_.inputs_of(plan_.decisions[row]))
       lanes.inputs[slot++ * kGroupRows + lane] = operand_in(store, input, plan_, schedule);
     results_[row * runs_.spans().size() + window] = group.results(lane);
-    if (own.remembers) lanes.last_start = std::max(lanes.last_start, plan_.rows[row].first_decision);
+    lanes.last_start = std::max(lanes.last_start, plan_.decisions[row].last_start);
   }
   return group;
 }

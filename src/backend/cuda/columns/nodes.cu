@@ -48,6 +48,11 @@ __device__ __forceinline__ double value_at(const Task& task, int bar, int bars) 
     case Kind::kMax: return greater(a[bar], b[bar]);
     case Kind::kSqrt: return sqrt(a[bar]);
     case Kind::kLog: return log(a[bar]);
+    case Kind::kExp: return exp(a[bar]);
+    case Kind::kPow: return pow(a[bar], b[bar]);
+    case Kind::kSin: return sin(a[bar]);
+    case Kind::kCos: return cos(a[bar]);
+    case Kind::kAtan: return atan(a[bar]);
     case Kind::kFloor: return floor(a[bar]);
     case Kind::kSelect: return (task.masks[0].at(bar) ? a : b)[bar];
     case Kind::kLag: return a[greater(bar - task.n, 0)];
@@ -173,6 +178,11 @@ TileKernel tile_kernel(Kind kind, Precision precision) {
     case Kind::kMax: return values_kernel<Kind::kMax>;
     case Kind::kSqrt: return values_kernel<Kind::kSqrt>;
     case Kind::kLog: return values_kernel<Kind::kLog>;
+    case Kind::kExp: return values_kernel<Kind::kExp>;
+    case Kind::kPow: return values_kernel<Kind::kPow>;
+    case Kind::kSin: return values_kernel<Kind::kSin>;
+    case Kind::kCos: return values_kernel<Kind::kCos>;
+    case Kind::kAtan: return values_kernel<Kind::kAtan>;
     case Kind::kFloor: return values_kernel<Kind::kFloor>;
     case Kind::kSelect: return values_kernel<Kind::kSelect>;
     case Kind::kLag: return values_kernel<Kind::kLag>;

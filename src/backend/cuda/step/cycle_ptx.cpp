@@ -18,7 +18,8 @@ constexpr std::size_t kMostUnrolledSteps = 200;
 class CyclePrinter : private PtxWriter {
  public:
   explicit CyclePrinter(const plan::StepProgram& steps)
-      : PtxWriter(steps), bars_(steps.steps.size() > kMostUnrolledSteps ? 1 : kUnrolledBars) {}
+      : PtxWriter(steps),
+        bars_(steps.has_statements() || steps.steps.size() > kMostUnrolledSteps ? 1 : kUnrolledBars) {}
 
   std::string print() && {
     declare();
@@ -50,9 +51,11 @@ class CyclePrinter : private PtxWriter {
     line(".reg .b64 %b, %offset, %marks, %was_changed, %is_changed, %word<{0}>, %flip<{0}>;", count);
     line(".reg .b32 %words, %span, %before, %mark, %last_mark, %guess;");
     line(".reg .b32 %fetched; mov.b32 %fetched, 0; .reg .b16 %byte;");
+    if (program().has_statements()) line(".reg .f64 %number; .reg .b64 %memory;");
   }
 
   void set_up() {
+    if (program().memory > 0) load_memory_address();
     load_argument("u64", "marks", offsetof(CycleArguments, marks));
     load_argument("u64", "was_changed", offsetof(CycleArguments, was_changed));
     load_argument("u64", "is_changed", offsetof(CycleArguments, is_changed));
@@ -147,6 +150,7 @@ class CyclePrinter : private PtxWriter {
   }
 
   void run_bar(int bar) {
+    if (program().has_statements()) line("cvt.rn.f64.u32 %number, %bar;");
     for (StepId id = 0; id < std::ssize(program().steps); ++id) {
       const Step& step = program().steps[id];
       if (step.op == StepOp::kStarting) {
@@ -154,8 +158,8 @@ class CyclePrinter : private PtxWriter {
       } else if (step.op == StepOp::kInput) {
         step.is_flag ? line("and.b32 %i, %n{0}, {1}; setp.ne.u32 %f{0}, %i, 0;", id, 1 << bar)
                      : line("mov.f64 %v{}, %bars{};", id, id * bars_ + bar);
-      } else if (!step.is_source() && !is_unchanging(id)) {
-        compute(id);
+      } else if (!step.is_kept() && !is_unchanging(id)) {
+        run_step(id);
       }
     }
     for_each_output([&](std::size_t own, StepId step, bool is_flag) {

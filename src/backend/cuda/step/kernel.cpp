@@ -40,7 +40,7 @@ const StepKernel& StepKernel::of(const plan::StepProgram& program) {
 }
 
 StepKernel::StepKernel(const plan::StepProgram& program)
-    : keeps_a_total_(!program.has_statements() && plan::keeps_a_total(program)) {
+    : keeps_a_total_(!program.outputs.empty() && plan::keeps_a_total(program)) {
   CUmodule module = nullptr;
   check(driver_function<decltype(cuModuleLoadData)>("cuModuleLoadData")(&module, print_ptx(program).c_str()),
         "compile a step program");

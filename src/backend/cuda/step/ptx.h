@@ -26,6 +26,8 @@ inline constexpr int kMarkBars = 512;
 
 struct CycleArguments {
   LaneArguments lanes;
+  double* memory;  ///< By lane, then item.
+  std::uint64_t memory_size;
   std::uint64_t* marks;  ///< By mark, then carried value, then lane. Null where one thread runs a whole lane.
   /// By mark, then lane: whether the launch before changed the values there, and whether this one did.
   const std::uint8_t* was_changed;
@@ -35,7 +37,7 @@ struct CycleArguments {
   std::uint32_t span_before;  ///< Those in the launch before, which divide `span`. 0 makes each thread start afresh.
 };
 
-/// For a program without statements. A block's `x` counts lanes and its `y` spans.
+/// For a program with outputs. A block's `x` counts lanes and its `y` spans.
 std::string print_cycle_ptx(const plan::StepProgram& program);
 
 /// In each block.
@@ -49,7 +51,7 @@ struct RunArguments {
   std::uint32_t last_bar;  ///< Of the data.
 };
 
-/// For a program with statements, of which a thread runs a whole lane.
+/// For a program without outputs, of which a thread runs a whole lane.
 std::string print_run_ptx(const plan::StepProgram& program);
 
 /// Few threads to a block spread a portfolio's few rows over more of the card.
@@ -71,7 +73,7 @@ std::string print_portfolio_ptx(const plan::StepProgram& program);
 
 inline std::string print_ptx(const plan::StepProgram& program) {
   if (program.walks_symbols()) return print_portfolio_ptx(program);
-  return program.has_statements() ? print_run_ptx(program) : print_cycle_ptx(program);
+  return program.outputs.empty() ? print_run_ptx(program) : print_cycle_ptx(program);
 }
 
 }  // namespace backsweep::cuda

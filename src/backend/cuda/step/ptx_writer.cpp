@@ -29,6 +29,8 @@ std::string_view instructions_of(StepOp op, bool is_flag) {
     case StepOp::kExponent: return "mov.b64 %a, {1}; shr.u64 %a, %a, 52; sub.s64 %a, %a, 1023; cvt.rn.f64.s64 {0}, %a;";
     case StepOp::kFraction:
       return "mov.b64 %a, {1}; and.b64 %a, %a, 0xfffffffffffff; or.b64 %a, %a, 0x3ff0000000000000; mov.b64 {0}, %a;";
+    case StepOp::kPowerOfTwo:
+      return "add.rn.f64 %x, {1}, 0d43300000000003ff; mov.b64 %a, %x; shl.b64 %a, %a, 52; mov.b64 {0}, %a;";
     case StepOp::kWiden:
       return "abs.f64 %x, {2}; mul.rn.f64 %x, %x, {3}; setp.gt.f64 %p, {1}, %x; selp.f64 {0}, {1}, %x, %p;";
     case StepOp::kSelect:
@@ -101,6 +103,8 @@ void PtxWriter::compute(StepId id) {
 }
 
 void PtxWriter::load_memory_address() {
+  static_assert(offsetof(CycleArguments, memory) == offsetof(RunArguments, memory) &&
+                offsetof(CycleArguments, memory_size) == offsetof(RunArguments, memory_size));
   load_argument("u64", "memory", offsetof(RunArguments, memory));
   load_argument("u64", "a", offsetof(RunArguments, memory_size));
   line("mul.wide.u32 %b, %lane, 8; mad.lo.u64 %memory, %a, %b, %memory;");

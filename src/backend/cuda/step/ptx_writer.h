@@ -42,7 +42,7 @@ class PtxWriter {
   void initialise(plan::StepId id);
   void compute(plan::StepId id);
 
-  // For a kernel whose arguments begin with RunArguments, and that has %b, %memory and the bar as a %number.
+  // For a kernel that has %b, %memory and the bar as a %number. For tables, its arguments begin with RunArguments.
   void load_memory_address();
   /// Into %a.
   void load_table_address(const plan::Step& step);

@@ -26,7 +26,7 @@ std::size_t places(std::size_t lanes, int bars) { return (marks_in(bars) + 1) * 
 
 std::size_t steps_room(const plan::StepProgram& program, std::size_t lanes, int bars) {
   return Arena::room<std::uint64_t>((program.inputs + program.outputs.size()) * lanes) +
-         Arena::room<double>(program.constants * lanes) +
+         Arena::room<double>(program.constants * lanes) + Arena::room<double>(program.memory * lanes) +
          Arena::room<std::uint64_t>(program.carried * places(lanes, bars) + 1) +
          2 * Arena::room<std::uint8_t>(places(lanes, bars));
 }
@@ -50,8 +50,13 @@ void run_steps(const plan::Plan& plan, std::span<const plan::NodeId> nodes,
   const int bars = plan.timelines[plan.nodes[nodes.front()].timeline];
   const unsigned marks = marks_in(bars);
   CycleArguments arguments{.lanes = {arena.copy(operands), arena.copy(constants), static_cast<std::uint32_t>(lanes)},
+                           .memory_size = static_cast<std::uint64_t>(program.memory),
                            .words = blocks_for(bars, 64),
-                           .span = kernel.keeps_a_total() ? marks : first_span(lanes, bars)};
+                           .span = program.memory > 0 || kernel.keeps_a_total() ? marks : first_span(lanes, bars)};
+  if (program.memory > 0) {
+    arguments.memory = arena.take<double>(program.memory * lanes);
+    zero(arguments.memory, program.memory * lanes * sizeof(double));
+  }
   if (arguments.span == marks) return kernel.launch(arguments, 1);
 
   arguments.marks = arena.take<std::uint64_t>(program.carried * places(lanes, bars) + 1);

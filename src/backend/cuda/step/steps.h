@@ -10,7 +10,8 @@
 
 // Most cycles forget where they began, to the last bit. So the bars are cut into spans, which all run at once from
 // guesses. Each span then runs again from what the one before left, until it meets what it stored, and so on with ever
-// longer spans. The result has the bits of one pass from the first bar, and takes at worst about twice its time.
+// longer spans. The result has the bits of one pass from the first bar, and takes at worst about twice its time. No
+// guess can stand for a row's memory, so a program that has some runs in one piece.
 
 namespace backsweep::cuda {
 
