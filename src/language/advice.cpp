@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::string_view kUseIf = "choose with if(condition, a, b)";
 constexpr std::string_view kUsePrev = "a name is defined once; to carry a value from bar to bar, use prev(name, seed)";
-constexpr std::string_view kUsePower = "write x * x for a square and sqrt(x) for a root";
+constexpr std::string_view kUsePower = "write pow(x, y), or x * x for a square";
+constexpr std::string_view kUseBollinger = "write bollinger_upper(x, n, k) or bollinger_lower(x, n, k)";
 constexpr std::string_view kPlainMinus = "write a plain '-'";
 constexpr std::string_view kUseParam = "declare a parameter as in: param n = 5..30";
 constexpr std::string_view kUseOutputs =
@@ -37,7 +38,6 @@ constexpr Habit kSymbolHabits[] = {
     {"/*", "a comment starts with '#'"},
     {"**", kUsePower},
     {"^", kUsePower},
-    {"%", "write a percentage as a plain number (stop_loss_pct = 2) and a remainder as a - b * floor(a / b)"},
     {"===", "write '=='"},
     {"<>", "write '!='"},
     {"=<", "write '<='"},
@@ -106,10 +106,15 @@ constexpr Habit kNames[] = {
     {"cumsum", "write cum(x)"},
     {"cross", "write crossover(a, b) or crossunder(a, b)"},
     {"wpr", "write willr(n)"},
-    {"round", "write floor(x + 0.5); windows and lags are rounded for you"},
+    {"slope", "write linreg_slope(x, n)"},
+    {"highestbars", "write bars_since_highest(x, n), which is never negative"},
+    {"lowestbars", "write bars_since_lowest(x, n), which is never negative"},
+    {"bb", kUseBollinger},
+    {"bbands", kUseBollinger},
+    {"dmi", "write plus_di(n), minus_di(n) or adx(n)"},
+    {"mod", "write a % b"},
     {"dayofweek", "write weekday, where Monday is 1"},
     {"bar_index", "cum(1) - 1 counts bars from 0"},
-    {"pow", kUsePower},
     {"where", kUseIf},
     {"iff", kUseIf},
     {"na", kNoMissing},

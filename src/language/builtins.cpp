@@ -54,12 +54,21 @@ constexpr Primitive kAccountValues[] = {
     of_account("open_positions", AccountValue::kOpenPositions, "The symbols held: outside a portfolio, 1 or 0."),
 };
 
+// The prelude explains these.
+constexpr Primitive kPreludesOwn[] = {
+    {"_back(x, n, k)", Op::kRecall},
+    {"_loop(name, first, ...)", Op::kLoop},
+    {"_passed(name, first, loop)", Op::kLoopValue},
+    {"_after(passed)", Op::kLoopResult},
+};
+
 }  // namespace
 
 std::span<const Primitive> primitives() {
   static const std::vector<Primitive> kAll = [] {
     std::vector<Primitive> all(std::begin(kValues), std::end(kValues));
     all.insert(all.end(), std::begin(kAccountValues), std::end(kAccountValues));
+    all.insert(all.end(), std::begin(kPreludesOwn), std::end(kPreludesOwn));
     for (const OpInfo& each : kOperations) {
       if (each.is_function()) all.push_back({each.signature, each.op, 0, each.meaning, each.warm_up});
     }

@@ -16,7 +16,7 @@ namespace {
 using Kind = Token::Kind;
 
 constexpr std::string_view kSymbols[] = {"..", "<=", ">=", "==", "!=", "<", ">", "=", "+", "-",
-                                         "*",  "/",  "(",  ")",  "[",  "]", ",", ":", "."};
+                                         "*",  "/",  "%",  "(",  ")",  "[", "]", ",", ":", "."};
 // What pages and word processors put for a space.
 constexpr std::string_view kSpaces[] = {" ",      "\t",     "\f",     "\u00A0", "\u2002", "\u2003",
                                         "\u2009", "\u200B", "\u202F", "\u3000", "\uFEFF"};
@@ -129,7 +129,21 @@ class Lexer {
     emit(Kind::kNumber, text.size(), value);
   }
 
+  // As in "2% - 1", which must not pass for a remainder, or where no divisor follows.
+  bool at_percent_sign() const {
+    if (rest_[0] != '%' || at_line_start()) return false;
+    const std::string_view before = tokens_.back().text, after = rest_.substr(1);
+    const bool touches_number = tokens_.back().kind == Kind::kNumber && before.end() == rest_.begin();
+    if (touches_number && !after.empty())
+      return !starts_with_digit(after) && letter_size(after) == 0 && !after.starts_with('(');
+    const std::size_t next = after.find_first_not_of(" \t");
+    return next == std::string_view::npos || std::string_view("\r\n#),").find(after[next]) != std::string_view::npos;
+  }
+
   void read_symbol() {
+    if (at_percent_sign()) {
+      fail(rest_.substr(0, 1), "write a percentage as a plain number (stop_loss_pct = 2), and a remainder as a % b");
+    }
     if (const auto foreign = foreign_symbol(rest_)) {
       fail(rest_.substr(0, foreign->text.size()),
            fmt::format("'{}' is not part of the language; {}", foreign->text, foreign->advice));

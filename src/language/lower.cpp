@@ -126,7 +126,8 @@ ExprId Lowering::lower(const Node& node, const Scope& scope) {
   if (node.kind == Node::Kind::kUnary) return operations_.unary(first, at);
   const Operand second = operand(node.args[1], scope);
   if (node.kind == Node::Kind::kLag) return operations_.spanning(Op::kLag, first, second, at);
-  return operations_.binary(first, second, at);
+  if (node.text != "%") return operations_.binary(first, second, at);
+  return expand(*prelude_.find_above("_remainder"), {first.id, second.id}, at);
 }
 
 ExprId Lowering::quoted(const TextPlace& at) {
@@ -181,8 +182,12 @@ ExprId Lowering::use(Binding& binding, const Node& node, const Scope& scope) {
   args.reserve(parameters.size());
   for (const NodeId arg : node.args) args.push_back(operand(arg, scope).id);
   if (omits_among) args.push_back(operations_.bare(*find_primitive("true"), scope.place(node.text)));
-  operations_.enter_call(scope.place(node.text));
-  const ExprId result = substitute(binding, std::move(args));
+  return expand(binding, std::move(args), scope.place(node.text));
+}
+
+ExprId Lowering::expand(const Binding& function, std::vector<ExprId> args, const TextPlace& call) {
+  operations_.enter_call(call);
+  const ExprId result = substitute(function, std::move(args));
   operations_.leave_call();
   return result;
 }
@@ -196,6 +201,7 @@ ExprId Lowering::use(const Primitive& primitive, const Node& node, const Scope& 
   if (node.args.size() < least || (!is_open_ended && node.args.size() > count)) fail_arguments(signature, node, scope);
   if (!primitive.is_function()) return operations_.bare(primitive, scope.place(node.text));
   if (primitive.op == Op::kPrev) return prev(node, scope);
+  if (is_loop_variable(primitive.op)) return loop_variable(primitive.op, node, scope);
   std::vector<Operand> args;
   args.reserve(node.args.size());
   for (const NodeId arg : node.args) args.push_back(operand(arg, scope));
@@ -242,9 +248,21 @@ ExprId Lowering::prev(const Node& node, const Scope& scope) {
     expr.args[0] = as_seeded(value, seed.id, seed.place);
     return operations_.add(expr, at);
   }
-  if (target->early_tag == 0) target->early_tag = ++early_tags_;
-  expr.index = target->early_tag;
-  early_prevs_.push_back({operations_.add(expr, at), target, operations_.blamed(seed.place)});
+  return add_early(expr, *target, at, seed.place);
+}
+
+ExprId Lowering::loop_variable(Op op, const Node& node, const Scope& scope) {
+  const Operand first = operand(node.args[1], scope);
+  const ExprId loop = node.args.size() > 2 ? operand(node.args[2], scope).id : kNoExpr;
+  const Expr expr{.op = op, .args = {kNoExpr, first.id, loop}, .is_condition = graph_[first.id].is_condition};
+  return add_early(expr, *scope.find_anywhere(scope.script->nodes[node.args[0]].text), scope.place(node.text),
+                   first.place);
+}
+
+ExprId Lowering::add_early(Expr expr, Binding& target, const TextPlace& at, const TextPlace& seed) {
+  if (target.early_tag == 0) target.early_tag = ++early_tags_;
+  expr.index = target.early_tag;
+  early_prevs_.push_back({operations_.add(expr, at), &target, operations_.blamed(seed)});
   return early_prevs_.back().id;
 }
 

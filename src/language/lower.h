@@ -48,8 +48,12 @@ class Lowering {
   ExprId named(const Node& node, const Scope& scope);
   ExprId use(Binding& binding, const Node& node, const Scope& scope);
   ExprId use(const Primitive& primitive, const Node& node, const Scope& scope);
+  ExprId expand(const Binding& function, std::vector<ExprId> args, const TextPlace& call);
   ExprId substitute(const Binding& function, std::vector<ExprId> args);
   ExprId prev(const Node& node, const Scope& scope);
+  ExprId loop_variable(Op op, const Node& node, const Scope& scope);
+  /// Adds an expression whose first operand will be `target`, once that has its value.
+  ExprId add_early(Expr expr, Binding& target, const TextPlace& at, const TextPlace& seed);
   /// What a `prev` reads, which must have its seed's type.
   ExprId as_seeded(ExprId name, ExprId seed, const TextPlace& at);
   [[noreturn]] void fail_arguments(std::string_view signature, const Node& node, const Scope& scope) const;

@@ -51,6 +51,11 @@ ExprId Operations::call(Op op, std::span<const Operand> args, const TextPlace& a
   if (spans_bars(op)) return spanning(op, args[0], args[1], at);
   if (needs_portfolio(op)) return across_symbols(op, args, at);
   if (op == Op::kWindow) return apply(op, at, as_length(args[0], op));
+  if (op == Op::kLoopResult) return apply(op, at, args[0].id);
+  if (op == Op::kRecall) {
+    const ExprId value = as_number(args[0]), always = add({.value = 1, .is_condition = true}, at);
+    return apply(op, at, apply(Op::kKept, at, value, as_length(args[1], Op::kKept), always), args[2].id);
+  }
   if (op == Op::kIf) {
     const ExprId condition = as_condition(args[0]);
     const Operand a = as_wanted(args[1], is_condition(args[2])), b = as_wanted(args[2], is_condition(args[1]));

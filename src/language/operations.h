@@ -34,7 +34,7 @@ class Operations {
   ExprId binary(const Operand& left, const Operand& right, const TextPlace& at);
   /// A lag, a window or a timeframe.
   ExprId spanning(Op op, const Operand& value, const Operand& length, const TextPlace& at);
-  /// Any primitive function but `prev`, with the right number of arguments.
+  /// Any primitive function but `prev` and the variables of loops, with the right number of arguments.
   ExprId call(Op op, std::span<const Operand> args, const TextPlace& at);
   /// A flag as a condition, if one is wanted. Anything else stays as it is.
   Operand as_wanted(const Operand& operand, bool wants_condition);

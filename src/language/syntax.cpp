@@ -24,7 +24,7 @@ Level binary_level(const Token& token) {
   if (text == "and") return kAnd;
   if (text[0] == '<' || text[0] == '>' || text == "==" || text == "!=") return kComparison;
   if (text == "+" || text == "-") return kSum;
-  return text == "*" || text == "/" ? kProduct : kNoOperator;
+  return text == "*" || text == "/" || text == "%" ? kProduct : kNoOperator;
 }
 
 class Parser {
