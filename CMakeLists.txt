@@ -34,7 +34,7 @@ include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 # In pipeline order: a folder may use only those before it.
-foreach(folder core data market language plan trading backend engine research report cli)
+foreach(folder core data market language pine plan trading backend engine research report cli)
   add_subdirectory(src/${folder})
 endforeach()
 

@@ -13,6 +13,9 @@ struct Strategy {
   std::string text;
   std::string name = "strategy";  ///< Names it in messages.
 
+  /// Whether it is Pine Script: its name ends in .pine or it has a version line or a declaration, and it is no strategy
+  /// in the project's own language.
+  bool is_pine() const;
   /// Whether it has a `portfolio(...)` statement. Throws InputError if it cannot be parsed.
   bool is_portfolio() const;
 

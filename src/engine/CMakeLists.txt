@@ -1,7 +1,7 @@
 # Each folder uses only those listed before it.
 backsweep_module(engine
   setup/benchmark.cpp setup/combinations.cpp setup/input_warnings.cpp setup/meter.cpp setup/metric_menu.cpp
-  setup/names.cpp setup/refusals.cpp setup/setup.cpp setup/strategy.cpp setup/warnings.cpp
+  setup/names.cpp setup/pine_script.cpp setup/refusals.cpp setup/setup.cpp setup/strategy.cpp setup/warnings.cpp
   checkpoint/checkpoint.cpp checkpoint/corrections.cpp checkpoint/fingerprint.cpp checkpoint/record_file.cpp
   verify/parity.cpp verify/verifier.cpp
   select/collector.cpp select/filter.cpp select/merge.cpp select/rows.cpp
@@ -10,7 +10,7 @@ backsweep_module(engine
   run/survey.cpp run/sweep.cpp run/sweeper.cpp run/traces.cpp)
 target_link_libraries(backsweep_engine PRIVATE ZLIB::ZLIB)
 target_compile_definitions(backsweep_engine PRIVATE BACKSWEEP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(backsweep_engine PUBLIC backsweep_core backsweep_market backsweep_language backsweep_plan
+target_link_libraries(backsweep_engine PUBLIC backsweep_core backsweep_market backsweep_language backsweep_pine backsweep_plan
                                               backsweep_reference backsweep_cpu backsweep_cuda)
 add_library(backsweep::engine ALIAS backsweep_engine)
 

@@ -18,10 +18,23 @@ bool names_a_column_of(std::string_view name, const MetricInfo& metric) {
   return name.empty() || name == "median_" || name == "worst_";
 }
 
+bool is_column_name(std::string_view name, bool counts_account_metrics) {
+  constexpr auto kOthers =
+      std::to_array<std::string_view>({"symbol", "plateau", "profitable_pct", "fold", "trials", "sample_days",
+                                       "is_real", "verdict", "train_from", "train_to", "test_from", "test_to"});
+  const auto clashes = [&](const MetricInfo& metric) {
+    return (counts_account_metrics || !metric.needs_account) && names_a_column_of(name, metric);
+  };
+  return std::ranges::find(kOthers, name) != kOthers.end() || std::ranges::any_of(kMetrics, clashes);
+}
+
 MetricMenu::MetricMenu(std::vector<std::string> parameters, bool counts_in_money, bool allows_negative)
     : parameters_(std::move(parameters)), counts_in_money_(counts_in_money), allows_negative_(allows_negative) {}
 
 MetricMenu::MetricMenu(const Strategy& strategy) {
+  // A script's parameters are the inputs that are given values, and none of them hides a metric.
+  counts_in_money_ = strategy.is_pine();
+  if (counts_in_money_) return;
   const Source source{strategy.name, strategy.text};
   const language::Script script = language::parse_strategy(source);
   for (const language::Statement& statement : script.statements) {

@@ -41,4 +41,8 @@ class MetricMenu {
 /// Whether a parameter of this name would clash with the metric's column, or with one that `--pool` makes of it.
 bool names_a_column_of(std::string_view name, const MetricInfo& metric);
 
+/// The same for any column of any result. A parameter of a strategy in our language hides a metric of the account
+/// instead.
+bool is_column_name(std::string_view name, bool counts_account_metrics);
+
 }  // namespace backsweep

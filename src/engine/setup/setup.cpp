@@ -10,6 +10,7 @@
 #include "core/option_table.h"
 #include "core/spelling.h"
 #include "engine/setup/names.h"
+#include "engine/setup/pine_script.h"
 #include "engine/setup/refusals.h"
 
 namespace backsweep {
@@ -77,14 +78,8 @@ void replace_values(Compiled& compiled, const std::vector<Parameter>& params) {
 }
 
 void refuse_column_names(const Program& program, const std::string& strategy_name) {
-  const std::vector<std::string> taken{"symbol",  "plateau", "profitable_pct", "fold",     "trials",    "sample_days",
-                                       "is_real", "verdict", "train_from",     "train_to", "test_from", "test_to"};
   for (const std::string& name : program.parameters) {
-    // A parameter hides a metric of the account instead.
-    const auto clashes = [&](const MetricInfo& metric) {
-      return !metric.needs_account && names_a_column_of(name, metric);
-    };
-    if (std::ranges::find(taken, name) == taken.end() && std::ranges::none_of(kMetrics, clashes)) continue;
+    if (!is_column_name(name, false)) continue;
     throw InputError(
         strategy_name,
         fmt::format("the parameter '{}' has the name of a metric or another column of the results, so they would clash",
@@ -120,7 +115,9 @@ void Setup::bind(int delay, const Compile& compile) {
 Setup::Setup(const Strategy& strategy, const PriceData& data, const Options& options)
     : strategy_(strategy), universe_(data.universe()), options_(checked(options)) {
   open_market(strategy.is_portfolio());
-  bind(options.delay, [&](const CompileOptions& known) { return compile({strategy.name, strategy.text}, known); });
+  bind(options.delay, [&](const CompileOptions& known) {
+    return strategy.is_pine() ? bind_pine({}) : compile({strategy.name, strategy.text}, known);
+  });
   refuse_misfits(*this);
   if (options_.benchmark) benchmark_ = std::make_unique<Benchmark>(options_, market(), window_);
 }
@@ -129,8 +126,17 @@ Setup::Setup(std::string_view expression, const PriceData& data, const EvaluateO
     : strategy_(options.strategy.value_or(Strategy{"", ""})), universe_(data.universe()), options_(checked(options)) {
   open_market(universe_.size() > 1 || options.market.members || is_of_portfolio(expression, options.strategy));
   bind(0, [&](const CompileOptions& known) {
-    return compile_expression({"expression", std::string(expression)}, {strategy_.name, strategy_.text}, known);
+    const Source shown{"expression", std::string(expression)};
+    return strategy_.is_pine() ? bind_pine(shown) : compile_expression(shown, {strategy_.name, strategy_.text}, known);
   });
+}
+
+Compiled Setup::bind_pine(const std::optional<Source>& expression) {
+  if (joint_)
+    throw InputError(strategy_.name, "a Pine script trades one symbol", "pick one with " + mention("--symbol"));
+  pine::Translation translation = compile_pine(strategy_, expression, universe_.symbols().front(), *market_, options_);
+  inputs_ = std::move(translation.inputs);
+  return std::move(translation.compiled);
 }
 
 void Setup::open_market(bool is_portfolio) {

@@ -11,6 +11,7 @@
 #include "engine/setup/metric_menu.h"
 #include "language/compile.h"
 #include "market/joint_market.h"
+#include "pine/compile.h"
 
 namespace backsweep {
 
@@ -37,6 +38,8 @@ class Setup {
   const Benchmark* benchmark() const { return benchmark_.get(); }
   const Program& program() const { return compiled_.program; }
   const std::vector<Axis>& axes() const { return compiled_.axes; }
+  /// All of a Pine script's, whether or not they are parameters.
+  const std::vector<pine::Input>& inputs() const { return inputs_; }
   MetricMenu metrics() const { return {program().parameters, program().counts_in_money(), market().allows_negative()}; }
   /// The bars between `from` and `to`.
   const Window& window() const { return window_; }
@@ -46,6 +49,7 @@ class Setup {
 
  private:
   void open_market(bool is_portfolio);
+  Compiled bind_pine(const std::optional<Source>& expression);
   /// `compile` takes the CompileOptions.
   template <typename Compile>
   void bind(int delay, const Compile& compile);
@@ -57,6 +61,7 @@ class Setup {
   std::unique_ptr<JointMarket> joint_;
   std::unique_ptr<Benchmark> benchmark_;
   Compiled compiled_;
+  std::vector<pine::Input> inputs_;
   Window window_;
 };
 

@@ -16,6 +16,7 @@
 #include "core/suggest.h"
 #include "engine/setup/names.h"
 #include "language/compile.h"
+#include "pine/compile.h"
 
 namespace backsweep {
 namespace {
@@ -28,7 +29,9 @@ std::vector<std::string> bundled_names() {
 
 }  // namespace
 
-bool Strategy::is_portfolio() const { return has_portfolio({name, text}); }
+bool Strategy::is_pine() const { return pine::is_pine({name, text}); }
+
+bool Strategy::is_portfolio() const { return !is_pine() && has_portfolio({name, text}); }
 
 Strategy Strategy::bundled(std::string_view name) {
   const BundledStrategy& found = bundled_strategies()[find_name(name, bundled_names(), "strategies", "name")];

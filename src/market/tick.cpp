@@ -1,0 +1,39 @@
+#include "market/tick.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+
+namespace backsweep {
+namespace {
+
+// The greatest divisor of the prices times `factor`; 0 unless those are all whole.
+std::int64_t common_divisor(const Timeline& bars, double factor) {
+  constexpr double kFloatError = 0x1p-23, kMostError = 0.01, kLargestExact = 1e11;
+  std::int64_t divisor = 0;
+  for (const SeriesId id : {series::kOpen, series::kHigh, series::kLow, series::kClose}) {
+    for (const double price : bars.values(id)) {
+      const double scaled = std::abs(price) * factor, whole = std::nearbyint(scaled);
+      if (scaled > kLargestExact || std::abs(scaled - whole) > std::min(kFloatError * scaled, kMostError)) return 0;
+      if (divisor != 1) divisor = std::gcd(divisor, static_cast<std::int64_t>(whole));
+    }
+  }
+  return divisor;
+}
+
+}  // namespace
+
+double find_tick(const Timeline& bars) {
+  constexpr int kMostDecimals = 10;
+  // A few round prices say nothing of a tick above their last digit.
+  constexpr int kEnoughBars = 100;
+  for (int decimals = 0; decimals <= kMostDecimals; ++decimals) {
+    const double factor = std::pow(10.0, decimals);
+    const std::int64_t divisor = common_divisor(bars, factor);
+    if (divisor != 0) return static_cast<double>(bars.size() < kEnoughBars ? 1 : divisor) / factor;
+  }
+  return 0;
+}
+
+}  // namespace backsweep

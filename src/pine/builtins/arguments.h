@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "pine/builtins/toolkit.h"
+
+namespace backsweep::pine {
+
+/// One call of a built-in function, with its arguments worked out.
+struct Arguments {
+  const Node& node;
+  std::string_view name;  ///< As in the newest version.
+  Site site = 0;
+  Guard guard;
+  std::vector<Value> positional;
+  std::vector<std::pair<std::string_view, Value>> named;
+  /// The parameters' names with a space between each two, by which `find` tells a positional argument.
+  std::string_view signature;
+
+  std::optional<Value> find(std::string_view parameter) const;
+  /// Both throw InputError for an argument that is absent.
+  Value operator[](std::string_view parameter) const;
+  const Value& at(std::size_t position) const;
+  /// Whether the call gives a text at that position.
+  bool has_text_at(std::size_t position) const {
+    return position < positional.size() && positional[position].type == Type::kText;
+  }
+};
+
+}  // namespace backsweep::pine

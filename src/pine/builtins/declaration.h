@@ -1,0 +1,11 @@
+#pragma once
+
+#include "pine/builtins/arguments.h"
+#include "pine/commands.h"
+
+namespace backsweep::pine {
+
+/// Reads a call of `strategy`. Throws InputError for what is not supported.
+void read_declaration(Toolkit& tools, Arguments& call, Declaration& declaration, TradingRules& rules);
+
+}  // namespace backsweep::pine

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backsweep/time.h"
+
+namespace backsweep::pine {
+
+/// What a script may know of the data that it runs on.
+struct Chart {
+  /// A series from `series::kFirstExtra` on.
+  struct Column {
+    std::string name;  ///< Such as "forecast" or "btc.close".
+    bool starts_late = false;
+  };
+
+  std::string symbol;
+  std::string zone = "UTC";
+  Time interval = kDay;
+  int bars = 0;
+  Time first_open = 0, last_open = 0, last_close = 0;
+  double tick = 0;  ///< 0 if the prices lie on none.
+  double lot = 0;
+  double point_value = 1;
+  bool allows_negative = false;
+  bool is_magnified = false;
+  std::vector<Column> columns;
+};
+
+}  // namespace backsweep::pine
