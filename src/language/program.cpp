@@ -8,6 +8,7 @@
 #include "language/builtins.h"
 #include "language/orders.h"
 #include "language/place.h"
+#include "pine/commands.h"
 
 namespace backsweep {
 namespace {
@@ -43,6 +44,9 @@ void Program::fail(ExprId id, std::string_view message) const {
 }
 
 bool Program::can_open(Side side) const {
+  if (pine) {
+    return std::ranges::any_of(pine->calls, [&](const pine::Command& each) { return each.opens() && each.side == side; });
+  }
   const auto opens = [&](const OrderStatement& order) {
     return !is_exit(order.verb) && (order.verb == Verb::kHold || side_of(order.verb) == side);
   };

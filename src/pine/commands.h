@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -46,6 +49,10 @@ struct Command {
   Argument qty, qty_percent, limit, stop;
   Argument profit, loss, trail_points, trail_offset;  ///< In ticks.
   Argument trail_price;
+
+  bool opens() const { return call == Call::kEntry || call == Call::kOrder; }
+  bool closes() const { return call == Call::kClose || call == Call::kCloseAll; }
+  bool may_rest() const { return limit.may_be_given() || stop.may_be_given(); }
 };
 
 enum class Quantity : std::uint8_t { kUnits, kCash, kPercentOfEquity };
@@ -133,5 +140,30 @@ constexpr int index_of(Reading list, TradeField field) { return static_cast<int>
 inline constexpr int kRememberedTrades = 128;
 /// An entry past so many open trades is skipped, and the script fails.
 inline constexpr int kMostOpenTrades = 1'000;
+/// An order for more is skipped, so that no sum of money overflows.
+inline constexpr double kMostUnits = 1e100;
+/// Less than this share of an order's or a position's units is left over only by rounding.
+inline constexpr double kDust = 1e-9;
+/// A level within this share of a tick lies on it.
+inline constexpr double kOnTick = 1e-4;
+/// Margin may exceed equity by this share of itself.
+inline constexpr double kMarginSlack = 1e-11;
+/// A margin call closes so many times the units that it must.
+inline constexpr double kMarginCallFactor = 4;
+
+/// Stop and limit entries are held to `pyramiding` only when they are placed, so each id may add one more.
+inline int most_open_entries(const Commands& commands) {
+  std::int64_t most = 1;
+  for (const Side side : {Side::kLong, Side::kShort}) {
+    std::map<Name, bool> may_rest;
+    for (const Command& each : commands.calls) {
+      if (each.call == Call::kOrder) return kMostOpenTrades;
+      if (each.call == Call::kEntry && each.side == side) may_rest[each.id] |= each.may_rest();
+    }
+    const auto more = may_rest.size() > 1 ? std::ranges::count(std::views::values(may_rest), true) : 0;
+    most = std::max<std::int64_t>(most, commands.declaration.pyramiding + more);
+  }
+  return static_cast<int>(std::min<std::int64_t>(most, kMostOpenTrades));
+}
 
 }  // namespace backsweep::pine

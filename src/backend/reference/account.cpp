@@ -22,13 +22,6 @@ double Account::liquidation_price() const {
   return cash / (per_point * (rules_.maintenance_pct / 100 - sign(position_->side)));
 }
 
-double Account::units_for(double cash, double price, const Bar& bar) const {
-  const double value = price * rules_.point_value;
-  const double units =
-      (cash - rules_.fee_per_order) / (value * (1 + rules_.fee_pct / 100) + rules_.fee_per_unit * bar.adjustment);
-  return rules_.min_fee ? std::min(units, (cash - *rules_.min_fee) / value) : units;
-}
-
 void Account::pay_carry(const Bar& bar, const Bar& before, double funding, int days) {
   if (!position_) return;
   Position& held = *position_;
@@ -41,16 +34,11 @@ void Account::pay_carry(const Bar& bar, const Bar& before, double funding, int d
 
 // `direction` is 1 to buy and -1 to sell.
 double Account::filled_price(const Quote& quote, double direction) const {
-  if (quote.order.kind == OrderKind::kLimit) return quote.price;
-  return quote.price * (1 + direction * rules_.slippage_pct / 100) + direction * rules_.slippage_ticks * rules_.tick;
+  return quote.order.kind == OrderKind::kLimit ? quote.price : slipped(rules_, quote.price, direction);
 }
 
 double Account::fee_for(const Quote& quote, double units, double price) const {
-  const bool is_maker = quote.order.kind == OrderKind::kLimit && quote.moment == Moment::kInside;
-  const double percent = is_maker ? rules_.maker_fee_pct.value_or(rules_.fee_pct) : rules_.fee_pct;
-  const double fee = percent / 100 * units * price * rules_.point_value +
-                     rules_.fee_per_unit * units * quote.bar.adjustment + rules_.fee_per_order;
-  return rules_.min_fee ? std::max(fee, *rules_.min_fee) : fee;
+  return fee_of(rules_, quote.bar, units, price, quote.order.kind == OrderKind::kLimit && quote.moment == Moment::kInside);
 }
 
 // Whether each exit of a new trade lies clear of its fill, on the proper side.

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "backend/reference/costs.h"
 #include "backend/reference/orders.h"
 #include "backend/reference/purse.h"
 
@@ -71,8 +72,7 @@ class Account {
   double equity_at(double price) const;
   double value_at(double price) const { return std::abs(signed_units() * price) * rules_.point_value; }
   double liquidation_price() const;
-  /// The most units whose value and fee fit in `cash`, before lots.
-  double units_for(double cash, double price, const Bar& bar) const;
+  double units_for(double cash, double price, const Bar& bar) const { return units_within(rules_, bar, cash, price); }
 
   /// `funding` is what was settled since the open of the bar `before`.
   void pay_carry(const Bar& bar, const Bar& before, double funding, int days);

@@ -33,6 +33,7 @@ void Signals::start() {
   roots.push_back(program_.shown);
   std::erase(roots, kNoExpr);
   const std::vector<SeriesId>& ids = evaluator_.emplace(program_, constants_, bars_, roots, given_).series();
+  evaluator_->set_account(pine_account_);
   columns_.resize(ids.empty() ? 0 : ids.back() + 1);
   data_.resize(columns_.size());
   for (const SeriesId id : ids) columns_[id] = bars_.values(id);

@@ -18,6 +18,8 @@ class Signals {
 
   /// Goes back to just before bar `begin`, with the account as `flat` until then.
   void restart(int begin, const AccountValues& flat);
+  /// What a Pine script reads after the next `restart`, in place of AccountValues.
+  void read_from(PineAccount account) { pine_account_ = std::move(account); }
   /// The account at the next bar's close.
   void step(const AccountValues& account);
 
@@ -40,6 +42,7 @@ class Signals {
   const Given* given_;
   const bool reads_account_ = program_.reads_account();
   Constants constants_;
+  PineAccount pine_account_;
   std::optional<Evaluator> evaluator_;
   std::vector<std::span<const double>> columns_;  // By SeriesId, like the next.
   std::vector<double> data_;

@@ -1,5 +1,6 @@
 #include "backend/reference/simulator.h"
 
+#include "backend/reference/pine/simulator.h"
 #include "backend/reference/trader.h"
 
 namespace backsweep::reference {
@@ -9,6 +10,7 @@ bool must_end_session(const Job& job, int bar, bool goes_on) {
 }
 
 History simulate(const Job& job, Signals& signals, const Window& window) {
+  if (job.program.pine) return emulator::simulate(job, signals, window);
   History history;
   Purse purse(job.rules);
   Trader trader(job, signals, purse, history);

@@ -4,7 +4,6 @@
 #include <utility>
 
 namespace backsweep::reference {
-namespace {
 
 Bar bar_of(const Market& market, int index, int number, int time) {
   const auto at = [&](SeriesId id) { return market.bars().values(id)[index]; };
@@ -21,8 +20,6 @@ Bar bar_of(const Market& market, int index, int number, int time) {
           or_else(market.adjustment(), 1),
           market.allows_negative() ? kTieBand * market.bars().scale(series::kClose)[index] : 0};
 }
-
-}  // namespace
 
 void Trader::trade(int number, int time) {
   const int session = job_.market.days_of(number, number + 1).front().date;

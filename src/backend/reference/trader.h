@@ -49,6 +49,9 @@ class Trader {
   int trades_before_today_ = 0;
 };
 
+/// `index` is its place in that market, and the other two are as in Bar.
+Bar bar_of(const Market& market, int index, int number, int time);
+
 /// Once its last close is marked.
 void finish(const Purse& purse, History& history);
 

@@ -13,14 +13,6 @@ Number Account::ahead() const {
   return either(holds(Side::kLong), 1, -1);
 }
 
-Number Account::units_for(Number cash, Number price, const Bar& bar) const {
-  const Number value = price * bar.point_value;
-  Number most =
-      (cash - rules_.fee_per_order) / (value * (1 + rules_.fee_pct / 100) + bar.fee_per_unit * bar.adjustment);
-  if (rules_.min_fee) most = min((cash - *rules_.min_fee) / value, most);
-  return bar.in_lots(max(0, most));
-}
-
 Number Account::value(AccountValue which, Number if_flat, const Bar& bar) const {
   switch (which) {
     case AccountValue::kEntryPrice: return either(is_held(), entry_price_, if_flat);
@@ -105,18 +97,11 @@ void Account::see(Number price) {
 
 // `direction` is 1 to buy and -1 to sell.
 Number Account::filled_price(const Quote& quote, Number direction) const {
-  const Number slipped = quote.price * (1 + direction * (rules_.slippage_pct / 100)) +
-                         direction * (rules_.slippage_ticks * quote.bar.tick);
-  return either(quote.is_limit, quote.price, slipped);
+  return either(quote.is_limit, quote.price, slipped(rules_, quote.bar, quote.price, direction));
 }
 
 Number Account::fee_for(const Quote& quote, Number units, Number price) const {
-  const Bar& bar = quote.bar;
-  const Number share = either(quote.is_limit && quote.is_inside, rules_.maker_fee_pct.value_or(rules_.fee_pct) / 100,
-                              rules_.fee_pct / 100);
-  const Number fee =
-      share * units * price * bar.point_value + bar.fee_per_unit * units * bar.adjustment + rules_.fee_per_order;
-  return rules_.min_fee ? max(*rules_.min_fee, fee) : fee;
+  return fee_of(rules_, quote.bar, units, price, quote.is_limit && quote.is_inside);
 }
 
 // Whether each exit of a new trade lies clear of its fill, on the proper side.

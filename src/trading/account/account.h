@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "trading/account/costs.h"
 #include "trading/account/score.h"
 
 namespace backsweep::trading::account {
@@ -66,8 +67,9 @@ class Account {
   }
   /// At the bar's close.
   Number equity(const Bar& bar) const { return is_alone() ? stake(bar).equity_at(bar.close) : Number(purse_.equity); }
-  /// The most units whose value and fee fit in `cash`, in lots.
-  Number units_for(Number cash, Number price, const Bar& bar) const;
+  Number units_for(Number cash, Number price, const Bar& bar) const {
+    return bar.in_lots(max(0, units_within(rules_, bar, cash, price)));
+  }
 
   /// What a strategy reads at a close.
   Number value(AccountValue which, Number if_flat, const Bar& bar) const;

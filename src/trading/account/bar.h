@@ -17,6 +17,11 @@ inline constexpr std::array kSides{Side::kLong, Side::kShort};
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
 inline constexpr double kNoLevel = std::numeric_limits<double>::quiet_NaN();
 
+template <class Enum>
+constexpr double code_of(Enum value) {
+  return static_cast<int>(value);
+}
+
 inline Number count_of(Flag holds) { return either(holds, 1, 0); }
 
 /// A bar that orders meet: one of those traded, or one of the finer ones inside it.

@@ -15,6 +15,7 @@ struct FillSteps {
   Number bar, moment;
   bool is_entry;
   Number units, price, fee, symbol;
+  Number id = -1;
 };
 
 /// As Trade.
@@ -23,6 +24,13 @@ struct TradeSteps {
   Flag touched_both;
   Number entry_bar, exit_bar, entry_price, exit_price, pnl_pct, size, exit_level, fees_pct, slippage_pct, carry_pct;
   Number worst_excursion_pct, best_excursion_pct, units, profit, symbol;
+  Number entry_id = -1, exit_id = -1;
+};
+
+/// As NextOrder.
+struct NextOrderSteps {
+  Number verb, kind, reason, line, level, units, share;
+  Number id = -1;
 };
 
 /// As OpenPosition.
@@ -38,6 +46,7 @@ class Log {
   void add(const FillSteps& fill);
   void add(const TradeSteps& trade);
   void add(const PositionSteps& open, Number symbol);
+  void add(const NextOrderSteps& next, Number symbol);
   void add(const Order& next, Number units, Number symbol);
   void add(const FixedExits& next, Flag was_decided, Number symbol);
   /// As Admissions.

@@ -290,18 +290,11 @@ void fill_at_close(const TradingRules& rules, OrderBook& book, const Bar& bar) {
 
 void run_bar(const TradingRules& rules, const PriceReader& prices, int bars_on, Account& account, OrderBook& book,
              Score& score) {
-  const auto run_finer = [&](const PriceReader::FinerBar& finer) {
+  prices.for_each_finer(bars_on, [&](const PriceReader::FinerBar& finer) {
     const Bar bar = prices.bar(finer);
     account.pay_carry(bar, prices.at(Table::kFundingDue, finer), prices.funded_before(finer),
                       prices.at(Table::kDaysPassed, finer));
     match(rules, account, book, score, bar);
-  };
-  if (!prices.is_magnified()) return run_finer({bars_on, 0});
-  Variable<double> index = prices.before_first_finer(bars_on);
-  plan::recorded::repeat(true, [&] {
-    index += 1;
-    run_finer({bars_on, index});
-    return index < prices.last_finer(bars_on).index;
   });
 }
 

@@ -35,6 +35,17 @@ class PriceReader {
                           : at(Table::kFundingInBar, {finer.bars_on - 1, finer.index - 1});
   }
 
+  /// Records `visit` once, and runs it for each finer bar of that traded bar.
+  void for_each_finer(int bars_on, const std::function<void(const FinerBar&)>& visit) const {
+    if (!is_magnified()) return visit({bars_on, 0});
+    Variable<double> index = before_first_finer(bars_on);
+    plan::recorded::repeat(true, [&] {
+      index += 1;
+      visit({bars_on, index});
+      return index < last_finer(bars_on).index;
+    });
+  }
+
   /// Of a table by finer bar.
   Number at(Table table, const FinerBar& finer, double if_empty = 0) const {
     if (!is_magnified() || !tables_.has(table)) return at_bar(table, finer.bars_on, if_empty);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trading/account/pine/layout.h"
+#include "trading/account/pine/simulator.h"
 #include "trading/account/portfolio/cells.h"
 #include "trading/account/portfolio/simulator.h"
 #include "trading/account/score.h"
@@ -23,6 +25,8 @@ const RunProgram& Runs::program_for(const plan::StepProgram& decisions) const {
   const std::lock_guard lock(mutex_);
   if (const auto found = programs_.find(decisions); found != programs_.end()) return found->second;
   const bool may_end_flat = std::ranges::any_of(spans_, &Span::close_at_end);
+  if (job_.program.pine)
+    return programs_[decisions] = emulator::record_script(job_, request_, tables_, may_end_flat, decisions);
   const auto record = job_.joint != nullptr ? record_portfolio : record_run;
   return programs_[decisions] = {record(job_, request_, tables_, may_end_flat, decisions),
                                  decisions.memory * static_cast<int>(symbol_count(job_)),
@@ -65,9 +69,11 @@ void Runs::read_log(const RunProgram& program, const double* results, Trace& tra
 std::size_t Runs::log_size(const Job& job, const Window& window, const Outcome& outcome) {
   // The position, its exits and levels, and the outputs' orders.
   constexpr std::size_t kOtherEntries = 16;
+  const std::size_t orders = job.program.pine ? emulator::Layout(job.program).most_next_orders(outcome.notices.fills)
+                                              : job.program.orders.size();
   return Log::size_for(window.end - window.begin, outcome.notices.fills,
                        static_cast<std::int64_t>(outcome[Metric::kTrades]),
-                       symbol_count(job) * (job.program.orders.size() + kOtherEntries));
+                       symbol_count(job) * (orders + kOtherEntries));
 }
 
 }  // namespace backsweep::trading::account

@@ -1,7 +1,7 @@
 #include "trading/account/simulator.h"
 
 #include "trading/account/matcher.h"
-#include "trading/account/prices.h"
+#include "trading/account/timetable.h"
 #include "trading/account/watch.h"
 
 // At most closes no order is near the next bar's range, and nothing is due. Such a close costs its decisions, a test of
@@ -23,14 +23,13 @@ class RunRecorder {
         recording_(decisions) {}
 
   plan::StepProgram record() {
-    if (prices_.is_magnified() && rules_.interest_pct != 0)
-      purse_.money = either(is_at(constants_.first_bar), constants_.opening_money, purse_.money);
+    timetable_.open(purse_.money);
     const DecisionSteps decisions = decisions_of(
         job_.program, recording_.include([&](const plan::Step& step) { return account_.replace(step, bar_); }));
     account_.set_next_exits(placer_.fixed_exits(decisions));
     const Placement placement = placer_.place(decisions, bar_);
     const Flag acts = may_trade(job_, account_, placement, bar_, next_, is_deciding_) || bar_.number >= next_due_;
-    const bool may_fill_at_close = may_end_flat_ || rules_.flat_at_session_end || rules_.fill == Fill::kClose;
+    const bool may_fill_at_close = !timetable_.must_end_flat().is(false) || rules_.fill == Fill::kClose;
     if (may_fill_at_close) {
       when(!acts, [&] { mark_close(); });
     } else {
@@ -40,7 +39,7 @@ class RunRecorder {
     when(acts, [&] {
       const Number first_decision = max(decisions.first_bar, constants_.first_bar);
       const Flag is_ready = bar_.number >= first_decision,
-                 decides = is_ready && !account_.is_ruined() && !must_end_flat();
+                 decides = is_ready && !account_.is_ruined() && !timetable_.must_end_flat();
       OrderBook book(account_, placer_, place(placement, decides));
       fill_at_close(rules_, book, bar_);
       if (may_fill_at_close) mark_close();
@@ -49,29 +48,13 @@ class RunRecorder {
       when(is_last, [&] { finish(book, decides); });
       when(has_begun && !is_last, [&] { run_bar(rules_, prices_, 1, account_, book, score_); });
       is_deciding_ = is_ready && !is_last && !account_.is_ruined();
-      const Number due = min(next_due(), either(is_ready, kNever, first_decision));
+      const Number due = min(timetable_.next_due(account_.is_held()), either(is_ready, kNever, first_decision));
       next_due_ = either(is_last, kNever, either(has_begun, due, constants_.first_bar));
     });
     return recording_.finish();
   }
 
  private:
-  Flag is_at(Number bar) const { return abs(bar_.number - bar) <= 0; }
-
-  /// The next close that must act, whatever its orders.
-  Number next_due() const {
-    if (request_.needs_log) return bar_.number + 1;
-    const Number upkeep =
-        either(rules_.interest_pct != 0 || account_.is_held(), prices_.at_bar(Table::kNextUpkeep, 0, kNever), kNever);
-    return min(upkeep, constants_.last_bar);
-  }
-
-  Flag must_end_flat() const {
-    if (!may_end_flat_ && !rules_.flat_at_session_end) return false;
-    const Flag ends_session = rules_.flat_at_session_end && prices_.at_bar(Table::kEndedDay) >= 0;
-    return either_flag(bar_.number >= constants_.last_bar, constants_.must_end_flat > 0, ends_session);
-  }
-
   std::vector<Order> place(const Placement& placement, Flag decides) {
     std::vector<Order> orders;
     for (const AskedOrder& asked : placement) {
@@ -81,7 +64,7 @@ class RunRecorder {
     }
     count_notices(placement, decides, score_);
     for (const Side side : kSides) {
-      const Flag closes = must_end_flat() && account_.holds(side);
+      const Flag closes = timetable_.must_end_flat() && account_.holds(side);
       if (!closes.is(false)) orders.push_back(whole_exit(side, OrderKind::kMarket, ExitReason::kSessionEnd, closes));
     }
     return orders;
@@ -114,6 +97,7 @@ class RunRecorder {
 
   plan::recorded::Recording recording_;
   RunConstants<Number> constants_ = take_constants(recording_);
+  Timetable timetable_{rules_, request_, prices_, constants_, may_end_flat_};
   Bar bar_ = prices_.traded_bar(0);
   Bar next_ = prices_.traded_bar(1);
   Score score_{job_, request_, constants_, recording_};

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "trading/account/pine/layout.h"
+
 namespace backsweep::trading::account {
 
 void fill_days_passed(const Market& market, int first, std::span<double> passed) {
@@ -23,6 +25,10 @@ Tables::Tables(const Job& job, bool needs_times) {
   }
   if (needs_times) {
     for (int bar = 0; double& time : make(Table::kEndTime, bars.size())) time = bars.end(bar++) - bars.end(0);
+  }
+  if (job.program.pine && (emulator::reads(job.program, pine::TradeField::kEntryTime) || emulator::reads(job.program, pine::TradeField::kExitTime))) {
+    for (int bar = 0; double& time : make(Table::kOpenTime, bars.size()))
+      time = static_cast<double>(floor_divide(bars.time()[bar++], kSecond / 1000));
   }
   if (job.joint == nullptr) add_bars(job);
 }

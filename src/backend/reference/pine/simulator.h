@@ -1,0 +1,11 @@
+#pragma once
+
+#include "backend/reference/history.h"
+#include "backend/reference/signals.h"
+
+namespace backsweep::reference::emulator {
+
+/// Trades a Pine script in one window, bar by bar.
+History simulate(const Job& job, Signals& signals, const Window& window);
+
+}  // namespace backsweep::reference::emulator
