@@ -74,6 +74,7 @@ struct WalkForwardResult {
   TradeFigures figures = TradeFigures::kPercent;
   std::string benchmark{kBuyAndHold};
   std::vector<std::string> symbols;
+  std::vector<std::string> order_ids;
 };
 
 /// The audited row under other conditions, or buy-and-hold.

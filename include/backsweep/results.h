@@ -116,6 +116,7 @@ struct RunResult {
   /// A portfolio's names, by the `symbol` of a trade, a fill or a holding. Empty for one symbol by itself.
   std::vector<std::string> symbols;
   std::optional<PortfolioResult> portfolio;
+  std::vector<std::string> order_ids;  ///< A Pine script's, by the ids of a trade or a fill.
 };
 
 /// An expression at each bar: NaN where it is undefined, and 1 or 0 for a condition.

@@ -25,6 +25,9 @@ struct Ticket {
   double share = 0;           ///< Of the units held when it fills; NaN where its units are fixed.
   bool opens_trade = false;   ///< An entry that is no add, and so gets `Standing::new_trade_exits`.
   bool awaits_entry = false;  ///< An exit that stands only once a stop or limit entry has filled.
+  std::string id;             ///< In a Pine script.
+  /// Of a Pine script's stop-limit order, whose kind is kStop: the limit that it becomes there.
+  std::optional<double> then_limit;
 };
 
 /// Where an account stands after its last bar.
@@ -41,6 +44,8 @@ struct Standing {
   std::vector<Ticket> orders;
   /// The strategy's fixed exits, such as `stop_loss_pct`, as columns of one value: NaN if it is switched off.
   std::vector<Column> new_trade_exits;
+
+  bool is_pine = false;  ///< Then the orders have ids, and stand until the script changes or cancels them.
 
   /// A portfolio's own standing has only a time, an equity and the names of the exits. The rest is in `by_symbol`.
   bool is_portfolio = false;

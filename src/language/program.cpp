@@ -45,7 +45,8 @@ void Program::fail(ExprId id, std::string_view message) const {
 
 bool Program::can_open(Side side) const {
   if (pine) {
-    return std::ranges::any_of(pine->calls, [&](const pine::Command& each) { return each.opens() && each.side == side; });
+    return std::ranges::any_of(pine->calls,
+                               [&](const pine::Command& each) { return each.opens() && each.side == side; });
   }
   const auto opens = [&](const OrderStatement& order) {
     return !is_exit(order.verb) && (order.verb == Verb::kHold || side_of(order.verb) == side);

@@ -97,7 +97,8 @@ RunResult stitched_run(const WalkForwardResult& result) {
           .equity = result.equity,
           .fills = result.fills,
           .figures = result.figures,
-          .symbols = result.symbols};
+          .symbols = result.symbols,
+          .order_ids = result.order_ids};
 }
 
 void write_folds(const WalkForwardResult& result, std::string_view how_to_see_all, const Sink& sink) {

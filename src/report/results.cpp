@@ -42,6 +42,18 @@ Table trade_outlines(const RunResult& result) {
   return table;
 }
 
+// The broker's own orders, and `strategy.close_all`, have none.
+std::string order_id(const RunResult& result, int id) { return id < 0 ? "" : result.order_ids.at(id); }
+
+Table with_ids(Table table, const RunResult& result) {
+  if (result.order_ids.empty()) return table;
+  table.fields.insert(
+      table.fields.end(),
+      {trade_field(result, "entry_id", [&](const Trade& trade) { return order_id(result, trade.entry_id); }),
+       trade_field(result, "exit_id", [&](const Trade& trade) { return order_id(result, trade.exit_id); })});
+  return table;
+}
+
 // Adds the figures in money, or leaves out those in percent, as the result asks.
 Table with_figures(Table table, const RunResult& result) {
   if (result.figures == TradeFigures::kPercent) return table;
@@ -93,7 +105,7 @@ void write_trades(const RunResult& result, const Sink& sink) {
   Table trades = trade_outlines(result);
   trades.fields.push_back(trade_field(result, "level", &Trade::exit_level, Digits::kEightSignificant));
   trades.fields.push_back(trade_field(result, "costs_pct", costs_pct));
-  write_excerpt(with_figures(std::move(trades), result), "--trades FILE writes every trade", sink);
+  write_excerpt(with_ids(with_figures(std::move(trades), result), result), "--trades FILE writes every trade", sink);
 }
 
 }  // namespace
@@ -132,7 +144,7 @@ Table trades_table(const RunResult& result) {
        trade_field(result, "touched_both", [](const Trade& trade) { return trade.touched_both ? 1.0 : 0.0; })});
   if (result.figures == TradeFigures::kBoth)
     table.fields.push_back(trade_field(result, "best_excursion_pct", &Trade::best_excursion_pct));
-  return with_figures(std::move(table), result);
+  return with_ids(with_figures(std::move(table), result), result);
 }
 
 Table fills_table(const RunResult& result) {
@@ -140,14 +152,18 @@ Table fills_table(const RunResult& result) {
   const auto number = [&](const char* name, double FilledOrder::* member, Digits digits) {
     return Field{name, [&fills, member](std::size_t row) { return fills[row].*member; }, digits};
   };
-  return {fills.size(),
-          {{"time", [&](std::size_t row) { return result.time[fills[row].bar]; }},
-           {"symbol", [&](std::size_t row) { return result.symbols.empty() ? "" : result.symbols[fills[row].symbol]; }},
-           number("units", &FilledOrder::units, Digits::kEightSignificant),
-           number("price", &FilledOrder::price, Digits::kEightSignificant),
-           number("fee", &FilledOrder::fee, Digits::kTwoDecimals),
-           {"action", [&](std::size_t row) { return std::string(name_of(verb_of(fills[row]))); }},
-           {"moment", [&](std::size_t row) { return std::string(name_of(fills[row].moment)); }}}};
+  Table table{
+      fills.size(),
+      {{"time", [&](std::size_t row) { return result.time[fills[row].bar]; }},
+       {"symbol", [&](std::size_t row) { return result.symbols.empty() ? "" : result.symbols[fills[row].symbol]; }},
+       number("units", &FilledOrder::units, Digits::kEightSignificant),
+       number("price", &FilledOrder::price, Digits::kEightSignificant),
+       number("fee", &FilledOrder::fee, Digits::kTwoDecimals),
+       {"action", [&](std::size_t row) { return std::string(name_of(verb_of(fills[row]))); }},
+       {"moment", [&](std::size_t row) { return std::string(name_of(fills[row].moment)); }}}};
+  if (!result.order_ids.empty())
+    table.fields.push_back({"id", [&](std::size_t row) { return order_id(result, fills[row].id); }});
+  return table;
 }
 
 Table equity_table(const RunResult& result) {

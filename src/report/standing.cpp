@@ -32,6 +32,8 @@ struct Entry {
   double line = kEmpty;
   double awaits_entry = kEmpty;
   std::span<const Column> new_trade_exits;  ///< Empty unless it opens a trade.
+  std::string id;
+  double then_limit = kEmpty;
 };
 
 Entry entry_for(const Ticket& ticket, const Standing& own) {
@@ -44,7 +46,9 @@ Entry entry_for(const Ticket& ticket, const Standing& own) {
           is_exit(ticket.verb) ? std::string(name_of(ticket.reason)) : "",
           ticket.line > 0 ? ticket.line : kEmpty,
           ticket.awaits_entry ? 1.0 : 0.0,
-          std::span(own.new_trade_exits).first(ticket.opens_trade ? own.new_trade_exits.size() : 0)};
+          std::span(own.new_trade_exits).first(ticket.opens_trade ? own.new_trade_exits.size() : 0),
+          ticket.id,
+          ticket.then_limit.value_or(kEmpty)};
 }
 
 // Each symbol's tickets keep their order, but the market exits that they start with come before all the rest, since
@@ -74,6 +78,10 @@ Table entries_table(const Standing& standing, std::vector<Entry> rows) {
                field("price", &Entry::price, Digits::kEightSignificant),
                field("share", &Entry::share, Digits::kEightSignificant), field("reason", &Entry::reason),
                field("line", &Entry::line), field("awaits_entry", &Entry::awaits_entry)}};
+  if (standing.is_pine) {
+    table.fields.insert(table.fields.end(),
+                        {field("id", &Entry::id), field("then_limit", &Entry::then_limit, Digits::kEightSignificant)});
+  }
   for (std::size_t exit = 0; exit < standing.new_trade_exits.size(); ++exit) {
     const auto cell = [entries, exit](std::size_t row) {
       const std::span<const Column> own = (*entries)[row].new_trade_exits;
@@ -110,6 +118,10 @@ std::string notes_on(const Standing& standing, const TradingRules& rules) {
   note_if([&](const Ticket& ticket) { return ticket.opens_trade && !standing.new_trade_exits.empty(); },
           "The last columns are the exits that a new trade gets. Percentages and distances count from its first fill.");
   note_if(&Ticket::awaits_entry, "An exit that awaits an entry is to be placed once that entry has filled.");
+  note_if([](const Ticket& ticket) { return ticket.then_limit.has_value(); },
+          "A stop with a 'then_limit' becomes a limit order at that price.");
+  note_if([&](const Ticket& ticket) { return standing.is_pine && ticket.reason != ExitReason::kSignal; },
+          "An exit fills once for each entry, by one of its levels. A trailing stop is listed once it is active.");
   if (rules.flat_at_session_end) notes += "- Whatever is held is closed at the last close of each session.\n";
   return notes;
 }
@@ -202,7 +214,8 @@ void write_orders(const OrdersResult& result, const TradingRules& rules, const S
   if (positions.rows > 0) write_table(positions, Format::kTable, sink);
   const Table tickets = without_idle_columns(tickets_table(standing));
   if (tickets.rows == 0) return sink("\nNo order stands for the next bar.\n");
-  sink("\nOrders for the next bar only:\n");
+  sink(standing.is_pine ? "\nOrders, until the script changes or cancels them:\n"
+                        : "\nOrders for the next bar only:\n");
   write_table(tickets, Format::kTable, sink);
   if (const std::string notes = notes_on(standing, rules); !notes.empty()) sink("\n" + notes);
 }

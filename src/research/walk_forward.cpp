@@ -164,6 +164,7 @@ class Walker {
     result_.buy_and_hold_equity = std::move(holding.equity);
     result_.benchmark = benchmark_name(setup_);
     result_.symbols = setup_.symbol_names();
+    result_.order_ids = order_ids(setup_.program());
     finish_curves(setup_, whole, result_);
   }
 

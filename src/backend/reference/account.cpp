@@ -38,7 +38,8 @@ double Account::filled_price(const Quote& quote, double direction) const {
 }
 
 double Account::fee_for(const Quote& quote, double units, double price) const {
-  return fee_of(rules_, quote.bar, units, price, quote.order.kind == OrderKind::kLimit && quote.moment == Moment::kInside);
+  return fee_of(rules_, quote.bar, units, price,
+                quote.order.kind == OrderKind::kLimit && quote.moment == Moment::kInside);
 }
 
 // Whether each exit of a new trade lies clear of its fill, on the proper side.

@@ -65,7 +65,7 @@ void warn_of_orders(const Setup& setup, const Window& window, const Trace& trace
     if (joint != nullptr && !ending.open && ending.next_orders.empty()) continue;
     const std::string& name = setup.universe().symbols()[symbol].name;
     for (const NextOrder& order : ending.next_orders) {
-      if (!is_entry(order.verb) || order.units > 0) continue;
+      if (!is_entry(order.verb) || order.units > 0 || setup.program().pine) continue;
       const std::string line = order.line > 0 ? fmt::format(", of line {},", order.line) : "";
       symbols_of_empty[fmt::format("'{}'{}", name_of(order.verb), line)].push_back(name);
     }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backend/reference/orders.h"
+#include "engine/run/pine_tickets.h"
 
 namespace backsweep {
 namespace {
@@ -69,8 +70,7 @@ class TicketWriter {
 
   Ticket& add(const NextOrder& order, Verb verb, double units) {
     const double sign = buys(verb) ? 1 : -1;
-    return tickets_.emplace_back(Ticket{verb, order.kind, order.reason, order.line, sign * on_step(units, rules_.lot),
-                                        on_step(order.level, rules_.tick), kNone});
+    return tickets_.emplace_back(Ticket{verb, order.kind, order.reason, order.line, sign * units, order.level, kNone});
   }
 
   void place(const NextOrder& order) {
@@ -139,8 +139,15 @@ Standing symbol_standing(const Job& job, int last, const Ending& ending) {
   const double adjustment = job.market.adjustment().empty() ? 1 : job.market.adjustment()[last];
   Standing standing{.close = job.market.bars().values(series::kClose)[last],
                     .position = ending.open,
-                    .orders = TicketWriter(job, adjustment, ending).write(),
-                    .new_trade_exits = new_trade_exits(job.program, ending)};
+                    .orders = job.program.pine ? pine_tickets(*job.program.pine, ending)
+                                               : TicketWriter(job, adjustment, ending).write(),
+                    .new_trade_exits = new_trade_exits(job.program, ending),
+                    .is_pine = job.program.pine != nullptr};
+  for (Ticket& ticket : standing.orders) {
+    ticket.units = on_step(ticket.units, job.rules.lot);
+    ticket.price = on_step(ticket.price, job.rules.tick);
+    if (ticket.then_limit) ticket.then_limit = on_step(*ticket.then_limit, job.rules.tick);
+  }
   if (auto& position = standing.position) position->units = on_step(position->units, job.rules.lot);
   for (const NextOrder& order : ending.next_orders) {
     const bool is_in_reach = order.level > 0 || job.market.allows_negative();

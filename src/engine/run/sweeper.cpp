@@ -130,7 +130,9 @@ RunResult Sweeper::run(const Combinations& combinations, const RunSelection& sel
                    .figures = figures_of(setup_, needs),
                    .benchmark = benchmark_name(setup_),
                    .symbols = setup_.symbol_names(),
-                   .portfolio = std::move(portfolio)};
+                   .portfolio = std::move(portfolio),
+                   .order_ids = order_ids(setup_.program())};
+  if (setup_.program().pine && result.equity.back() == 0) result.row.warnings.push_back(pine_ruin_warning());
   finish_curves(setup_, traded, result);
   return result;
 }

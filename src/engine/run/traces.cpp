@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "pine/commands.h"
 #include "trading/route.h"
 
 namespace backsweep {
@@ -34,6 +35,10 @@ TradeFigures figures_of(const Setup& setup, const Needs& needs) {
   const bool uses_account =
       setup.options().trading.cash || !needs.account.empty() || trading::needs_account(setup.job());
   return uses_account ? TradeFigures::kBoth : TradeFigures::kPercent;
+}
+
+std::vector<std::string> order_ids(const Program& program) {
+  return program.pine ? program.pine->names : std::vector<std::string>();
 }
 
 void renumber(Dealings& dealings, int begin) {

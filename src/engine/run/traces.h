@@ -37,4 +37,7 @@ void finish_curves(const Setup& setup, const Window& window, Result& result) {
   }
 }
 
+/// As in RunResult.
+std::vector<std::string> order_ids(const Program& program);
+
 }  // namespace backsweep

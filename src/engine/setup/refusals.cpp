@@ -5,6 +5,7 @@
 #include "backsweep/error.h"
 #include "core/spelling.h"
 #include "language/place.h"
+#include "pine/commands.h"
 
 namespace backsweep {
 namespace {
@@ -72,6 +73,26 @@ void refuse_percent_amounts(const Program& program) {
   }
 }
 
+void refuse_for_pine(const Job& job) {
+  const auto refuse_if = [](bool is_used, std::string_view option, std::string_view finding, std::string_view remedy) {
+    if (is_used) throw InputError(mention(option), std::string(finding), std::string(remedy));
+  };
+  const TradingRules& rules = job.rules;
+  refuse_if(rules.reentry != Reentry::kLevel, "--reentry", "a Pine script enters whenever it calls strategy.entry",
+            "leave it out, and put the rule in the script's condition");
+  refuse_if(rules.entry_bar != EntryBar::kWorst, "--entry-bar",
+            "a Pine script's orders follow TradingView's path inside a bar",
+            spell("leave it out, or follow finer data with `--bars` and `--magnify`"));
+  refuse_if(rules.maintenance_pct != 0, "--maintenance-pct", "a Pine script has TradingView's margin calls",
+            "leave it out, and give strategy() margin_long and margin_short");
+  const bool sizes_by_money = job.program.pine->declaration.default_quantity != pine::Quantity::kUnits;
+  const auto takes_the_default = [](const pine::Command& call) { return call.opens() && !call.qty.may_be_given(); };
+  refuse_if(
+      job.market.allows_negative() && sizes_by_money && std::ranges::any_of(job.program.pine->calls, takes_the_default),
+      "--allow-negative", "the script's default size becomes units by dividing by the price",
+      "give each entry a qty, or set default_qty_type = strategy.fixed");
+}
+
 }  // namespace
 
 std::optional<std::string> lack_of(SeriesId series, const Market& symbol) {
@@ -106,6 +127,7 @@ void refuse_misfits(const Setup& setup) {
     refuse_ticks(own, has_instruments ? setup.universe().symbols()[symbol].name : "");
     if (own.market.allows_negative()) refuse_percent_options(own);
   }
+  if (setup.program().pine) refuse_for_pine(setup.job());
   if (setup.market().allows_negative()) refuse_percent_amounts(setup.program());
 }
 

@@ -8,6 +8,7 @@
 #include "core/spelling.h"
 #include "engine/setup/costs.h"
 #include "language/place.h"
+#include "pine/commands.h"
 
 namespace backsweep {
 namespace {
@@ -42,6 +43,11 @@ void warn_of_idle_options(const Setup& setup, Warnings& warnings) {
   for (const OrderStatement& order : program.orders) {
     has_stop_entry |= is_entry(order.verb) && order.kind == OrderKind::kStop;
     has_limit |= order.kind == OrderKind::kLimit;
+  }
+  if (program.pine) {
+    has_limit = std::ranges::any_of(program.pine->calls, [](const pine::Command& call) {
+      return call.limit.may_be_given() || call.profit.may_be_given();
+    });
   }
   warn_if(rules.borrow_pct > 0 && !program.can_open(Side::kShort), "--borrow-pct", "'short'");
   warn_if(rules.entry_bar == EntryBar::kClose && !has_stop_entry, "--entry-bar",
@@ -94,6 +100,19 @@ void warn_of_notices(const SweepResult& result, Warnings& warnings) {
   skipped(notices.skipped_under_lot,
           spell("the amount was too small for one lot and its fee; raise it or `--cash`, or check `--lot` and "
                 "`--point-value`"));
+  skipped(
+      notices.skipped_no_funds,
+      spell("equity did not cover the margin, as on TradingView; trade less, raise `--cash`, or lower margin_long and "
+            "margin_short in strategy()"));
+  if (notices.script_errors > 0) {
+    warnings.push_back(fmt::format(
+        "{} stopped trading early: the script met runtime.error, or went past a limit on a loop's turns, on how far "
+        "back "
+        "it reads, or on open or remembered trades",
+        result.combinations > 1
+            ? fmt::format("{} of {}", with_commas(notices.script_errors), count_of(result.combinations, "combination"))
+            : "the run"));
+  }
   if (notices.skipped_bad_value > 0) {
     warnings.push_back(
         fmt::format("skipped {}{}: a level or amount was out of range or not a number; guard the order with 'when'",
@@ -112,6 +131,10 @@ void warn_of_notices(const SweepResult& result, Warnings& warnings) {
   counted(notices.entry_bar_stops, "exit",
           spell("came on the bar of a stop entry, whose range may have reached the stop before the entry; this is the "
                 "worst case, so compare with `--entry-bar close`, or on finer data with `--bars` and `--magnify`"));
+  counted(
+      notices.trailed_in_bar, "exit",
+      spell("came by a trailing stop that the same bar had moved. TradingView assumes that the price ran straight to "
+            "the bar's extreme, which flatters a tight stop; check on finer data with `--bars` and `--magnify`"));
   if (notices.order_mattered * kFillsPerDoubtfulBar >= notices.fills) {
     counted(notices.order_mattered, "bar",
             "touched orders both above and below the open, so the result hangs on whether the high or the low came "
@@ -132,6 +155,11 @@ void warn_of_notices(const SweepResult& result, Warnings& warnings) {
 }  // namespace
 
 std::string no_match_warning() { return spell("no row passes `--where`"); }
+
+std::string pine_ruin_warning() {
+  return spell(
+      "equity fell to 0, which ends the run, whereas TradingView trades on in debt; to follow it, raise `--cash`");
+}
 
 std::optional<std::string> dropped_rows_warning(const SweepResult& result, std::uint64_t chosen) {
   const std::uint64_t met = result.part ? result.part->whole_combinations : result.combinations;

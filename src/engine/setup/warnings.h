@@ -16,6 +16,7 @@ std::vector<std::string> row_warnings(const SweepResult& result, const Findings&
 
 // A client that makes up the combinations itself removes these two.
 std::string no_match_warning();
+std::string pine_ruin_warning();
 /// For a table of `chosen` combinations, if `require` dropped some.
 std::optional<std::string> dropped_rows_warning(const SweepResult& result, std::uint64_t chosen);
 

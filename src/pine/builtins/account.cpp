@@ -92,4 +92,14 @@ std::optional<Value> call_trade(Toolkit& tools, Arguments& call) {
   return v.na_where(e.negation(exists), field == kEntryId || field == kExitId ? as_text(tools, value) : value);
 }
 
+ExprId reads_a_forgotten_trade(Toolkit& tools, const Arguments& call) {
+  Values& v = tools.values;
+  Expressions& e = tools.expressions;
+  if (!call.name.starts_with("strategy.closedtrades.")) return e.truth(false);
+  const Value number = v.whole(call.at(0));
+  const Value oldest = v.of(e.minus(read(tools, Reading::kClosedTrades).expr, e.number(kRememberedTrades)));
+  return e.both(call.guard.runs,
+                e.both(v.compare(">=", number, v.number(0)).expr, v.compare("<", number, oldest).expr));
+}
+
 }  // namespace backsweep::pine

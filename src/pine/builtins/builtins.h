@@ -26,6 +26,8 @@ std::optional<Value> call_time(Toolkit& tools, Arguments& call);
 std::optional<Value> call_request(Toolkit& tools, Arguments& call);
 /// `strategy.closedtrades.profit` and the like.
 std::optional<Value> call_trade(Toolkit& tools, Arguments& call);
+/// A condition: such a call asks for a trade from before the kRememberedTrades.
+ExprId reads_a_forgotten_trade(Toolkit& tools, const Arguments& call);
 
 /// `a + b`.
 Value joined(Toolkit& tools, const Value& a, const Value& b);

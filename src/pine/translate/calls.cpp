@@ -112,8 +112,12 @@ std::optional<Value> Translator::call_builtin(Arguments& call, bool is_used) {
   if (std::optional<Value> value = inputs_.call(call)) return value;
   if (std::optional<Value> value = orders_.call(call)) return value;
   if (std::optional<Value> value = window(call)) return value;
-  for (const auto group : {call_arithmetic, call_text, call_time, call_request, call_trade}) {
+  for (const auto group : {call_arithmetic, call_text, call_time, call_request}) {
     if (std::optional<Value> value = group(tools_, call)) return value;
+  }
+  if (std::optional<Value> value = call_trade(tools_, call)) {
+    may_fail(call.site, reads_a_forgotten_trade(tools_, call), *value);
+    return value;
   }
   if (call.name != "runtime.error") return {};
   if (e_.is(at_.guard.runs, 1)) {

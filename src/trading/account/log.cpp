@@ -43,10 +43,26 @@ void Log::add(const FillSteps& fill) {
 }
 
 void Log::add(const TradeSteps& trade) {
-  append(Entry::kTrade, {trade.side, trade.reason, count_of(trade.touched_both), trade.entry_bar, trade.exit_bar,
-                         trade.entry_price, trade.exit_price, trade.pnl_pct, trade.size, trade.exit_level,
-                         trade.fees_pct, trade.slippage_pct, trade.carry_pct, trade.worst_excursion_pct,
-                         trade.best_excursion_pct, trade.units, trade.profit, trade.symbol, trade.entry_id, trade.exit_id});
+  append(Entry::kTrade, {trade.side,
+                         trade.reason,
+                         count_of(trade.touched_both),
+                         trade.entry_bar,
+                         trade.exit_bar,
+                         trade.entry_price,
+                         trade.exit_price,
+                         trade.pnl_pct,
+                         trade.size,
+                         trade.exit_level,
+                         trade.fees_pct,
+                         trade.slippage_pct,
+                         trade.carry_pct,
+                         trade.worst_excursion_pct,
+                         trade.best_excursion_pct,
+                         trade.units,
+                         trade.profit,
+                         trade.symbol,
+                         trade.entry_id,
+                         trade.exit_id});
 }
 
 void Log::add(const PositionSteps& open, Number symbol) {
@@ -88,14 +104,14 @@ void Log::read(std::span<const double> memory, Trace& trace) {
       case Entry::kNone: return;
       case Entry::kEquity: trace.equity.push_back(in.number()); break;
       case Entry::kFill:
-        trace.fills.push_back(
-            {in.as<int>(), in.as<Moment>(), in.as<bool>(), in.number(), in.number(), in.number(), in.as<int>(), in.as<int>()});
+        trace.fills.push_back({in.as<int>(), in.as<Moment>(), in.as<bool>(), in.number(), in.number(), in.number(),
+                               in.as<int>(), in.as<int>()});
         break;
       case Entry::kTrade:
         trace.trades.push_back({in.as<Side>(), in.as<ExitReason>(), in.as<bool>(), in.as<int>(), in.as<int>(),
-                                in.number(), in.number(), in.number(), in.number(), in.number(), in.number(),
-                                in.number(), in.number(), in.number(), in.number(), in.number(), in.number(),
-                                in.as<int>(), in.as<int>(), in.as<int>()});
+                                in.number(),   in.number(),         in.number(),   in.number(),  in.number(),
+                                in.number(),   in.number(),         in.number(),   in.number(),  in.number(),
+                                in.number(),   in.number(),         in.as<int>(),  in.as<int>(), in.as<int>()});
         break;
       case Entry::kPosition:
         ending.open = OpenPosition{in.as<Side>(), in.as<int>(), in.number(), in.number(), in.number(), in.number()};

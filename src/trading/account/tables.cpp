@@ -26,7 +26,8 @@ Tables::Tables(const Job& job, bool needs_times) {
   if (needs_times) {
     for (int bar = 0; double& time : make(Table::kEndTime, bars.size())) time = bars.end(bar++) - bars.end(0);
   }
-  if (job.program.pine && (emulator::reads(job.program, pine::TradeField::kEntryTime) || emulator::reads(job.program, pine::TradeField::kExitTime))) {
+  if (job.program.pine && (emulator::reads(job.program, pine::TradeField::kEntryTime) ||
+                           emulator::reads(job.program, pine::TradeField::kExitTime))) {
     for (int bar = 0; double& time : make(Table::kOpenTime, bars.size()))
       time = static_cast<double>(floor_divide(bars.time()[bar++], kSecond / 1000));
   }

@@ -16,7 +16,7 @@ enum class Table : std::uint8_t {
   kDay,         ///< Its number.
   kEndedDay,    ///< The number of the day that this bar ends, or else -1.
   kEndTime,     ///< Since the first bar's.
-  kOpenTime,  ///< In milliseconds, for a Pine script that reads a trade's times.
+  kOpenTime,    ///< In milliseconds, for a Pine script that reads a trade's times.
   kNextUpkeep,  ///< The next later bar that ends a session which must be flat, or after which some carry is due.
   // By time, only in a portfolio.
   kInterestDays,  ///< Since the time before.

@@ -9,8 +9,8 @@ namespace backsweep::reference::emulator {
 /// An unfilled call of `strategy.entry`, `order`, `close` or `close_all`.
 struct Waiting {
   const Command* call = nullptr;
-  int key = 0;      ///< The place in the script of the first call with its id, or of a close itself.
-  double born = 0;  ///< The Script::time_of the call that began it.
+  int key = 0;              ///< The place in the script of the first call with its id, or of a close itself.
+  double born = 0;          ///< The Script::time_of the call that began it.
   Side side = Side::kFlat;  ///< Long if it buys.
   Maybe limit, stop;
   double amount = 0;

@@ -1,7 +1,5 @@
 #include "backend/reference/pine/exits.h"
 
-#include <cstdlib>
-
 namespace backsweep::reference::emulator {
 
 Levels Exits::levels(const Exit& exit, const Holding& holding, Side side) const {
@@ -70,9 +68,7 @@ void Exits::start_trailing(const Exit& exit, const Exit* old, const Bar& bar) {
     if (!exit.covers(holding) || (is_unchanged && old->covers(holding))) continue;
     holding.best_prices.erase(exit.key);
     const Maybe activation = levels(exit, holding, position_.side()).activation;
-    const bool had = old != nullptr && old->trails() && old->covers(holding);
-    if (activation && bar.reaches(bar.close, *activation, ahead))
-      holding.best_prices[exit.key] = !had && getenv("FOLD") ? bar.furthest(ahead) : bar.close;
+    if (activation && bar.reaches(bar.close, *activation, ahead)) holding.best_prices[exit.key] = bar.close;
   }
 }
 

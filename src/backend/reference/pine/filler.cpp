@@ -33,7 +33,8 @@ void Filler::fill(Waiting order, const Meeting& at) {
 void Filler::fill_close(const Waiting& order, const Meeting& at) {
   const Target target{.id = order.call->call == Call::kClose ? order.call->id : kNoName};
   double held = 0;
-  for (const Holding& each : position_.holdings()) held += target.id == kNoName || each.id == target.id ? each.units : 0;
+  for (const Holding& each : position_.holdings())
+    held += target.id == kNoName || each.id == target.id ? each.units : 0;
   const double units = std::min(order.amount, held);
   if (position_.side() != opposite(order.side) || units == 0) return;
   Deal deal = deal_for(at, order.side, target.id);
@@ -47,7 +48,8 @@ void Filler::fill_close(const Waiting& order, const Meeting& at) {
 double Filler::units_admitted(const Waiting& order, double units, const Bar& bar) const {
   if (order.call->call != Call::kEntry) return units;
   const bool adds = position_.side() == order.side;
-  const int most = order.is_market() ? script_.commands.declaration.pyramiding : pine::most_open_entries(script_.commands);
+  const int most =
+      order.is_market() ? script_.commands.declaration.pyramiding : pine::most_open_entries(script_.commands);
   const bool is_full = adds && most < pine::kMostOpenTrades && std::ssize(position_.holdings()) >= most;
   if (is_full || !script_.allows(*order.call)) return 0;
   const Maybe largest = script_(script_.commands.risk.max_position_size);

@@ -8,7 +8,12 @@ namespace backsweep::reference::emulator {
 class Guard {
  public:
   Guard(const Script& script, const Position& position, Book& book, Purse& purse, Notices& notices)
-      : script_(script), risk_(script.commands.risk), position_(position), book_(book), purse_(purse), notices_(notices) {}
+      : script_(script),
+        risk_(script.commands.risk),
+        position_(position),
+        book_(book),
+        purse_(purse),
+        notices_(notices) {}
 
   bool allows_commands() const { return !is_over_ && !is_over_today_; }
   /// Whether a rule has asked for the position to be closed.
@@ -52,7 +57,8 @@ class Guard {
 
   bool has_lost(const pine::Risk::Loss& rule, double start, double equity) const {
     const Maybe amount = script_(rule.amount);
-    return amount && *amount > 0 && start - equity >= (rule.is_percent ? start * *amount / 100 : *amount) - kTieBand * start;
+    return amount && *amount > 0 &&
+           start - equity >= (rule.is_percent ? start * *amount / 100 : *amount) - kTieBand * start;
   }
 
   void stop(bool& is_over) {

@@ -27,7 +27,7 @@ void Matcher::add_exits(std::size_t holding, std::vector<Trigger>& all) const {
     if (!exit.applies_to(position_.holdings()[holding])) continue;
     const Levels levels = book_.exits().levels(exit, position_.holdings()[holding], position_.side());
     const auto add = [&, own = key, place = script_.place_of(*exit.call)](Turn turn, Maybe level, double direction,
-                                                                        ExitReason reason) {
+                                                                          ExitReason reason) {
       if (level) all.push_back({turn, place, *level, direction, own, holding, reason});
     };
     add(stop, levels.stop, -ahead, ExitReason::kStopLoss);
@@ -79,7 +79,11 @@ void Matcher::go_to(double end) {
 void Matcher::act(const Trigger& trigger) {
   const bool is_waited_for = moment_ == Moment::kInside && bar_.reaches(price_, threshold(trigger), -trigger.direction);
   const bool is_maker = trigger.is_limit() && is_waited_for;
-  const Meeting at{bar_, moment_, is_maker ? trigger.level : price_, trigger.is_limit(), is_maker,
+  const Meeting at{bar_,
+                   moment_,
+                   is_maker ? trigger.level : price_,
+                   trigger.is_limit(),
+                   is_maker,
                    is_maker && bar_.reaches(trigger.level, bar_.furthest(trigger.direction), trigger.direction)};
   if (trigger.turn == Turn::kActivation) return;
   if (trigger.turn == Turn::kRuin) return filler_.liquidate(trigger.level, at);

@@ -27,7 +27,8 @@ void add_exits(const Exits& exits, const Holding& holding, Side side, const Bar&
 std::vector<NextOrder> next_orders(const Script& script, const Position& position, const Book& book, const Bar& bar) {
   std::vector<NextOrder> all;
   if (position.is_held()) {
-    all.push_back({exit_of(position.side()), OrderKind::kStop, ExitReason::kLiquidation, 0, position.ruin_price(), kNone, 1});
+    all.push_back(
+        {exit_of(position.side()), OrderKind::kStop, ExitReason::kLiquidation, 0, position.ruin_price(), kNone, 1});
   }
   for (const Holding& holding : position.holdings()) add_exits(book.exits(), holding, position.side(), bar, all);
   for (const auto& [key, order] : book.orders()) {

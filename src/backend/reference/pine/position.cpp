@@ -72,7 +72,8 @@ void Position::weigh_equity(double price) {
 }
 
 void Position::record_fill(const Deal& deal, bool is_entry, double units, double fee) {
-  if (purse_.last_equity > 0) history_.turnover += std::abs(units * deal.price) * rules_.point_value / purse_.last_equity;
+  if (purse_.last_equity > 0)
+    history_.turnover += std::abs(units * deal.price) * rules_.point_value / purse_.last_equity;
   history_.fees += fee;
   history_.fills.push_back({deal.bar.time, deal.moment, is_entry, units, deal.price, fee, 0, deal.id});
   ++history_.notices.fills;

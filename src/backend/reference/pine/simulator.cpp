@@ -49,12 +49,8 @@ class Run {
 
   void decide(int number) {
     const bool is_last = number + 1 == window_.end;
-    if (number >= signals_.first_decision() && guard_.allows_commands()) {
-      Bar whole = bar_;
-      whole.high = job_.market.bars().values(series::kHigh)[number];
-      whole.low = job_.market.bars().values(series::kLow)[number];
-      script_.holds(script_.commands.fails) ? guard_.fail() : book_.run_commands(whole);
-    }
+    if (number >= signals_.first_decision() && guard_.allows_commands())
+      script_.holds(script_.commands.fails) ? guard_.fail() : book_.run_commands(bar_);
     filler_.begin_orders();
     if (must_end_session(job_, number, is_last && window_.goes_on) || (window_.close_at_end && is_last)) {
       book_.clear();
@@ -80,6 +76,8 @@ class Run {
 
 }  // namespace
 
-History simulate(const Job& job, Signals& signals, const Window& window) { return Run(job, signals, window).simulate(); }
+History simulate(const Job& job, Signals& signals, const Window& window) {
+  return Run(job, signals, window).simulate();
+}
 
 }  // namespace backsweep::reference::emulator

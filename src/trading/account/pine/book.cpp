@@ -3,13 +3,18 @@
 namespace backsweep::trading::account::emulator {
 namespace {
 
-Flag is_at_market(const Script& script, const Command& call) { return !script.has(call.limit) && !script.has(call.stop); }
-
-Flag is_in_money(const Script& script, const Command& call) {
-  return call.opens() && script.commands.declaration.default_quantity != pine::Quantity::kUnits && !script.has(call.qty);
+Flag is_at_market(const Script& script, const Command& call) {
+  return !script.has(call.limit) && !script.has(call.stop);
 }
 
-bool is_stop_limit(const Command& call) { return call.opens() && call.stop.may_be_given() && call.limit.may_be_given(); }
+Flag is_in_money(const Script& script, const Command& call) {
+  return call.opens() && script.commands.declaration.default_quantity != pine::Quantity::kUnits &&
+         !script.has(call.qty);
+}
+
+bool is_stop_limit(const Command& call) {
+  return call.opens() && call.stop.may_be_given() && call.limit.may_be_given();
+}
 
 // A close trades against whichever side is held, unless its id has only one.
 Number side_bought(const Script& script, const Position& position, const Command& call) {
@@ -33,17 +38,21 @@ Waiting::Waiting(const Script& script, const Position& position, Recording& reco
       is_entry(sheet.stated([](const Command& call) { return count_of(call.call == Call::kEntry); })),
       is_close(sheet.stated([](const Command& call) { return count_of(call.closes()); })),
       is_immediate(sheet.stated([&](const Command& call) { return count_of(script.holds(call.immediately)); })),
-      target(sheet.stated([&](const Command& call) { return call.call == Call::kClose ? script.layout.row_of(call.id) : kNoRow; })),
+      target(sheet.stated(
+          [&](const Command& call) { return call.call == Call::kClose ? script.layout.row_of(call.id) : kNoRow; })),
       born(sheet.kept([&](const Command& call) { return call.opens() && !script.layout.legs.empty(); })),
       side(sheet.stated([&](const Command& call) { return side_bought(script, position, call); })),
       has_limit(sheet.stated([&](const Command& call) { return count_of(script.has(call.limit)); })),
-      has_stop(sheet.stated([&](const Command& call) { return count_of(script.has(call.stop)); }, script.layout.any_call(is_stop_limit))),
+      has_stop(sheet.stated([&](const Command& call) { return count_of(script.has(call.stop)); },
+                            script.layout.any_call(is_stop_limit))),
       limit(sheet.stated([&](const Command& call) { return script.raw(call.limit); })),
       stop(sheet.stated([&](const Command& call) { return script.raw(call.stop); })),
       amount(sheet.kept([](const Command& /*call*/) { return true; })),
-      is_money(sheet.stated([&](const Command& call) { return count_of(is_in_money(script, call) && !is_at_market(script, call)); })),
+      is_money(sheet.stated(
+          [&](const Command& call) { return count_of(is_in_money(script, call) && !is_at_market(script, call)); })),
       extra(sheet.kept([&](const Command& call) {
-        const bool may_reverse = call.call == Call::kEntry && call.may_rest() && script.job.program.can_open(opposite(call.side));
+        const bool may_reverse =
+            call.call == Call::kEntry && call.may_rest() && script.job.program.can_open(opposite(call.side));
         return may_reverse || (call.opens() && call.oca == pine::Oca::kReduce);
       })),
       reverses(sheet.kept([](const Command& call) { return call.call == Call::kEntry; })) {}
@@ -65,7 +74,8 @@ Flag Book::is_idle(const Command& call, Number signed_units, Number entries) con
 Number Book::units_of(const Command& close, const std::function<Number(Number)>& each) const {
   const Holdings& holdings = position_.holdings();
   return holdings.queue.sum([&](Number index) {
-    return either(close.call == Call::kCloseAll || equal(holdings.row[index], script_.layout.row_of(close.id)), each(index), 0);
+    return either(close.call == Call::kCloseAll || equal(holdings.row[index], script_.layout.row_of(close.id)),
+                  each(index), 0);
   });
 }
 
@@ -82,7 +92,10 @@ void Book::run(const Command& call, Flag decides, const Bar& bar) {
   const bool cancels = call.call == Call::kCancel || call.call == Call::kCancelAll;
   if (!cancels && script_.layout.place_of(call).row == kNoRow) return;
   when(decides && script_.holds(call.when, true) && (!call.closes() || may_act(call)), [&] {
-    cancels ? cancel(call) : call.opens() ? place(call, bar) : call.closes() ? place_close(call, bar) : place_exit(call, bar);
+    cancels         ? cancel(call)
+    : call.opens()  ? place(call, bar)
+    : call.closes() ? place_close(call, bar)
+                    : place_exit(call, bar);
   });
 }
 

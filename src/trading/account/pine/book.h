@@ -27,7 +27,11 @@ struct Waiting {
 class Book {
  public:
   Book(const Script& script, Position& position, Score& score, Bounds& bounds, Recording& recording)
-      : script_(script), position_(position), score_(score), bounds_(bounds), orders_(script, position, recording),
+      : script_(script),
+        position_(position),
+        score_(score),
+        bounds_(bounds),
+        orders_(script, position, recording),
         exits_(script, position, bounds, recording) {}
 
   Waiting& orders() { return orders_; }

@@ -48,8 +48,13 @@ Exits::Exits(const Script& script, Position& position, Bounds& bounds, Recording
 }
 
 Held Exits::held_at(Number index) const {
-  return {holdings_.row[index], holdings_.born[index], holdings_.units[index], holdings_.price[index],
-          holdings_.first_units[index], position_.ahead(), index};
+  return {holdings_.row[index],
+          holdings_.born[index],
+          holdings_.units[index],
+          holdings_.price[index],
+          holdings_.first_units[index],
+          position_.ahead(),
+          index};
 }
 
 Flag Exits::covers(int leg, const Held& held) const {
@@ -58,7 +63,9 @@ Flag Exits::covers(int leg, const Held& held) const {
   return own.stands[row] > 0 && (own.is_for_all || held.born <= own.stated[row]);
 }
 
-Flag Exits::is_spent(int leg, const Held& held) const { return held.index.has_value() ? holdings_.is_spent[leg][*held.index] > 0 : false; }
+Flag Exits::is_spent(int leg, const Held& held) const {
+  return held.index.has_value() ? holdings_.is_spent[leg][*held.index] > 0 : false;
+}
 
 Number Exits::best_price(int leg, const Held& held) const {
   return held.index ? holdings_.best_price[leg][*held.index] : kNoLevel;
@@ -150,7 +157,8 @@ void Exits::bound(const Layout::Place& place, const Command& call, Flag stands) 
   const bool is_for_the_side = is_for_all || script_.layout.names_a_whole_side(call.from_entry);
   if (!holdings_.queue.is_in_memory() && (script_.layout.has_partial_exits || !is_for_the_side)) {
     applies = holdings_.queue.sum([&](Number index) {
-      return count_of((is_for_all || equal(holdings_.row[index], place.row)) && holdings_.is_spent[place.leg][index] <= 0);
+      return count_of((is_for_all || equal(holdings_.row[index], place.row)) &&
+                      holdings_.is_spent[place.leg][index] <= 0);
     }) > 0;
   }
   const auto add = [&](const pine::Argument& level, const pine::Argument& ticks, Number direction) {
@@ -183,7 +191,8 @@ void Exits::start_trailing(const Layout::Place& place, Flag is_unchanged, Number
 void Exits::follow(int leg, const Held& held, Number price, const Bar& bar) {
   if (!script_.layout.legs[leg].may_trail) return;
   const Number best = best_price(leg, held), ahead = held.side * price;
-  const Flag moves = exceeds_by_at_most(levels(leg, held).activation, ahead, bar.band_at(price)) || ahead > held.side * best;
+  const Flag moves =
+      exceeds_by_at_most(levels(leg, held).activation, ahead, bar.band_at(price)) || ahead > held.side * best;
   holdings_.best_price[leg].set(*held.index, either(moves, price, best));
 }
 
@@ -194,11 +203,13 @@ void Exits::spend(Number leg, Number holding) {
 }
 
 void Exits::reduce_group(Number group, Number place, Number units) {
-  if (!script_.layout.any_call([](const Command& call) { return call.call == Call::kExit && call.oca_name != kNoName; }))
+  if (!script_.layout.any_call(
+          [](const Command& call) { return call.call == Call::kExit && call.oca_name != kNoName; }))
     return;
   for (Leg& leg : legs_) {
     leg.sheet.for_each([&](Number row) {
-      leg.reduced.set(row, leg.reduced[row] + either(equal(leg.group[row], group) && !equal(leg.place[row], place), units, 0));
+      leg.reduced.set(
+          row, leg.reduced[row] + either(equal(leg.group[row], group) && !equal(leg.place[row], place), units, 0));
     });
   }
 }
@@ -234,7 +245,8 @@ void Exits::end(const std::function<Flag(Number, Number)>& awaits) {
     if (leg.is_for_all) {
       leg.stands.set(0, 0);
     } else if (script_.layout.has_rival_exits) {
-      leg.sheet.for_each([&](Number row) { leg.stands.set(row, either(awaits(row, leg.stated[row]), leg.stands[row], 0)); });
+      leg.sheet.for_each(
+          [&](Number row) { leg.stands.set(row, either(awaits(row, leg.stated[row]), leg.stands[row], 0)); });
     }
   }
 }

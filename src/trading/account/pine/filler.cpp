@@ -46,8 +46,11 @@ class Filler {
   }
 
   Flag is_limit() const {
-    const auto may_have_one = [](const Command& call) { return call.limit.may_be_given() || call.profit.may_be_given(); };
-    return script_.layout.any_call(may_have_one) && at_.forced_units <= 0 && does(Action::kLimitOrder, Action::kTakeProfit);
+    const auto may_have_one = [](const Command& call) {
+      return call.limit.may_be_given() || call.profit.may_be_given();
+    };
+    return script_.layout.any_call(may_have_one) && at_.forced_units <= 0 &&
+           does(Action::kLimitOrder, Action::kTakeProfit);
   }
 
   /// A limit that the price came to, and was not past already.
@@ -72,8 +75,8 @@ class Filler {
   Number reason(Flag is_forced, Flag is_ruin, Flag is_exit) const {
     const Number of_stop = either(does(Action::kStopLoss, Action::kStopLoss), code_of(ExitReason::kStopLoss),
                                   code_of(ExitReason::kTrailingStop));
-    const Number of_order = either(is_exit, either(is_limit(), code_of(ExitReason::kTakeProfit), of_stop),
-                                   code_of(ExitReason::kSignal));
+    const Number of_order =
+        either(is_exit, either(is_limit(), code_of(ExitReason::kTakeProfit), of_stop), code_of(ExitReason::kSignal));
     return either(is_forced, code_of(at_.is_at_close ? ExitReason::kSessionEnd : ExitReason::kLiquidation),
                   either(is_ruin, code_of(ExitReason::kLiquidation), of_order));
   }
@@ -91,7 +94,8 @@ class Filler {
   /// Of the units that an order would open.
   Number units_admitted(Number row, Flag adds, Number units) const {
     const Flag is_entry = orders_.is_entry[row] > 0;
-    const Number most = either(orders_.is_market(row), script_.commands.declaration.pyramiding, script_.layout.most_holdings);
+    const Number most =
+        either(orders_.is_market(row), script_.commands.declaration.pyramiding, script_.layout.most_holdings);
     const Flag is_full = is_entry && adds && most < pine::kMostOpenTrades && position_.holdings().queue.size() >= most;
     const pine::Argument& largest = script_.commands.risk.max_position_size;
     const Number room = script_.raw(largest) - either(adds, position_.units(), 0);
@@ -122,7 +126,8 @@ class Filler {
     const Flag is_poor = !is_empty && opened > 0 && lacks_funds(row, opened + max(held, 0), deal);
     const Number trades = max(position_.open_trades(), position_.holdings().queue.size());
     const bool may_overflow = !script_.layout.has_one_list || script_.layout.most_holdings == pine::kMostOpenTrades;
-    const Flag overflows = may_overflow && !is_empty && !is_poor && opened > 0 && opposed <= 0 && trades >= pine::kMostOpenTrades;
+    const Flag overflows =
+        may_overflow && !is_empty && !is_poor && opened > 0 && opposed <= 0 && trades >= pine::kMostOpenTrades;
     closed_ = either(is_empty || is_poor, 0, closed);
     opened_ = either(is_empty || is_poor || overflows, 0, opened);
     score_.count(&Notices::skipped_under_lot, is_empty);
@@ -130,8 +135,9 @@ class Filler {
       score_.count(&Notices::skipped_no_funds, true);
       // A reversal fails as a whole, even where the script also closes the old side.
       when(orders_.is_market(row) && opposed > 0, [&] {
-        orders_.sheet.for_each(
-            [&](Number each) { orders_.stands.set(each, either(orders_.is_close[each] > 0, 0, orders_.stands[each])); });
+        orders_.sheet.for_each([&](Number each) {
+          orders_.stands.set(each, either(orders_.is_close[each] > 0, 0, orders_.stands[each]));
+        });
       });
     });
     guard_.fail(overflows);
@@ -159,7 +165,8 @@ class Filler {
   void trade(Deal deal, Number side, Number row, Flag is_ruin, Flag is_the_scripts) {
     const Number closed = closed_, opened = opened_, units = closed + opened;
     const bool has_flat_fee = script_.rules.fee_per_order != 0 || script_.rules.min_fee;
-    deal.fee = fee_of(script_.rules, at_.bar, has_flat_fee ? units : 1, deal.price, is_maker()) / (has_flat_fee ? units : 1);
+    deal.fee =
+        fee_of(script_.rules, at_.bar, has_flat_fee ? units : 1, deal.price, is_maker()) / (has_flat_fee ? units : 1);
     const auto closes_by_id = [](const Command& call) { return call.call == Call::kClose; };
     const Target target{book_.exits().legs() > 0 ? Number(first_holding_) : 0,
                         script_.layout.any_call(closes_by_id) ? Number(target_row_) : kNoRow};

@@ -55,8 +55,9 @@ void Guard::check_day(Flag condition, Number equity) {
 void Guard::count_fill(Number equity, Flag has_closed) {
   most_money_ = max(purse_.money, most_money_);
   fills_today_ += 1;
-  close_out(is_past(fills_today_, risk_.max_intraday_filled_orders) || has_lost(risk_.max_intraday_loss, day_start_, equity),
-            has_closed && has_lost(risk_.max_drawdown, most_money_, equity));
+  close_out(
+      is_past(fills_today_, risk_.max_intraday_filled_orders) || has_lost(risk_.max_intraday_loss, day_start_, equity),
+      has_closed && has_lost(risk_.max_drawdown, most_money_, equity));
 }
 
 }  // namespace backsweep::trading::account::emulator

@@ -14,7 +14,8 @@ class Guard {
   /// Whether a rule has asked for the position to be closed.
   Flag must_close() const { return (counts_days() || risk_.max_drawdown.amount.may_be_given()) && must_close_; }
   bool counts_days() const {
-    return watches_prices() || risk_.max_intraday_filled_orders.may_be_given() || risk_.max_cons_loss_days.may_be_given();
+    return watches_prices() || risk_.max_intraday_filled_orders.may_be_given() ||
+           risk_.max_cons_loss_days.may_be_given();
   }
   bool watches_prices() const { return risk_.max_intraday_loss.amount.may_be_given(); }
 

@@ -17,7 +17,8 @@ bool reads(const Program& program, pine::TradeField field) {
   return reads(program, pine::Reading::kOfOpenTrade, field) || reads(program, pine::Reading::kOfClosedTrade, field);
 }
 
-Layout::Layout(const Program& program) : most_holdings(pine::most_open_entries(*program.pine)), commands_(*program.pine) {
+Layout::Layout(const Program& program)
+    : most_holdings(pine::most_open_entries(*program.pine)), commands_(*program.pine) {
   find_orders();
   find_legs(true);
   find_legs(false);

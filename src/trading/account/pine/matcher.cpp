@@ -42,32 +42,35 @@ Flag Matcher::walk(const Bar& bar, const Neighbours& next, Cursor& cursor) {
   const Flag stops_at_all = (position_.is_held() && (position_.sees_prices() || guard_.watches_prices())) ||
                             guard_.must_close() || next.best_price < kNever;
   Variable<bool> has_moved;
-  when(reaches_above || reaches_below || stops_at_all || is_short_of_margin(bar.high) || is_short_of_margin(bar.low), [&] {
-    score_.count(&Notices::order_mattered, !cursor.is_inside && reaches_above && reaches_below);
-    const Flag rises_first = !bar.reaches(bar.high, bar.open + (bar.open - bar.low), 1);
-    const std::array path{either(rises_first, bar.high, bar.low), either(rises_first, bar.low, bar.high), bar.close};
-    Flag found = false, rises = false, falls = false;
-    Number price = cursor.price, passed = cursor.passed;
-    for (double point = 0; const Number& end : path) {
-      const Flag lies_ahead = !found && cursor.passed <= point;
-      const Flag up = lies_ahead && meets_above(bar, next, end), down = lies_ahead && !up && meets_below(bar, next, end);
-      const Flag stops = lies_ahead && !up && !down && (stops_at_all || is_short_of_margin(end));
-      passed = either(up || down, point, either(stops, point + 1, passed));
-      price = either(stops, end, price);
-      rises = rises || up;
-      falls = falls || down;
-      found = found || up || down || stops;
-      ++point;
-    }
-    cursor.price = either(rises, next.above.threshold, either(falls, -next.below.threshold, price));
-    cursor.passed = passed;
-    cursor.is_inside = true;
-    cursor.is_at_a_price = !rises && !falls;
-    cursor.rises = rises;
-    cursor.falls = falls;
-    has_moved = found;
-    when(found, [&] { position_.see(cursor.price); });
-  });
+  when(reaches_above || reaches_below || stops_at_all || is_short_of_margin(bar.high) || is_short_of_margin(bar.low),
+       [&] {
+         score_.count(&Notices::order_mattered, !cursor.is_inside && reaches_above && reaches_below);
+         const Flag rises_first = !bar.reaches(bar.high, bar.open + (bar.open - bar.low), 1);
+         const std::array path{either(rises_first, bar.high, bar.low), either(rises_first, bar.low, bar.high),
+                               bar.close};
+         Flag found = false, rises = false, falls = false;
+         Number price = cursor.price, passed = cursor.passed;
+         for (double point = 0; const Number& end : path) {
+           const Flag lies_ahead = !found && cursor.passed <= point;
+           const Flag up = lies_ahead && meets_above(bar, next, end),
+                      down = lies_ahead && !up && meets_below(bar, next, end);
+           const Flag stops = lies_ahead && !up && !down && (stops_at_all || is_short_of_margin(end));
+           passed = either(up || down, point, either(stops, point + 1, passed));
+           price = either(stops, end, price);
+           rises = rises || up;
+           falls = falls || down;
+           found = found || up || down || stops;
+           ++point;
+         }
+         cursor.price = either(rises, next.above.threshold, either(falls, -next.below.threshold, price));
+         cursor.passed = passed;
+         cursor.is_inside = true;
+         cursor.is_at_a_price = !rises && !falls;
+         cursor.rises = rises;
+         cursor.falls = falls;
+         has_moved = found;
+         when(found, [&] { position_.see(cursor.price); });
+       });
   return has_moved;
 }
 
@@ -104,8 +107,15 @@ void Matcher::run(const Bar& bar, Number time) {
       when(!goes_on, [&] { bound(next); });
     });
     when(cursor.rises || cursor.falls || forced_units > 0, [&] {
-      const Meeting at{bar, time, false, cursor.is_inside, cursor.price, Trigger::either(cursor.rises, next.above, next.below),
-                       either(cursor.rises, 1, -1), forced_units, has_closed};
+      const Meeting at{bar,
+                       time,
+                       false,
+                       cursor.is_inside,
+                       cursor.price,
+                       Trigger::either(cursor.rises, next.above, next.below),
+                       either(cursor.rises, 1, -1),
+                       forced_units,
+                       has_closed};
       has_closed = fill(script_, position_, book_, guard_, purse_, score_, at) || at.has_closed;
     });
     return Flag(goes_on);
@@ -121,8 +131,15 @@ void Matcher::fill_at_close(const Bar& bar, Number time, Flag must_end_flat) {
     const Number forced_units = either(must_end_flat, position_.units(), 0);
     const Flag goes_on = rises || meets_below(bar, next, bar.close) || forced_units > 0;
     when(goes_on, [&] {
-      const Meeting at{bar, time, true, false, bar.close, Trigger::either(rises, next.above, next.below),
-                       either(rises, 1, -1), forced_units, has_closed};
+      const Meeting at{bar,
+                       time,
+                       true,
+                       false,
+                       bar.close,
+                       Trigger::either(rises, next.above, next.below),
+                       either(rises, 1, -1),
+                       forced_units,
+                       has_closed};
       has_closed = fill(script_, position_, book_, guard_, purse_, score_, at) || at.has_closed;
     });
     return goes_on;

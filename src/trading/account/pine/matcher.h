@@ -8,8 +8,15 @@ namespace backsweep::trading::account::emulator {
 /// moves to the first that the rest of the path meets, and acts on it.
 class Matcher {
  public:
-  Matcher(const Script& script, Position& position, Book& book, Guard& guard, Bounds& bounds, const Purse& purse, Score& score)
-      : script_(script), position_(position), book_(book), guard_(guard), bounds_(bounds), purse_(purse), score_(score) {}
+  Matcher(const Script& script, Position& position, Book& book, Guard& guard, Bounds& bounds, const Purse& purse,
+          Score& score)
+      : script_(script),
+        position_(position),
+        book_(book),
+        guard_(guard),
+        bounds_(bounds),
+        purse_(purse),
+        score_(score) {}
 
   /// It leaves the bounds set. `time` is as in Deal.
   void run(const Bar& bar, Number time);

@@ -11,7 +11,8 @@ bool holds_in_memory(const Layout& layout) {
 }
 
 bool has_fees(const TradingRules& rules) {
-  return rules.fee_pct != 0 || rules.maker_fee_pct || rules.fee_per_unit != 0 || rules.fee_per_order != 0 || rules.min_fee;
+  return rules.fee_pct != 0 || rules.maker_fee_pct || rules.fee_per_unit != 0 || rules.fee_per_order != 0 ||
+         rules.min_fee;
 }
 
 bool has_limit_entries(const Layout& layout) {
@@ -44,7 +45,8 @@ Position::Position(const Script& script, bool needs_log, Purse& purse, Score& sc
       lots_(script.layout.has_one_list ? holdings_.queue : own_lots_.emplace(pine::kMostOpenTrades, true, recording)),
       units_(own_lots_ ? lots_.add_field() : holdings_.units),
       price_(own_lots_ ? lots_.add_field() : holdings_.price),
-      id_(lots_.add_field(needs(pine::TradeField::kEntryId) || reads(script.job.program, pine::Reading::kPositionEntryName))),
+      id_(lots_.add_field(needs(pine::TradeField::kEntryId) ||
+                          reads(script.job.program, pine::Reading::kPositionEntryName))),
       bar_(lots_.add_field()),
       time_(lots_.add_field(reads(script.job.program, pine::TradeField::kEntryTime))),
       fee_(lots_.add_field(has_fees(rules_))),

@@ -11,12 +11,15 @@ Number loaded_if(Flag condition, const std::function<Number()>& read) {
   return value;
 }
 
-Number place_in_ring(Number trade) { return trade - pine::kRememberedTrades * floor(trade * (1.0 / pine::kRememberedTrades)); }
+Number place_in_ring(Number trade) {
+  return trade - pine::kRememberedTrades * floor(trade * (1.0 / pine::kRememberedTrades));
+}
 
 }  // namespace
 
 Position::Lot Position::lot_at(Number index) const {
-  return {id_[index], bar_[index], time_[index], units_[index], price_[index], fee_[index], lowest_seen_[index], highest_seen_[index], ahead()};
+  return {id_[index],  bar_[index],         time_[index],         units_[index], price_[index],
+          fee_[index], lowest_seen_[index], highest_seen_[index], ahead()};
 }
 
 Number Position::field_of(const Lot& lot, pine::TradeField field) const {
@@ -54,7 +57,8 @@ void Position::remember(const Lot& closed) {
 }
 
 Number Position::gain_from(Number price, const Bar& bar) const {
-  return either(abs(bar.close - price) <= bar.band_at(bar.close), 0, ahead() * (bar.close - price) * rules_.point_value);
+  return either(abs(bar.close - price) <= bar.band_at(bar.close), 0,
+                ahead() * (bar.close - price) * rules_.point_value);
 }
 
 Number Position::read_open_trade(pine::TradeField field, Number trade, const Bar& bar) const {
@@ -65,7 +69,8 @@ Number Position::read_open_trade(pine::TradeField field, Number trade, const Bar
     return field_of(lot, field);
   };
   const Flag exists = trade >= 0 && trade < lots_.size();
-  return lots_.is_in_memory() ? loaded_if(exists, [&] { return read_at(floor(trade)); }) : either(exists, read_at(trade), 0);
+  return lots_.is_in_memory() ? loaded_if(exists, [&] { return read_at(floor(trade)); })
+                              : either(exists, read_at(trade), 0);
 }
 
 // Most scripts read only the latest, which takes no memory's time.
@@ -74,7 +79,8 @@ Number Position::read_closed_trade(pine::TradeField field, Number trade) const {
   const Number closed = score_.closed_trades();
   const Flag exists = trade >= 0 && trade < closed && trade >= closed - pine::kRememberedTrades;
   const Flag is_latest = trade >= closed - 1;
-  const Number older = loaded_if(exists && !is_latest, [&] { return load(kept.first_item + place_in_ring(floor(trade))); });
+  const Number older =
+      loaded_if(exists && !is_latest, [&] { return load(kept.first_item + place_in_ring(floor(trade))); });
   return either(exists && is_latest, kept.latest, older);
 }
 

@@ -16,7 +16,8 @@ class Nearest {
 
   Trigger get() const {
     Trigger trigger;
-    for (std::size_t i = 0; i < parts_.size(); ++i) trigger.*kTriggerParts[i] = is_empty_ ? trigger.*kTriggerParts[i] : Number(parts_[i]);
+    for (std::size_t i = 0; i < parts_.size(); ++i)
+      trigger.*kTriggerParts[i] = is_empty_ ? trigger.*kTriggerParts[i] : Number(parts_[i]);
     return trigger;
   }
 
@@ -25,9 +26,9 @@ class Nearest {
     if (stands.is(false) || is_absent(trigger.threshold)) return;
     const Trigger before = get();
     const Number own = max(here_, trigger.threshold), best = max(here_, before.threshold);
-    const Flag is_first = is_empty_
-                              ? trigger.threshold < kNever
-                              : best - own > band_ || (exceeds_by_at_most(own, best, band_) && trigger.rank < before.rank);
+    const Flag is_first =
+        is_empty_ ? trigger.threshold < kNever
+                  : best - own > band_ || (exceeds_by_at_most(own, best, band_) && trigger.rank < before.rank);
     const Trigger chosen = Trigger::either(stands && is_first, trigger, before);
     for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i] = chosen.*kTriggerParts[i];
     is_empty_ = false;
@@ -78,7 +79,9 @@ class Scanner {
   }
 
  private:
-  Number rank(Number turn, Number place) const { return turn * static_cast<double>(script_.commands.calls.size()) + place; }
+  Number rank(Number turn, Number place) const {
+    return turn * static_cast<double>(script_.commands.calls.size()) + place;
+  }
   double through() const { return script_.rules.limit_through_ticks * script_.rules.tick; }
 
   void offer_order(Flag stands, Number row) {

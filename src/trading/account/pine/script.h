@@ -35,7 +35,9 @@ class Script {
   /// One number for each name and kind of group, and -1 for none. Those that reduce are odd.
   static double group_of(const Command& call) {
     const pine::Oca kind = call.call == Call::kExit ? pine::Oca::kReduce : call.oca;
-    return call.oca_name == kNoName || kind == pine::Oca::kNone ? -1 : 2 * call.oca_name + (kind == pine::Oca::kReduce ? 1 : 0);
+    return call.oca_name == kNoName || kind == pine::Oca::kNone
+               ? -1
+               : 2 * call.oca_name + (kind == pine::Oca::kReduce ? 1 : 0);
   }
 
   Flag holds(pine::Slot condition, bool if_absent = false) const {
@@ -43,13 +45,16 @@ class Script {
   }
   Flag has(const pine::Argument& argument) const { return argument.may_be_given() && holds(argument.is_given, true); }
   /// It means nothing where the argument is not given.
-  Number raw(const pine::Argument& argument) const { return argument.may_be_given() ? values[argument.value].number : 0; }
+  Number raw(const pine::Argument& argument) const {
+    return argument.may_be_given() ? values[argument.value].number : 0;
+  }
   Number operator()(const pine::Argument& argument, Number otherwise) const {
     return either(has(argument), raw(argument), otherwise);
   }
 
   Flag allows(Flag is_entry, Flag buys) const {
-    return !is_entry || either_flag(buys, holds(commands.risk.allows_long, true), holds(commands.risk.allows_short, true));
+    return !is_entry ||
+           either_flag(buys, holds(commands.risk.allows_long, true), holds(commands.risk.allows_short, true));
   }
   /// The share of a position's value that equity must cover.
   Number margin(Flag is_long) const {

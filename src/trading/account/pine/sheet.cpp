@@ -5,7 +5,9 @@ namespace {
 
 constexpr std::size_t kMostRowsInVariables = 32;
 
-bool is_same(const std::optional<Number>& a, const std::optional<Number>& b) { return a && b && a->step() == b->step(); }
+bool is_same(const std::optional<Number>& a, const std::optional<Number>& b) {
+  return a && b && a->step() == b->step();
+}
 
 }  // namespace
 

@@ -15,7 +15,8 @@ namespace {
 /// More than rounding to a tick, or a tie, can bring a level nearer.
 double margin_of_bounds(const Job& job) {
   const Timeline& bars = job.market.bars();
-  const double largest = std::max(std::ranges::max(bars.values(series::kHigh)), -std::ranges::min(bars.values(series::kLow)));
+  const double largest =
+      std::max(std::ranges::max(bars.values(series::kHigh)), -std::ranges::min(bars.values(series::kLow)));
   return 2 * pine::kOnTick * job.rules.tick + std::ldexp(100 * kTieBand, std::ilogb(std::max(largest, 1e-300)) + 1);
 }
 
@@ -37,7 +38,8 @@ class ScriptRecorder {
     const Flag fails = is_ready && script_.holds(script_.commands.fails);
     const Flag decides = is_ready && !script_.holds(script_.commands.fails);
     const std::span calls = script_.commands.calls;
-    const auto first_late = std::find_if(calls.rbegin(), calls.rend(), [&](const Command& call) { return book.may_last(call); }).base();
+    const auto first_late =
+        std::find_if(calls.rbegin(), calls.rend(), [&](const Command& call) { return book.may_last(call); }).base();
     for (const Command& call : std::span(calls.begin(), first_late)) book.run(call, decides, bar_);
     Flag may_act = false;
     for (const Command& call : std::span(first_late, calls.end()))
