@@ -4,7 +4,7 @@
 Usage: indicators.py PROGRAM SHARED_DIR, where SHARED_DIR/data holds prices/ and indicators/.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,11 @@ def weighted(x: Floats, n: int) -> Floats:
     return average
 
 
+def over_windows(function: Callable[[Floats], Any], x: Floats, n: int) -> Floats:
+    """For what TA-Lib lacks."""
+    return np.array([np.nan] * (n - 1) + [function(x[end - n : end]) for end in range(n, len(x) + 1)])
+
+
 def without_window(bars: Columns) -> Columns:
     opens, high, low, close, volume = bars.values()
     # MACD starts its fast average 14 bars late, so that it ends its warm-up with the slow one. APO does not.
@@ -50,13 +55,22 @@ def without_window(bars: Columns) -> Columns:
         "floor(close)": ta.FLOOR(close),
         "macd(close, 12, 26)": ta.APO(close, 12, 26, ta.MA_Type.EMA),
         f"ema({late_macd}, 9)": ta.MACD(close, 12, 26, 9)[1],
-        "cum(if(close < prev(close, close), -volume, if(close == prev(close, 0), 0, volume)))": ta.OBV(close, volume),
+        "ceil(close)": ta.CEIL(close),
+        "exp(close / open)": ta.EXP(close / opens),
+        "sin(close)": ta.SIN(close),
+        "cos(close)": ta.COS(close),
+        "tan(close / open)": ta.TAN(close / opens),
+        "atan(close - open)": ta.ATAN(close - opens),
+        "asin(low / high - 0.5)": ta.ASIN(low / high - 0.5),
+        "acos(low / high - 0.5)": ta.ACOS(low / high - 0.5),
+        "obv": ta.OBV(close, volume),
     }
 
 
 def in_price(bars: Columns, n: int) -> Columns:
     _, high, low, close, volume = bars.values()
     traded = ta.SUM(volume, n)
+    bell = np.exp(-(((np.arange(n) - 0.85 * (n - 1)) / (n / 6)) ** 2) / 2)
     return {
         f"sma(close, {n})": ta.SMA(close, n),
         f"sum(volume, {n})": traded,
@@ -73,6 +87,11 @@ def in_price(bars: Columns, n: int) -> Columns:
         f"midprice({n})": ta.MIDPRICE(high, low, n),
         f"change(close, {n})": ta.MOM(close, n),
         f"roc(close, {n})": ta.ROC(close, n),
+        f"bars_since_highest(high, {n} + 1)": n - ta.AROON(high, low, n)[1] * n / 100,
+        f"bars_since_lowest(low, {n} + 1)": n - ta.AROON(high, low, n)[0] * n / 100,
+        f"median(close, {n})": over_windows(np.median, close, n),
+        f"percent_rank(close, {n})": over_windows(lambda x: 100 * np.mean(x[:-1] <= x[-1]), close, n + 1),
+        f"alma(close, {n}, 0.85, 6)": over_windows(partial(np.average, weights=bell), close, n),
         f"hma(close, {n})": hull(close, n, round(n / 2), round(n**0.5)),
         f"hma_trunc(close, {n})": hull(close, n, n // 2, int(n**0.5)),
     }
@@ -82,7 +101,9 @@ def in_ticks(bars: Columns, n: int, ticks: int) -> Columns:
     """Where rounding noise would decide TA-Lib's comparisons or swamp its sums, it gets whole ticks."""
     high, low, close = (np.rint(bars[name] * ticks) for name in ("high", "low", "close"))
     # Three times the prices keep the typical price whole too. Moving them near 0 keeps their squares small.
-    tripled, centred = (3 * high, 3 * low, 3 * close), close - np.rint(close.mean())
+    middle = np.rint(close.mean())
+    tripled, centred = (3 * high, 3 * low, 3 * close), close - middle
+    upper, _, lower = ta.BBANDS(centred, n, 2, 2)
     has_moved = np.maximum.accumulate(close != close[0])
     strength = ta.RSI(close, n)
     return {
@@ -92,6 +113,13 @@ def in_ticks(bars: Columns, n: int, ticks: int) -> Columns:
         f"willr({n})": ta.WILLR(high, low, close, n),
         f"cci({n})": ta.CCI(*tripled, n),
         f"adx({n})": ta.ADX(high, low, close, n),
+        f"plus_di({n})": ta.PLUS_DI(high, low, close, n),
+        f"minus_di({n})": ta.MINUS_DI(high, low, close, n),
+        f"kama(close, {n}, 2, 30)": ta.KAMA(close, n) / ticks,
+        f"sar({n} / 1000, {n} / 1000, 0.2)": ta.SAR(high, low, n / 1000, 0.2) / ticks,
+        f"correlation(close, high, {n})": ta.CORREL(centred, high - np.rint(high.mean()), n),
+        f"bollinger_upper(close, {n}, 2)": (upper + middle) / ticks,
+        f"bollinger_lower(close, {n}, 2)": (lower + middle) / ticks,
         f"mfi({n})": ta.MFI(*tripled, bars["volume"], n),
     }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "backend/every_backend.h"
+#include "plan/planner.h"
 #include "support/difference.h"
 #include "support/random_bars.h"
 
@@ -25,6 +26,8 @@ constexpr std::array kCycles{
     "x = max(prev(x, 0), close - n)",
     "y = prev(x, open) + log(prev(y, 1)) / (n + 9)\nx = sqrt(abs(y * close)) - floor(prev(x, 1) / 7) / 9",
     "up = not prev(down, false) and close > n\ndown = prev(up, true) or close < open\nx = if(up, high, low)[3]",
+    "y = prev(x, 1)\nx = sin(y + close) + cos(n * y) * atan(y) + exp(y / 9) + pow(close, y / 99)",
+    "x = median(close, 4 * n) + percent_rank(low, n) + alma(high, 2 * n, 0.85, 6)",
 };
 
 TEST_P(EveryBackend, StepsToTheSameBitsOnEveryDevice) {
@@ -86,6 +89,55 @@ TEST_P(EveryBackend, TakesALogarithmInACycleToItsLastBit) {
     ASSERT_LE(std::abs(got[bar] - want), std::nextafter(std::abs(want), HUGE_VAL) - std::abs(want))
         << recipe.bars.close[bar];
   }
+}
+
+TEST_P(EveryBackend, TakesPowersAndWavesInACycleToTheirLastBits) {
+  struct Function {
+    const char* call;
+    double widest;  // Of its argument.
+    double (*exact)(double);
+    double relative_error;
+    double error;
+  };
+  const std::array functions{
+      Function{"exp({})", 700, [](double x) { return std::exp(x); }, 2.3e-16, 0},
+      Function{"pow(7, {})", 360, [](double x) { return std::pow(7, x); }, 3e-13, 0},
+      Function{"sin({})", 1e12, [](double x) { return std::sin(x); }, 0, 3e-16},
+      Function{"cos({})", 1e12, [](double x) { return std::cos(x); }, 0, 3e-16},
+      Function{"atan({})", 1e20, [](double x) { return std::atan(x); }, 5e-16, 0},
+  };
+  for (const Function& function : functions) {
+    Random random(13);
+    Recipe recipe;
+    std::vector<double> arguments;
+    for (int bar = 0; bar < 3000; ++bar) {
+      recipe.bars.time.push_back(bar * kMinute);
+      arguments.push_back(random.signed_unit() * std::pow(function.widest, bar % 5 == 0 ? 1 : random.signed_unit()));
+    }
+    recipe.bars.close.assign(arguments.size(), 1);
+    recipe.bars.extra = {{"given", arguments}};
+    recipe.strategy =
+        fmt::format("x = {}\nlong = x > 0", fmt::format(fmt::runtime(function.call), "given + 0 * prev(x, 0)"));
+    const std::vector<double> got = backend().evaluate(Scenario(recipe, "x").job(), {});
+    for (std::size_t bar = 0; bar < got.size(); ++bar) {
+      const double want = function.exact(arguments[bar]);
+      ASSERT_NEAR(got[bar], want, function.error + function.relative_error * std::abs(want))
+          << function.call << " of " << arguments[bar];
+    }
+  }
+}
+
+TEST(StepMemory, IsCountedForEachRowAndTakenOnlyForWhatIsRead) {
+  const auto items_of = [](const std::string& strategy) {
+    const Scenario scenario(on_a_long_walk(strategy));
+    plan::Planner planner(scenario.job().program, scenario.job().market);
+    for (std::size_t row = 0; row < scenario.batch().rows; ++row) planner.add_row(scenario.row(row));
+    return plan::step_memory(std::move(planner).finish());
+  };
+  // A ring has two spare items. Only a comparison needs one for the scales too.
+  EXPECT_EQ(items_of("long = close > open\nmax_bars = alma(close, 100, 0.85, 6)"), 102);
+  EXPECT_EQ(items_of("long = close > alma(close, 100, 0.85, 6)"), 2 * 102);
+  EXPECT_EQ(items_of("param k = 1..3\nlong = close > alma(close, 100, 0.85, k)"), 3 * 2 * 102);
 }
 
 }  // namespace

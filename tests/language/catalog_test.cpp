@@ -19,7 +19,8 @@ std::string read_doc(const std::string& name) {
 
 TEST(Catalog, EveryFunctionIsDescribedAndWorksAsItsSignatureSays) {
   const std::string names =
-      "x = low\na = low\nb = high\nc = low > 1\nname = low\n"
+      "x = low\na = low\nb = high\nc = low > 1\nname = low\ny = 2\nleft = 2\nright = 3\n"
+      "offset = 0.85\nsigma = 6\nstart = 0.02\ngain = 0.02\nmost = 0.2\n"
       "n = 3\nk = 2\nfast = 3\nslow = 5\nseed = 0\nframe = 1h\namong = c\nsymbol = \"KO\"\nportfolio()";
   const std::string symbols[] = {"KO"};
   for (const FunctionInfo& function : builtin_functions()) {

@@ -37,6 +37,11 @@ const std::map<std::string, std::string> kDefinitions{
   y = prev(y, x) * (1 + gain * log(x / prev(y, x)) / (1 + abs(log(x / prev(y, x)))))
   y
 )"},
+    {"swirl(", R"(def swirl(x) =
+  was = prev(y, 0)
+  y = atan(x) + 0.2 * sin(was) - 0.1 * cos(3 * was) + 0.1 * exp(-was * was) - 0.05 * pow(1 + abs(was), 1.5)
+  y
+)"},
     {"latch(", R"(def latch(on, off) =
   held = on or (prev(held, on) and not off)
   held
@@ -49,6 +54,8 @@ const std::map<std::string, std::string> kDefinitions{
 
 const Grammar kGrammar{
     {"window", {"n|n|n|n|2 * n|n / 2|n + 3|1|2|3|5|8|14|20|33"}},
+    // The reference is slow at loops.
+    {"turns", {"1|2|3|4|5|min(n, 6)|n % 4 + 1"}},
     {"lengths", {"1, 4, 9|2, 3, 21|5, 16|6, 7, 8|3, 30"}},
     {"lag", {"0|1|1|2|7|n|65"}},
     {"average", {"sma|sma|sma|wma|wma|ema|ema|rma|hma|hma3|hma_trunc|dema|tema|linreg|vwma|highest|lowest"}},
@@ -60,7 +67,21 @@ const Grammar kGrammar{
       "(2 * {price} - {price})|min({price}, {price})|max({price}, {price})|min({price}, 1e30)|"
       "if({test}, {price}, {price})|({price} + {swing})|valuewhen({test}, {price}, close)|smooth({price}, 0.25)|"
       "ratchet({price}, {distance})|tracker({price})|last({price}, open)|sqrt({price} * {price})|"
-      "(floor({price} / unit) * unit)|{own}"}},
+      "(floor({price} / unit) * unit)|{own}|{borrowed}|{borrowed}"}},
+    // What the language has because Pine does.
+    {"borrowed",
+     {"median(close, {turns})|alma(hl2, {turns}, 0.85, 6)|sar(0.02, 0.02 * k, 0.2)|kama(close, n, 2, "
+      "30)|ha_open|ha_high|"
+      "bollinger_lower(close, {window}, k)",
+      "median({price}, {turns})|alma({price}, {turns}, 0.5, k + 1)|{htf borrowed}|(round({price} / unit) * unit)|"
+      "(ceil({price} / unit) * unit)"}},
+    {"borrowed_wave",
+     {"(percent_rank(close, {turns}) - 50)|(bars_since_highest(high, {turns}) - 1)|correlation(close, volume, {turns})|"
+      "(plus_di({window}) - minus_di({window}))|change(obv, {window})|(minute % 7 - 3)|swirl(k * score)|asin(score)|"
+      "pow(score, day % 4)|sin(minute * acos(-1) / 10)",
+      "median({wave}, {turns})|(percent_rank({price}, {turns}) - 50)|(bars_since_lowest({votes}, {turns}) - 1)|"
+      "correlation({price}, {wave}, {turns} + 1)|{htf borrowed_wave}|swirl({wave})|(exp(atan({wave})) - 1)|"
+      "cos(3 * atan({wave}))|pow({vote}, 3)|sign({swing})|pow(abs({vote}), k)"}},
     // Cycles with parameters of their own, and what a step program takes in around them.
     {"own",
      {"supertrend(n, k + 0.5)|smooth(close, 1 / (n + 1))|ratchet(hl2, (k + 0.1) * atr(n))|growth(close, 0.5 / "
@@ -87,7 +108,8 @@ const Grammar kGrammar{
       "zscore(close, {window} + 1)|(minute - 25)|(weekday - 3)|(day - 15)|(month - 3)",
       "{average}({wave}, {window})|sum({wave}, {window})|({wave})[{lag}]|{htf wave}|{htf wave}|log({price} / {price})|"
       "({swing} / {distance})|({wave} * {wave})|if({test}, 1, -1)|(stddev({wave}, 5) - abs({wave}))|"
-      "(barssince({test}) - 2)|zscore({price}, {window} + 1)|(sqrt(volume) - 5)|smooth({wave}, 0.5)"}},
+      "(barssince({test}) - 2)|zscore({price}, {window} + 1)|(sqrt(volume) - 5)|smooth({wave}, 0.5)|"
+      "{borrowed_wave}|{borrowed_wave}|{borrowed_wave}"}},
     // Often exactly 0, and so is its scale: votes, counts, and ratios whose divisor vanishes.
     {"vote",
      {"if(close > open, 1, if(close < open, -1, 0))|if(close > close[1], 0.1, if(close < close[1], -0.1, 0))|"
@@ -110,7 +132,7 @@ const Grammar kGrammar{
     {"event",
      {"crossover({price}, {average_price})|crossunder({average_price}, {average_price})|crossover({wave}, 0)|"
       "({price} == {price})|(not ({price} != close[1]))|session_start|session_end|(hour == 10)|(score > 0.7)|"
-      "({votes} == 0)|crossover(close, {own})|{calendar}"}},
+      "({votes} == 0)|crossover(close, {own})|{calendar}|pivot_high(high, {turns}, 2)"}},
     {"calendar", {"week_start|week_end|month_start|month_end|(day == 7)", "{htf calendar}"}},
     {"signals",
      {"long = {test}\nshort = not long|long = {test}\nshort = {test}|long = {test}|short = {test}\nexit_short = {test}|"
@@ -143,14 +165,14 @@ const Grammar kGrammar{
     {"mark",
      {"entry_price|entry_price|last_fill|last_fill|best_price|close",
       "({mark})[{lag}]|max({mark}, {price})|if({state}, {mark}, {price})|smooth({mark}, 0.5)|last({mark}, "
-      "open)|ratchet({mark}, {distance})"}},
+      "open)|ratchet({mark}, {distance})|median({mark}, {turns})"}},
     {"state",
      {"(position == 0)|(position > 0)|(position < 0)|(position != 0)|(entries < 3)|(partial_exits == 0)|(bars_held >= "
       "n)|"
       "(trades_today == 0)|(last_profit < 0)|(closed_trades < 40)|(open_positions == 0)|(close > {mark})|(equity < "
       "equity[{lag}])",
       "({state} and {test})|({state} or {event})|({state} and {state})|{state}[{lag}]|latch({state}, "
-      "{event})|crossunder(close, {mark} - {distance})"}},
+      "{event})|crossunder(close, {mark} - {distance})|(percent_rank(position, {turns}) < 100)"}},
     {"when",
      {"when {event}: |when {test}: |when {state}: |when {state}: |when {state} and {test}: |when position == 0 and "
       "{event}: | "}},
