@@ -128,7 +128,7 @@ bool could_give(const NextOrder& order, const FilledOrder& fill) {
 
 TEST_P(EveryKindOfBackend, PlacesOnDataCutAtAnyBarWhatTheFullRunPlacesThere) {
   int orders = 0, followed = 0;
-  for (const int seed : seeds(40)) {
+  for (const int seed : seeds(60)) {
     Random random(seed + 4'000'000);
     Recipe recipe = random_account_recipe(random);
     // These know when the next bar comes, which the cut data does not say.

@@ -141,7 +141,8 @@ struct ParityCoverage {
     EXPECT_GT(busy_trials, trials / 2);
     EXPECT_EQ(endings.size(), 16) << "each side should end for each of the eight reasons";
     EXPECT_GT(std::min({admissions.no_slot, admissions.no_room, admissions.cut}), 0);
-    for (const auto count : Notices::members()) EXPECT_GT(notices.*count, 0);
+    const std::array of_pine{&Notices::script_errors, &Notices::skipped_no_funds, &Notices::trailed_in_bar};
+    for (const auto count : Notices::members()) EXPECT_EQ(notices.*count > 0, std::ranges::count(of_pine, count) == 0);
   }
 
   int trials = 0;

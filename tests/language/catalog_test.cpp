@@ -53,7 +53,7 @@ TEST(Catalog, TheFunctionsPageIsInStep) {
 
 TEST(Catalog, TheExamplesInTheDocsCompile) {
   constexpr std::string_view kFence = "```strategy\n";
-  for (const char* page : {"language.md", "orders.md", "pine.md"}) {
+  for (const char* page : {"functions.md", "language.md", "orders.md", "pine.md"}) {
     const std::string text = read_doc(page);
     ASSERT_THAT(text, HasSubstr(kFence));
     for (std::size_t at = 0; (at = text.find(kFence, at)) != std::string::npos;) {
