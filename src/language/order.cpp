@@ -92,6 +92,10 @@ class Orderer {
         places_.exprs[id].fail(
             "this seed uses a name of its own cycle, which has no value yet; start from a number or a price");
       }
+      const bool remembers = expr.op == Op::kKept || expr.op == Op::kPrev;
+      if (remembers && (expr.loop != kNoExpr || program_.exprs[expr.args[0]].loop != kNoExpr)) {
+        places_.exprs[id].fail("this remembers a value that changes within a loop; remember its result after the loop");
+      }
       if (spans_bars(expr.op) || is_cross_section(expr.op)) {
         places_.exprs[id].fail(fmt::format(
             "this takes a {} of a value inside its own cycle, where only bar-by-bar operations are allowed; "

@@ -1,7 +1,6 @@
 #include "plan/lowering.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "backsweep/error.h"
 #include "plan/recursion.h"
@@ -137,11 +136,12 @@ const Value& Lowering::lower(Context& context, ExprId root) {
       pending_.pop_back();
       continue;
     }
-    const std::size_t waiting = pending_.size();
-    for (const ExprId operand : std::views::reverse(operands_of(context, id))) {
+    const std::ptrdiff_t waiting = std::ssize(pending_);
+    for (const ExprId operand : operands_of(context, id)) {
       if (operand != kNoExpr && context.is_current[operand] == 0) pending_.push_back(operand);
     }
-    if (pending_.size() > waiting) continue;
+    std::reverse(pending_.begin() + waiting, pending_.end());
+    if (std::ssize(pending_) > waiting) continue;
     if (expr.group >= 0 && !context.live && unit_of(context, id) < 0) {
       const Group& group = program_.groups[expr.group];
       std::fill(context.is_current.begin() + group.begin, context.is_current.begin() + group.end, 1);
@@ -159,10 +159,10 @@ const Value& Lowering::lower(Context& context, ExprId root) {
 void Lowering::tell_listener(const Context& context, ExprId id) const {
   const int unit = unit_of(context, id);
   if (unit < 0) return listener_({id, context.frame, context.live.has_value(), kNoNode, context.values[id]});
-  // A step program computes all its cycles, whichever member was asked for.
+  // A step program computes all its cycles and loops, whichever member was asked for.
   for (const ExprId member : steps_.units()[unit].members) {
-    if (program_.exprs[member].op == Op::kPrev)
-      listener_({member, context.frame, false, context.bindings[unit].node, Value()});
+    if (program_.exprs[member].op == Op::kPrev || program_.exprs[member].op == Op::kLoop)
+      listener_({member, context.frame, context.live.has_value(), context.bindings[unit].node, Value()});
   }
 }
 

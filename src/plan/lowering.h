@@ -19,7 +19,7 @@ struct Lowered {
   ExprId id;
   Time frame;    ///< Of the candles that it is computed on; 0 on the bars.
   bool is_live;  ///< On the candle that is still forming.
-  NodeId step;   ///< For a `prev` in a step program, the kStep. Its value is then empty.
+  NodeId step;   ///< For a `prev` or a loop in a step program, the kStep. Its value is then empty.
   const Value& value;
 };
 using LoweringListener = std::function<void(const Lowered&)>;

@@ -121,7 +121,8 @@ class WorkCounter {
         add(site, found.kind, upper_bound(site), false);
     }
     for (ExprId id = 0; id < std::ssize(program_.exprs); ++id) {
-      if (program_.exprs[id].op == Op::kPrev && program_.exprs[id].reads_account)
+      const Expr& expr = program_.exprs[id];
+      if ((expr.op == Op::kPrev || expr.op == Op::kLoop) && expr.reads_account)
         add({id}, kAccountWork, survey_.count, true);
     }
     std::vector<SharedWork> all;
@@ -144,7 +145,8 @@ class WorkCounter {
     for (ExprId id = 0; id < std::ssize(program_.exprs); ++id) {
       const Expr& expr = program_.exprs[id];
       const bool is_cycle = expr.op == Op::kPrev && expr.args[0] >= program_.groups[expr.group].begin;
-      const bool is_listed = is_cycle || is_cross_section(expr.op) || (spans_bars(expr.op) && expr.op != Op::kLag);
+      const bool is_listed =
+          is_cycle || expr.op == Op::kLoop || is_cross_section(expr.op) || (spans_bars(expr.op) && expr.op != Op::kLag);
       if (!is_listed || expr.reads_account) continue;
       add({id}, is_cycle ? "cycle" : info(expr.op).name(), points_of(parameters_of({id})), false);
     }
@@ -153,8 +155,8 @@ class WorkCounter {
   // Empty for what is not listed.
   std::string_view kind_of(const plan::Lowered& lowered) const {
     const Expr& expr = program_.exprs[lowered.id];
-    if (expr.op != Op::kPrev) return spans_bars(expr.op) && expr.op != Op::kLag ? info(expr.op).name() : "";
     if (lowered.step != plan::kNoNode) return "step program";
+    if (expr.op != Op::kPrev) return spans_bars(expr.op) && expr.op != Op::kLag ? info(expr.op).name() : "";
     // On a live candle, what a cycle carries is read from the closed ones.
     return lowered.is_live || expr.args[0] < program_.groups[expr.group].begin ? "lag" : "latch";
   }
