@@ -14,7 +14,7 @@ function(backsweep_test name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
-foreach(folder data market language plan backend cuda engine research html bench cli)
+foreach(folder data market language plan backend pine/broker cuda engine research html bench cli)
   add_subdirectory(${folder})
 endforeach()
 if(TARGET backsweep_shared)

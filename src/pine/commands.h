@@ -150,6 +150,8 @@ inline constexpr double kOnTick = 1e-4;
 inline constexpr double kMarginSlack = 1e-11;
 /// A margin call closes so many times the units that it must.
 inline constexpr double kMarginCallFactor = 4;
+/// Without lots, it counts those in this share of the position. Otherwise each call would triple the rounding errors.
+inline constexpr double kMarginCallStep = 1e-6;
 
 /// Stop and limit entries are held to `pyramiding` only when they are placed, so each id may add one more.
 inline int most_open_entries(const Commands& commands) {

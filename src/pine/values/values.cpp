@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace backsweep::pine {
+namespace {
+
+// Whether it is missing must be a condition that no script spells, or `x > 0 and not na(x)` would fold away.
+Value refused_by(Expressions& e, ExprId stand_in) {
+  constexpr double kUnspelled = 0x1.23456789abcdep-900;
+  return {Type::kRefused, stand_in, e.number(0), e.greater(stand_in, e.number(kUnspelled))};
+}
+
+}  // namespace
 
 Value Values::of(ExprId expr, Type type) {
   return {e_[expr].is_condition ? Type::kBool : type, expr, e_.number(0), e_.truth(false)};
@@ -20,15 +29,14 @@ Value Values::na_where(ExprId condition, Value value) {
 
 Value Values::refused(std::string message) {
   refusals_.push_back({e_.place, std::move(message)});
-  const ExprId stand_in = e_.series(-static_cast<int>(refusals_.size()));
-  return {Type::kRefused, stand_in, e_.number(0), e_.greater(stand_in, e_.number(0))};
+  return refused_by(e_, e_.series(-static_cast<int>(refusals_.size())));
 }
 
 Value Values::refused_for(const Value& cause, std::string message) {
   if (cause.type == Type::kRefused) return cause;
   const ExprId found = find_refused({&cause.expr, 1});
   if (found == kNoExpr) return refused(std::move(message));
-  return {Type::kRefused, found, e_.number(0), e_.greater(found, e_.number(0))};
+  return refused_by(e_, found);
 }
 
 ExprId Values::find_refused(std::span<const ExprId> roots) const {

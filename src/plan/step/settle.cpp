@@ -57,12 +57,9 @@ class Settler {
       if (steps_[id].op == StepOp::kAssign && (id < begin || id > end_)) changes_elsewhere[steps_[id].in[0]] = true;
     }
     is_settled_ = is_unchanging_;
-    is_at_every_bar_.resize(steps_.size());
-    for (StepId id = 0, depth = 0; id < begin + 1; ++id) {
+    for (StepId id = 0; id <= begin; ++id) {
       const Step& step = steps_[id];
-      is_at_every_bar_[id] = depth == 0;
-      depth += step.op == StepOp::kIf ? 1 : step.op == StepOp::kEnd ? -1 : 0;
-      if (!is_at_every_bar_[id] || step.is_source()) continue;
+      if (step.is_source()) continue;
       is_settled_[id] = step.op == StepOp::kRead
                             ? !changes_elsewhere[step.in[0]]
                             : step.is_unchanging([&](StepId operand) -> bool { return is_settled_[operand]; });
@@ -71,8 +68,8 @@ class Settler {
 
   void find_kept() {
     is_kept_.resize(steps_.size());
-    for (StepId id = 0; id < std::ssize(steps_); ++id) {
-      if (is_settled_[id] || !is_at_every_bar_[id]) continue;
+    for (StepId id = 0; id <= steps_[end_].in[0]; ++id) {
+      if (is_settled_[id]) continue;
       for (const StepId operand : steps_[id].in) {
         if (operand != kNoStep && is_settled_[operand] && !is_unchanging_[operand] &&
             steps_[operand].op != StepOp::kRead)
@@ -95,9 +92,8 @@ class Settler {
   const std::vector<Step>& steps_;
   std::vector<bool> is_unchanging_;
   StepId end_;  // Of the last block.
-  std::vector<bool> is_at_every_bar_;
   std::vector<bool> is_settled_;
-  std::vector<bool> is_kept_;  // In a variable, since a step that is not settled reads it at every bar.
+  std::vector<bool> is_kept_;  // In a variable, since a step that is not settled reads it before the last block.
   std::vector<Step> result_;
 };
 

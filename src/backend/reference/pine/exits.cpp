@@ -60,9 +60,9 @@ void Exits::place(const Command& call, const Bar& bar) {
 
 // A call that changes a trailing stop begins it anew, from the close.
 void Exits::start_trailing(const Exit& exit, const Exit* old, const Bar& bar) {
-  const auto ties = [](Maybe a, Maybe b) { return a && b ? std::abs(*a - *b) <= kDust * std::abs(*a) : !a && !b; };
-  const bool is_unchanged = old != nullptr && ties(exit.trail_price, old->trail_price) &&
-                            ties(exit.trail_points, old->trail_points) && exit.trail_offset == old->trail_offset;
+  const auto is_same = [](Maybe a, Maybe b) { return a && b ? std::abs(*a - *b) <= kDust * std::abs(*a) : !a && !b; };
+  const bool is_unchanged = old != nullptr && is_same(exit.trail_price, old->trail_price) &&
+                            is_same(exit.trail_points, old->trail_points) && exit.trail_offset == old->trail_offset;
   const double ahead = sign(position_.side());
   for (Holding& holding : position_.holdings()) {
     if (!exit.covers(holding) || (is_unchanged && old->covers(holding))) continue;

@@ -93,10 +93,10 @@ void Matcher::act(const Trigger& trigger) {
   }
   const Exit& exit = book_.exits().all().at(trigger.key);
   const double ahead = sign(position_.side());
-  const bool has_trailed =
-      trigger.reason == ExitReason::kTrailingStop && moment_ == Moment::kInside && exit.trail_offset > 0 &&
-      bar_.reaches(bar_.furthest(ahead), position_.holdings()[trigger.holding].best_prices.at(trigger.key), -ahead) &&
-      !bar_.reaches(bar_.open, bar_.furthest(ahead), ahead);
+  const double best = bar_.furthest(ahead);
+  const bool has_trailed = trigger.reason == ExitReason::kTrailingStop && moment_ == Moment::kInside &&
+                           exit.trail_offset > 0 && !ties(bar_, bar_.open, best) &&
+                           ties(bar_, best, position_.holdings()[trigger.holding].best_prices.at(trigger.key));
   if (filler_.fill(exit, trigger.holding, trigger.reason, trigger.level, at) && has_trailed) ++notices_.trailed_in_bar;
 }
 
@@ -109,9 +109,12 @@ void Matcher::police() {
   if (guard_.must_close()) return filler_.force(held, ExitReason::kLiquidation, at);
   if (!position_.is_held() || script_.margin(side) == 0 || script_.margin_for(side, held, price_) <= equity) return;
   const double short_of = held - equity / (script_.margin(side) * std::abs(price_) * script_.rules.point_value);
-  const double lots = bar_.in_lots(short_of, script_.rules.lot);
-  filler_.force(std::min(held, lots > 0 ? pine::kMarginCallFactor * lots : std::max(1.0, script_.rules.lot)),
-                ExitReason::kLiquidation, at);
+  const double lot = script_.rules.lot, step = pine::kMarginCallStep * held;
+  const double needed =
+      lot > 0 ? bar_.in_lots(short_of, lot) : std::max(1.0, std::floor(short_of / step + pine::kOnTick)) * step;
+  // For less than a lot, TradingView closes one whole unit.
+  const double units = needed > 0 ? pine::kMarginCallFactor * needed : std::max(1.0, lot);
+  filler_.force(std::min(held, units), ExitReason::kLiquidation, at);
 }
 
 void Matcher::count_doubt() {

@@ -26,7 +26,8 @@ void add_exits(const Exits& exits, const Holding& holding, Side side, const Bar&
 
 std::vector<NextOrder> next_orders(const Script& script, const Position& position, const Book& book, const Bar& bar) {
   std::vector<NextOrder> all;
-  if (position.is_held()) {
+  // A long that is paid for in full has none, though rounding may show one.
+  if (position.is_held() && std::abs(position.ruin_price()) > kDust * std::abs(position.average_price())) {
     all.push_back(
         {exit_of(position.side()), OrderKind::kStop, ExitReason::kLiquidation, 0, position.ruin_price(), kNone, 1});
   }

@@ -28,8 +28,7 @@ double Position::read_trade(const ClosedLot& trade, pine::TradeField field) cons
 
 double Position::read(int reading, double trade, const Bar& bar) const {
   const auto gain_from = [&](double price) {
-    const bool ties = bar.reaches(bar.close, price, 1) && bar.reaches(bar.close, price, -1);
-    return ties ? 0 : sign(side_) * (bar.close - price) * rules_.point_value;
+    return ties(bar, bar.close, price) ? 0 : sign(side_) * (bar.close - price) * rules_.point_value;
   };
   const auto closed = static_cast<double>(history_.trades.size());
   if (const int field = reading - static_cast<int>(pine::Reading::kOfClosedTrade); field >= 0) {

@@ -18,6 +18,8 @@ using pine::Name;
 
 using Maybe = std::optional<double>;
 
+inline bool ties(const Bar& bar, double a, double b) { return bar.reaches(a, b, 1) && bar.reaches(a, b, -1); }
+
 /// A Pine script's commands, their values at the latest close, and the terms on which it trades.
 class Script {
  public:

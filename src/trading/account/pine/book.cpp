@@ -112,10 +112,10 @@ void Book::expect(Number side, Number units) {
 }
 
 // Returns whether the amount makes sense.
-Flag Book::size(const Command& call, const Bar& bar, Number& amount) {
+Flag Book::size(const Command& call, bool is_market, const Bar& bar, Number& amount) {
   const pine::Declaration& declared = script_.commands.declaration;
   const double ahead = sign(call.side);
-  const Flag is_market = is_at_market(script_, call), is_money = is_in_money(script_, call);
+  const Flag is_money = is_in_money(script_, call);
   const Number equity = position_.equity_at(bar.close);
   const Number now = either(is_market, slipped(script_.rules, bar, bar.close, ahead), bar.close);
   const bool is_share = declared.default_quantity == pine::Quantity::kPercentOfEquity;
@@ -125,9 +125,9 @@ Flag Book::size(const Command& call, const Bar& bar, Number& amount) {
   const Number limit = script_.raw(call.limit), stop = script_.raw(call.stop);
   const Number price = either(script_.has(call.limit), ahead > 0 ? min(limit, now) : max(limit, now),
                               either(script_.has(call.stop), ahead > 0 ? max(stop, now) : min(stop, now), now));
-  const Number units = either(is_money, script_.units_for(asked, price, bar), bar.in_lots(asked));
+  const Number units = either(is_money, script_.units_for(asked, is_market ? now : price, bar), bar.in_lots(asked));
   amount = either(is_money && !is_market, asked, units);
-  const Flag has_size = asked > 0 && asked <= pine::kMostUnits, has_lot = amount > 0;
+  const Flag has_size = asked > 0 && asked <= pine::kMostUnits, has_lot = (is_money && !is_market) || amount > 0;
   const Flag lacks_funds = call.call == Call::kEntry && script_.allows(true, ahead > 0) &&
                            script_.lacks_margin(ahead > 0, units, now, equity);
   const Flag makes_sense = has_size && has_lot && !lacks_funds;
@@ -141,32 +141,36 @@ Flag Book::size(const Command& call, const Bar& bar, Number& amount) {
 
 void Book::place(const Command& call, const Bar& bar) {
   const int row = script_.layout.place_of(call).row;
-  const double ahead = sign(call.side);
-  const bool is_entry = call.call == Call::kEntry, is_first = script_.layout.orders[row].front() == &call;
+  const bool is_first = script_.layout.orders[row].front() == &call;
   const Flag stood = (!is_first || script_.layout.may_rest(row)) && orders_.stands[row] > 0;
   // The order that it replaces is expected already, so this one finds nothing left to reverse.
-  const Flag repeats = !is_first && stood && orders_.is_market(row) && orders_.side[row] * ahead > 0;
+  const Flag repeats = !is_first && stood && orders_.is_market(row) && orders_.side[row] * sign(call.side) > 0;
   const Flag is_wanted = repeats || !is_idle(call, expected_units_, expected_entries_);
-  if (!stood.is(false)) when(!is_wanted, [&] { orders_.stands.set(row, 0); });
-  when(is_wanted, [&] {
-    Number amount;
-    const Flag stands = size(call, bar, amount), is_market = is_at_market(script_, call);
-    const Flag is_allowed = script_.allows(is_entry, ahead > 0);
-    const bool may_reverse = is_entry && script_.job.program.can_open(opposite(call.side));
-    const Number to_reverse = may_reverse ? max(-ahead * expected_units_, 0) : 0;
-    orders_.born.set(row, either(stood, orders_.born[row], script_.time_of(call)));
-    orders_.stands.set(row, count_of(stands));
-    orders_.amount.set(row, amount);
-    orders_.extra.set(row, either(is_market, 0, to_reverse));
-    orders_.reverses.set(row, count_of(is_entry && is_market && (!repeats || !is_allowed)));
-    orders_.sheet.write(row, call);
-    bounds_.add(stands && script_.has(call.stop), ahead * script_.raw(call.stop), ahead);
-    bounds_.add(stands && script_.has(call.limit) && !script_.has(call.stop), -ahead * script_.raw(call.limit), -ahead);
-    when(stands && is_market && !repeats, [&] {
-      expect(ahead, to_reverse + either(is_allowed, amount, 0));
-      bounds_.wake();
-    });
-  });
+  if (!stood.is(false)) orders_.stands.set(row, 0);
+  when(is_wanted && is_at_market(script_, call), [&] { write(call, true, stood, repeats, bar); });
+  when(is_wanted && !is_at_market(script_, call), [&] { write(call, false, stood, repeats, bar); });
+}
+
+void Book::write(const Command& call, bool is_market, Flag stood, Flag repeats, const Bar& bar) {
+  const int row = script_.layout.place_of(call).row;
+  const double ahead = sign(call.side);
+  const bool is_entry = call.call == Call::kEntry;
+  const bool may_reverse = is_entry && script_.job.program.can_open(opposite(call.side));
+  Number amount;
+  const Flag stands = size(call, is_market, bar, amount), is_allowed = script_.allows(is_entry, ahead > 0);
+  const Number to_reverse = may_reverse ? max(-ahead * expected_units_, 0) : 0;
+  orders_.born.set(row, either(stood, orders_.born[row], script_.time_of(call)));
+  orders_.stands.set(row, count_of(stands));
+  orders_.amount.set(row, amount);
+  orders_.extra.set(row, is_market ? 0 : to_reverse);
+  orders_.reverses.set(row, count_of(is_entry && is_market && (!repeats || !is_allowed)));
+  orders_.sheet.write(row, call);
+  if (is_market) {
+    bounds_.wake();
+    return when(stands && !repeats, [&] { expect(ahead, to_reverse + either(is_allowed, amount, 0)); });
+  }
+  bounds_.add(script_.has(call.stop), script_.raw(call.stop), ahead);
+  bounds_.add(call.limit.may_be_given() && !script_.has(call.stop), script_.raw(call.limit), -ahead);
 }
 
 void Book::place_close(const Command& call, const Bar& bar) {
@@ -194,16 +198,15 @@ void Book::place_exit(const Command& call, const Bar& bar) {
     const Flag has_entry = position_.is_held() || orders_.stands[script_.layout.row_of(call.from_entry)] > 0;
     return when(!script_.layout.has_rival_exits || has_entry, [&] { exits_.place(call, bar); });
   }
-  Variable<bool> has_entry = position_.is_held();
-  when(!position_.is_held(), [&] {
-    has_entry = orders_.sheet.any([&](Number row) { return orders_.stands[row] > 0 && orders_.is_close[row] <= 0; });
-  });
-  when(has_entry, [&] { exits_.place(call, bar); });
+  const auto is_an_entry = [&](Number row) { return orders_.stands[row] > 0 && orders_.is_close[row] <= 0; };
+  when(orders_.sheet.any(is_an_entry, position_.is_held()), [&] { exits_.place(call, bar); });
 }
 
 void Book::cancel(const Command& call) {
   const auto drop = [&](Number row) {
-    const Flag goes = orders_.stands[row] > 0 && orders_.is_immediate[row] <= 0;
+    // A market order stands only if an earlier call of this close has placed it.
+    const bool may_be_new = !row.is_known() || script_.layout.orders[static_cast<int>(row.known())].front() < &call;
+    const Flag goes = may_be_new && orders_.stands[row] > 0 && orders_.is_immediate[row] <= 0;
     when(goes && orders_.is_market(row), [&] { expect_nothing(); });
     orders_.stands.set(row, either(orders_.is_immediate[row] > 0, orders_.stands[row], 0));
   };

@@ -55,7 +55,8 @@ class Book {
   Flag is_idle(const Command& call, Number signed_units, Number entries) const;
   Number units_of(const Command& close, const std::function<Number(Number index)>& each) const;
   void place(const Command& call, const Bar& bar);
-  Flag size(const Command& call, const Bar& bar, Number& amount);
+  void write(const Command& call, bool is_market, Flag stood, Flag repeats, const Bar& bar);
+  Flag size(const Command& call, bool is_market, const Bar& bar, Number& amount);
   void place_close(const Command& call, const Bar& bar);
   void place_exit(const Command& call, const Bar& bar);
   void cancel(const Command& call);

@@ -13,11 +13,11 @@ class Bounds {
     ceiling_ = ceiling;
   }
 
-  /// `ahead` is the level times the direction in which the price must move to meet it. It may be NaN.
-  void add(Flag applies, Number ahead, Number direction) {
-    if (is_absent(ahead)) return;
-    ceiling_ = either(applies && direction > 0, min(ahead, ceiling_), ceiling_);
-    floor_ = either(applies && direction < 0, max(-ahead, floor_), floor_);
+  /// `direction` is that in which the price must move to meet the level, which may be NaN.
+  void add(Flag applies, Number level, Number direction) {
+    if (!(applies && direction > 0).is(false))
+      ceiling_ = min(either(applies && direction > 0, level, kNever), ceiling_);
+    if (!(applies && direction < 0).is(false)) floor_ = max(either(applies && direction < 0, level, -kNever), floor_);
   }
   void wake(Flag condition = true) { ceiling_ = either(condition, -kNever, ceiling_); }
 

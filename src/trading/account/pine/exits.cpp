@@ -131,12 +131,12 @@ void Exits::place(const Command& call, const Bar& bar) {
   for (const auto& level : {call.limit, call.stop, call.profit, call.loss, call.trail_price, call.trail_points})
     has_level = has_level || script_.has(level);
   const Flag stands = has_level && script_(call.qty, script_(call.qty_percent, 1)) > 0, stood = leg.stands[row] > 0;
-  const auto ties = [&](const pine::Argument& argument, Number before) {
+  const auto is_as_before = [&](const pine::Argument& argument, Number before) {
     return either_flag(script_.has(argument), abs(script_.raw(argument) - before) <= kDust * abs(script_.raw(argument)),
                        !is_finite(before));
   };
-  const Flag is_unchanged = stood && ties(call.trail_price, leg.trail_price[row]) &&
-                            ties(call.trail_points, leg.trail_points[row]) &&
+  const Flag is_unchanged = stood && is_as_before(call.trail_price, leg.trail_price[row]) &&
+                            is_as_before(call.trail_points, leg.trail_points[row]) &&
                             equal(whole_offset(script_, call), leg.trail_offset[row]);
   const Number stated_before = leg.stated[row];
   leg.since.set(row, either(stood, leg.since[row], script_.time_of(call)));
@@ -163,8 +163,8 @@ void Exits::bound(const Layout::Place& place, const Command& call, Flag stands) 
   }
   const auto add = [&](const pine::Argument& level, const pine::Argument& ticks, Number direction) {
     const Number nearest = either(direction > 0, holdings_.lowest_price, holdings_.highest_price);
-    bounds_.add(stands && applies && script_.has(level), direction * script_.raw(level), direction);
-    bounds_.add(stands && applies && script_.has(ticks), direction * nearest + script_.raw(ticks) * script_.rules.tick,
+    bounds_.add(stands && applies && script_.has(level), script_.raw(level), direction);
+    bounds_.add(stands && applies && script_.has(ticks), nearest + direction * script_.raw(ticks) * script_.rules.tick,
                 direction);
   };
   add(call.limit, call.profit, side);
@@ -182,8 +182,8 @@ void Exits::start_trailing(const Layout::Place& place, Flag is_unchanged, Number
       holdings_.best_price[place.leg].set(index, kNoLevel);
       follow(place.leg, held, bar.close, bar);
       const Levels own = levels(place.leg, held);
-      bounds_.add(true, min(held.side * best_price(place.leg, held), own.activation), held.side);
-      bounds_.add(true, own.trailing_stop, -held.side);
+      bounds_.add(true, held.side * min(held.side * best_price(place.leg, held), own.activation), held.side);
+      bounds_.add(true, -held.side * own.trailing_stop, -held.side);
     });
   });
 }

@@ -156,7 +156,7 @@ class Filler {
     place_ = order.place;
     if (is_absent(order.best_price)) return;
     const Number best = either(held.side > 0, bar.high, bar.low);
-    const Flag has_moved = bar.reaches(best, order.best_price, -held.side) && !bar.reaches(bar.open, best, held.side);
+    const Flag has_moved = ties(bar, best, order.best_price) && !ties(bar, best, bar.open);
     score_.count(&Notices::trailed_in_bar, has_units && does(Action::kTrailingStop, Action::kTrailingStop) &&
                                                at_.is_inside && order.trail_offset > 0 && has_moved);
   }

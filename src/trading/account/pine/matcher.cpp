@@ -30,8 +30,11 @@ Number Matcher::police(const Bar& bar, Number price) {
   Variable<double> units = either(guard_.must_close(), held, 0);
   when(!guard_.must_close() && is_short_of_margin(price), [&] {
     const Number per_unit = script_.margin(position_.ahead() > 0) * abs(price) * script_.rules.point_value;
-    const Number lots = bar.in_lots(held - equity / per_unit);
-    units = min(either(lots > 0, pine::kMarginCallFactor * lots, std::max(1.0, script_.rules.lot)), held);
+    const double lot = script_.rules.lot;
+    const Number short_of = held - equity / per_unit, step = pine::kMarginCallStep * held;
+    const Number needed = lot > 0 ? bar.in_lots(short_of) : max(floor(short_of / step + pine::kOnTick), 1) * step;
+    // For less than a lot, TradingView closes one whole unit.
+    units = min(either(needed > 0, pine::kMarginCallFactor * needed, std::max(1.0, lot)), held);
   });
   return units;
 }
@@ -77,11 +80,11 @@ Flag Matcher::walk(const Bar& bar, const Neighbours& next, Cursor& cursor) {
 void Matcher::bound(const Neighbours& next) {
   const Flag is_held = position_.is_held();
   bounds_.reset(-next.below.threshold, next.above.threshold);
-  bounds_.add(true, next.best_price, position_.ahead());
+  bounds_.add(!is_absent(next.best_price), position_.ahead() * next.best_price, position_.ahead());
   // Equity less margin is a line in the price, and the call comes where that falls below 0.
   const Number margin = script_.margin(position_.ahead() > 0);
   const Number slope = position_.per_point() - margin * (1 - pine::kMarginSlack / 2) * abs(position_.per_point());
-  bounds_.add(is_held && margin > 0, position_.equity_at(0) / abs(slope), either(slope > 0, -1, 1));
+  bounds_.add(is_held && margin > 0, -position_.equity_at(0) / slope, either(slope > 0, -1, 1));
   const bool follows_each_bar = position_.sees_prices() || guard_.watches_prices();
   bounds_.wake(is_held && (follows_each_bar || (script_.job.market.allows_negative() && margin > 0)));
 }

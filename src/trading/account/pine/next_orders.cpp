@@ -52,7 +52,8 @@ void log_order(const Script& script, const Position& position, Book& book, Numbe
 }  // namespace
 
 void log_next_orders(const Script& script, const Position& position, Book& book, const Bar& bar, Log& log) {
-  when(position.is_held(), [&] {
+  // A long that is paid for in full has none, though rounding may show one.
+  when(position.is_held() && abs(position.ruin_price()) > kDust * abs(position.average_price()), [&] {
     log.add(NextOrderSteps{exit_verb(position.ahead()), code_of(OrderKind::kStop), code_of(ExitReason::kLiquidation), 0,
                            position.ruin_price(), kNoLevel, 1},
             0);

@@ -54,6 +54,7 @@ class Position {
   Number ahead() const;
   Number signed_units() const { return signed_units_; }
   Number units() const { return script_.job.program.can_open(Side::kShort) ? abs(signed_units_) : signed_units(); }
+  Number average_price() const { return average_price_; }
   Number per_point() const { return signed_units_ * rules_.point_value; }
   Number equity_at(Number price) const { return purse_.money - open_costs_ + per_point() * (price - average_price_); }
   /// Where equity is 0.

@@ -57,8 +57,7 @@ void Position::remember(const Lot& closed) {
 }
 
 Number Position::gain_from(Number price, const Bar& bar) const {
-  return either(abs(bar.close - price) <= bar.band_at(bar.close), 0,
-                ahead() * (bar.close - price) * rules_.point_value);
+  return either(ties(bar, bar.close, price), 0, ahead() * (bar.close - price) * rules_.point_value);
 }
 
 Number Position::read_open_trade(pine::TradeField field, Number trade, const Bar& bar) const {

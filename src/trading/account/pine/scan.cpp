@@ -115,7 +115,9 @@ class Scanner {
         offer(worse, levels.trailing_stop, 0, stop_turn, Action::kTrailingStop);
         offer(better, levels.limit, through(), code_of(Turn::kExitByLimit), Action::kTakeProfit);
         offer(better, levels.activation, 0, code_of(Turn::kActivation), Action::kNothing);
-        if (script_.layout.legs[leg].may_trail) best_price = min(held.side * exits.best_price(leg, held), best_price);
+        if (!script_.layout.legs[leg].may_trail) return;
+        const Number best = held.side * exits.best_price(leg, held);  // NaN until the stop trails.
+        best_price = either(best < best_price, best, best_price);
       });
     }
   }

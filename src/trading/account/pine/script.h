@@ -14,6 +14,7 @@ using plan::recorded::repeat;
 using plan::recorded::when;
 
 inline Flag equal(Number a, Number b) { return abs(a - b) <= 0; }
+inline Flag ties(const Bar& bar, Number price, Number other) { return abs(price - other) <= bar.band_at(price); }
 inline bool is_absent(Number value) { return value.is_known() && (std::isnan(value.known()) || value.is(kNever)); }
 
 /// A Pine script's commands, their values at this close, and the terms on which it trades.

@@ -92,9 +92,13 @@ void Sheet::for_each(const std::function<void(Number)>& visit) const {
 
 void Sheet::loop(const std::function<void(Number)>& visit) const { count_to(static_cast<double>(rows_.size()), visit); }
 
-Flag Sheet::any(const std::function<Flag(Number)>& test) const {
-  Variable<bool> found;
-  for_each([&](Number row) { found = found || test(row); });
+Flag Sheet::any(const std::function<Flag(Number)>& test, Flag anyway) const {
+  if (!is_in_memory()) {
+    for_each([&](Number row) { anyway = anyway || test(row); });
+    return anyway;
+  }
+  Variable<bool> found = anyway;
+  when(!anyway, [&] { loop([&](Number row) { found = found || test(row); }); });
   return found;
 }
 

@@ -48,8 +48,8 @@ class Sheet {
   void for_each(const std::function<void(Number row)>& visit) const;
   /// The same by a loop, which records `visit` once.
   void loop(const std::function<void(Number row)>& visit) const;
-  /// Only inside a block.
-  Flag any(const std::function<Flag(Number row)>& test) const;
+  /// Whether some row passes the test, or else `anyway` holds. Only inside a block.
+  Flag any(const std::function<Flag(Number row)>& test, Flag anyway) const;
 
  private:
   const Rows& rows_;

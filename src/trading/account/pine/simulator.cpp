@@ -34,6 +34,7 @@ class ScriptRecorder {
     Book book(script_, position_, score_, bounds_, recording_);
     Guard guard(script_, position_, book, purse_, score_);
 
+    if (!may_fill_at_close()) mark_close();
     const Flag is_ready = bar_.number >= max(decisions.first_bar, constants_.first_bar) && guard.allows_commands();
     const Flag fails = is_ready && script_.holds(script_.commands.fails);
     const Flag decides = is_ready && !script_.holds(script_.commands.fails);
@@ -47,7 +48,7 @@ class ScriptRecorder {
 
     const Flag ends_a_day = guard.counts_days() && is_running_ && prices_.at_bar(Table::kEndedDay) >= 0;
     const Flag acts = (decides && may_act) || fails || meets_bounds() || ends_a_day || bar_.number >= next_due_;
-    may_fill_at_close() ? when(!acts, [&] { mark_close(); }) : mark_close();
+    if (may_fill_at_close()) when(!acts, [&] { mark_close(); });
     when(acts, [&] {
       guard.fail(fails);
       for (const Command& call : std::span(first_late, calls.end())) book.run(call, decides, bar_);
