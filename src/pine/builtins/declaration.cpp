@@ -74,8 +74,12 @@ void read_declaration(Toolkit& tools, Arguments& call, Declaration& declaration,
                  .margin_short_pct = settings.number("margin_short", margin),
                  .closes_any = settings.choice("close_entries_rule", {"FIFO", "ANY"}) == 1};
 
-  rules.cash = settings.number("initial_capital", tools.version < 4 ? 100'000 : 1'000'000);
-  if (rules.cash == 0) settings.fail("initial_capital", "must be above 0");
+  const double usual_cash = tools.version < 4 ? 100'000 : 1'000'000,
+               cash = settings.number("initial_capital", usual_cash);
+  rules.cash = cash > 0 ? cash : usual_cash;
+  if (cash == 0)
+    tools.warn(spell("nothing can be traded with an 'initial_capital' of 0, so it is {} unless `--cash` is given",
+                     usual_cash));
   const std::array fees{&rules.fee_pct, &rules.fee_per_unit, &rules.fee_per_order};
   *fees.at(settings.choice("commission_type", {"percent", "cash_per_contract", "cash_per_order"})) =
       settings.number("commission_value", 0);

@@ -19,6 +19,8 @@ const std::map<std::string_view, Call>& calls() {
   return kCalls;
 }
 
+bool enters(Call call) { return call == Call::kEntry || call == Call::kOrder; }
+
 // Version 5 moved `when` out of the way, and still takes it where it was. A text in its place is no condition.
 std::string_view signature_of(Call call, const Arguments& given) {
   switch (call) {
@@ -52,6 +54,7 @@ std::optional<Value> Orders::call(Arguments& call) {
     const Call kind = calls().at(call.name);
     call.signature = signature_of(kind, call);
     placed_.push_back({kind, call});
+    names_an_entry_ |= kind == Call::kClose || kind == Call::kCancel || call.find("from_entry");
     if (placed_.size() > kMaxCommands)
       call.node.place.fail(fmt::format("the script places more than the limit of {} orders at one bar", kMaxCommands));
   } else if (call.name == "strategy") {
@@ -110,9 +113,21 @@ bool Orders::add_risk(Arguments& call) {
   return true;
 }
 
+Name Orders::name_of(const std::string& text) {
+  const auto [entry, is_new] = numbers_.try_emplace(text, commands_.names.size());
+  if (is_new) commands_.names.push_back(text);
+  return entry->second;
+}
+
 std::vector<std::pair<Name, ExprId>> Orders::names(const Arguments& call, std::string_view parameter) {
   const Value value = v_.or_else(call.find(parameter).value_or(v_.na()), v_.text(""));
   const auto choices = v_.choices(value);
+  // Nothing can tell the ids of entries at the market apart, unless the script names an entry or reads its id.
+  const bool is_at_market = !call.find("limit") && !call.find("stop");
+  if (!choices && parameter == "id" && is_at_market && enters(calls().at(call.name)) && !names_an_entry_) {
+    const std::string name = fmt::format("line {} ({})", call.node.place.line(), ++nameless_);
+    return {{name_of(name), e_.truth(true)}};
+  }
   if (!choices) {
     const std::string rule = fmt::format(
         "an order's '{}' must be a text that the script spells out, or one of at most {} such", parameter, kMaxChoices);
@@ -121,13 +136,7 @@ std::vector<std::pair<Name, ExprId>> Orders::names(const Arguments& call, std::s
   std::vector<std::pair<Name, ExprId>> all;
   for (const std::string& text : *choices) {
     const ExprId is_it = v_.compare("==", value, v_.text(text)).expr;
-    if (text.empty() && parameter != "id") {
-      all.emplace_back(kNoName, is_it);
-      continue;
-    }
-    const auto [entry, is_new] = numbers_.try_emplace(text, commands_.names.size());
-    if (is_new) commands_.names.push_back(text);
-    all.emplace_back(entry->second, is_it);
+    all.emplace_back(text.empty() && parameter != "id" ? kNoName : name_of(text), is_it);
   }
   return all;
 }
@@ -168,7 +177,6 @@ void Orders::add_commands(const Placed& placed) {
     return commands_.calls.push_back(command);
   }
   read_amounts(call, command);
-  const bool enters = placed.call == Call::kEntry || placed.call == Call::kOrder;
   const std::optional<std::string> oca = v_.literal_text(call.find("oca_type").value_or(v_.text("none")));
   if (!oca && call["oca_type"].type != Type::kNa) call.node.place.fail("'oca_type' must be one of strategy.oca itself");
   command.oca = oca == "cancel" ? Oca::kCancel : oca == "reduce" ? Oca::kReduce : Oca::kNone;
@@ -192,7 +200,7 @@ void Orders::add_commands(const Placed& placed) {
   }
   vary(&Command::from_entry, names(call, "from_entry"));
   vary(&Command::oca_name, names(call, "oca_name"));
-  if (enters) {
+  if (enters(placed.call)) {
     const ExprId is_long = v_.holds(call.find("long") ? call["long"] : call["direction"]);
     vary(&Command::side, std::vector{std::pair(Side::kLong, is_long), std::pair(Side::kShort, e_.negation(is_long))});
   }
@@ -218,7 +226,13 @@ void Orders::finish(const Script& script, ExprId fails, Translation& translation
            index == index_of(Reading::kOfClosedTrade, TradeField::kEntryId) ||
            index == index_of(Reading::kOfClosedTrade, TradeField::kExitId);
   };
-  if (std::ranges::any_of(e_.sources(values_), reads_a_name)) tools_.facts.learn_order_ids(commands_.names);
+  const std::vector<ExprId> used = e_.sources(values_);
+  if (const auto read = std::ranges::find_if(used, reads_a_name); read != used.end()) {
+    if (nameless_ > 0)
+      e_.graph().place(*read).fail(
+          "an id that is made of a changing number cannot be read back; use fixed texts as ids");
+    tools_.facts.learn_order_ids(commands_.names);
+  }
   translation.rules = rules_;
   translation.compiled.program.pine_values = std::move(values_);
   translation.compiled.program.pine = std::make_shared<Commands>(std::move(commands_));

@@ -32,6 +32,7 @@ class Orders {
   void add_commands(const Placed& placed);
   /// Each text that the argument may be, and the condition that it is. Without the argument, that is kNoName.
   std::vector<std::pair<Name, ExprId>> names(const Arguments& call, std::string_view parameter);
+  Name name_of(const std::string& text);
   void read_amounts(const Arguments& call, Command& command);
   Argument argument(const std::optional<Value>& value, ExprId counts);
   Slot slot(ExprId expr);
@@ -46,6 +47,8 @@ class Orders {
   std::vector<ExprId> values_;
   std::map<ExprId, Slot> slots_;
   std::map<std::string, Name> numbers_;
+  bool names_an_entry_ = false;
+  int nameless_ = 0;  // Entries whose ids cannot be listed, and do not matter.
 };
 
 }  // namespace backsweep::pine

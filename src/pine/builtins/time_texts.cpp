@@ -41,8 +41,10 @@ int take_month(std::string_view& text) {
 
 std::optional<std::int64_t> take_date(std::string_view& text) {
   int month = 0;
+  skip(text, " ");
+  const bool starts_with_year = text.find_first_not_of("0123456789") == 4;
   std::vector<int> numbers;
-  for (skip(text, " "); !text.empty() && numbers.size() < (month == 0 ? 3U : 2U);) {
+  while (!text.empty() && numbers.size() < (month == 0 ? 3U : 2U)) {
     const std::size_t before = text.size();
     if (const auto number = take_number(text)) {
       numbers.push_back(*number);
@@ -52,8 +54,8 @@ std::optional<std::int64_t> take_date(std::string_view& text) {
     if (text.size() == before && !take_one_of(text, " ,-/.")) return {};
   }
   constexpr int kLastDay = 31;
-  if (numbers.size() < (month == 0 ? 3U : 2U) || (month == 0 && numbers[0] <= kLastDay)) return {};
-  if (numbers.front() <= kLastDay) std::swap(numbers.front(), numbers.back());
+  if (numbers.size() < (month == 0 ? 3U : 2U) || (month == 0 && !starts_with_year)) return {};
+  if (!starts_with_year) std::swap(numbers.front(), numbers.back());
   if (month == 0) month = numbers[1];
   if (month < 1 || month > 12 || numbers.back() > kLastDay || numbers.front() > 99'999) return {};
   return first_date_of((numbers.front() - 1970) * 12 + month - 1) + numbers.back() - 1;

@@ -94,8 +94,15 @@ class Lexer {
     const auto is_among = [](const Token& token, std::initializer_list<std::string_view> words) {
       return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
     };
-    return brackets_ > 0 || columns % kIndent != 0 || is_among(first, {"?", ":", "and", "or"}) ||
-           is_among(tokens_.back(), {"?", ":", "and", "or", "+", "-", "*", "/", "=", ":="});
+    const Token& last = tokens_.back();
+    if (brackets_ > 0 || is_among(first, {"?", ":", "and", "or"}) ||
+        is_among(last, {"?", ":", "and", "or", "+", "-", "*", "/", "=", ":="}))
+      return true;
+    // A line that is indented by another amount goes on with the one before, unless two values would then meet.
+    const bool ends_value =
+        is_among(last, {")", "]"}) || (last.kind != Token::Kind::kSymbol && !is_among(last, {"not", "if", "to"}));
+    const bool starts_value = first.is("=>") || (first.kind != Token::Kind::kSymbol && !is_among(first, {"to", "by"}));
+    return columns % kIndent != 0 && !last.is("=>") && !(ends_value && starts_value);
   }
 
   Token take(Token::Kind kind, std::size_t size) {
@@ -137,12 +144,12 @@ class Lexer {
     return (at(size) | 0x20) == 'e' && is_digit(at(exponent)) ? past(exponent, is_digit) : size;
   }
 
-  // A text may go on in a line that is indented.
+  // A text may go on in the next line where a statement could.
   std::size_t text_size() const {
     for (std::size_t size = 1; size < rest_.size(); size += rest_[size] == '\\' ? 2 : 1) {
       if (rest_[size] == rest_.front()) return size + 1;
       const bool ends_line = rest_[size] == '\n' && at(size + 1) != '\n' && at(size + 1) != '\r';
-      if (ends_line && blank_size(rest_.substr(size + 1)) == 0) break;
+      if (ends_line && brackets_ == 0 && blank_size(rest_.substr(size + 1)) == 0) break;
     }
     fail(rest_.substr(0, 1), "this quote is never closed; end the text with the same mark");
   }
@@ -171,7 +178,9 @@ std::string_view without_page(std::string_view text) {
   text = without_mark(text);
   for (std::string_view rest = text; !rest.empty();) {
     if (without_blanks(take_line(rest)) != "Copycode") continue;
-    for (int number = 1; !rest.empty(); ++number) {
+    // The page may put notes of its own above the numbers.
+    while (!rest.empty() && take_line(rest) != "1") continue;
+    for (int number = 2; !rest.empty(); ++number) {
       text = rest;
       if (take_line(rest) != std::to_string(number)) break;
     }

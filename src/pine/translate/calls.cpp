@@ -156,7 +156,7 @@ Value Translator::call(const Node& node, bool is_used) {
   if (node.kind == Node::Kind::kField)
     return v_.refused_for(arguments.at(0), "fields and methods are not supported, since user types and arrays are not");
   // Versions before 5 have no namespaces for functions.
-  for (const std::string_view space : {"", "ta.", "math.", "request.", "ticker.", "str."}) {
+  for (const std::string_view space : {"", "math.", "ta.", "request.", "ticker.", "str."}) {
     if ((name.starts_with('_') && !at_.is_in_prelude) || (!space.empty() && tools_.version >= 5)) break;
     const std::string& full = *names_.insert(std::string(space) + name).first;
     arguments.name = full;

@@ -25,6 +25,9 @@ const Script& prelude() {
 Translator::Translator(Toolkit& tools, const Script& script, const Request& request)
     : tools_(tools), e_(tools.expressions), v_(tools.values), script_(script), inputs_(tools, script, request) {
   for (const Node* function : prelude().top->parts) prelude_.emplace(function->name, Function{function, 0});
+  for (const Node* statement : script.top->parts) {
+    if (statement->kind == Kind::kImport) libraries_.insert(statement->name);
+  }
 }
 
 Translation Translator::translate(const Node* shown) && {
@@ -119,7 +122,7 @@ Value Translator::dispatch(const Node& node, bool is_used) {
       inputs_.add_enum(node);
       for (const Node* member : node.parts) enum_members_.insert(node.name + "." + member->name);
       break;
-    case Kind::kImport: libraries_.insert(node.name); break;
+    case Kind::kImport:
     case Kind::kType:
     case Kind::kNamed: break;
   }
@@ -145,7 +148,12 @@ Value Translator::binary(const Node& node) {
 
 Value Translator::arithmetic(const Node& node, const Value& a, const Value& b) {
   const char symbol = node.name[0];
-  if (symbol == '+' && (a.type == Type::kText || b.type == Type::kText)) return joined(tools_, a, b);
+  if (symbol == '+' && (a.type == Type::kText || b.type == Type::kText)) {
+    // Even where it is refused, it stays a text, by which an order tells its comment from a condition.
+    Value text = joined(tools_, a, b);
+    text.type = Type::kText;
+    return text;
+  }
   const Op op = symbol == '+' ? Op::kAdd : symbol == '-' ? Op::kSubtract : symbol == '*' ? Op::kMultiply : Op::kDivide;
   const Value result = v_.apply(op, a, b);
   // The remainder has the sign of what is divided.

@@ -8,9 +8,8 @@
 namespace backsweep::pine {
 
 void Facts::watch_copy(ExprId original, ExprId copy) {
-  const auto [first, last] = watched_.equal_range(original);
-  for (const auto& [id, what] : std::vector<std::pair<ExprId, std::pair<Site, Fact>>>(first, last))
-    watched_.emplace(copy, what);
+  if (const auto found = watched_.find(original); found != watched_.end() && copy != original)
+    watched_[copy].insert(found->second.begin(), found->second.end());
 }
 
 void Facts::learn_order_ids(const std::vector<std::string>& ids) {
@@ -28,8 +27,7 @@ bool Facts::finish(const language::Graph& graph, std::span<const ExprId> roots) 
     });
     for (const ExprId id : members) {
       reads_account[id] = reads;
-      for (auto [entry, last] = watched_.equal_range(id); entry != last; ++entry) {
-        const auto [site, fact] = entry->second;
+      for (const auto& [site, fact] : watched_[id]) {
         if (fact == Fact::kIsUsed || reads || members.size() > 1) learn(site, fact);
       }
     }

@@ -39,7 +39,7 @@ class Facts {
     if (!holds(site, fact)) found_.emplace(site, fact);
   }
   /// `finish` learns the fact, which is kIsStepped or kIsUsed, if it is true of that expression.
-  void watch(Site site, Fact fact, ExprId expr) { watched_.emplace(expr, std::pair(site, fact)); }
+  void watch(Site site, Fact fact, ExprId expr) { watched_[expr].emplace(site, fact); }
   void watch_copy(ExprId original, ExprId copy);
 
   /// The orders' ids, which are the first texts of a translation so that their numbers are the broker's.
@@ -53,7 +53,7 @@ class Facts {
   std::map<std::tuple<Site, const void*, std::size_t>, Site> sites_;
   std::set<std::pair<Site, Fact>> known_;
   std::set<std::pair<Site, Fact>> found_;
-  std::multimap<ExprId, std::pair<Site, Fact>> watched_;
+  std::map<ExprId, std::set<std::pair<Site, Fact>>> watched_;
   std::vector<std::string> order_ids_;
   bool has_new_ids_ = false;
   int translations_ = 0;
