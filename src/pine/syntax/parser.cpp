@@ -96,8 +96,10 @@ class Parser {
   // "import user/library/1 as name"
   const Node* import() {
     Node& node = in_.add(Kind::kImport, in_.take().text);
-    while (!in_.is_at_line_end()) {
-      if (const Token& token = in_.take(); token.kind == Token::Kind::kName) node.name = token.text;
+    for (int slashes = 0; !in_.is_at_line_end();) {
+      const Token& token = in_.take();
+      slashes += token.is("/") ? 1 : 0;
+      if (token.is("as") || (token.is("/") && slashes == 1)) node.name = in_.peek().text;
     }
     return &node;
   }

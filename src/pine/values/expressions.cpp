@@ -35,7 +35,12 @@ ExprId Expressions::add(const Expr& expr) {
   if (id < std::ssize(traits_)) return id;
   Traits traits{.is_recursive = expr.op == Op::kAccount || expr.op == Op::kPrev || is_loop_variable(expr.op),
                 .range = range_of(expr)};
-  for (const ExprId arg : expr.args) traits.is_recursive |= arg != kNoExpr && is_recursive(arg);
+  if (expr.op == Op::kSeries && expr.index < 0) traits.stand_in = id;
+  for (const ExprId arg : expr.args) {
+    if (arg == kNoExpr) continue;
+    traits.is_recursive |= is_recursive(arg);
+    if (traits.stand_in == kNoExpr) traits.stand_in = stand_in_of(arg);
+  }
   traits_.push_back(traits);
   // This may add constants of its own.
   const ExprId first = first_of(expr);
@@ -83,7 +88,10 @@ Range Expressions::range_of(const Expr& expr) const {
 }
 
 ExprId Expressions::simplified(Op op, ExprId a, ExprId b) {
-  const auto negates = [&](ExprId p, ExprId q) { return graph_[p].op == Op::kNot && graph_[p].args[0] == q; };
+  // One stand-in may stand for several values, which need not cancel.
+  const auto negates = [&](ExprId p, ExprId q) {
+    return graph_[p].op == Op::kNot && graph_[p].args[0] == q && stand_in_of(q) == kNoExpr;
+  };
   switch (op) {
     case Op::kNot: return graph_[a].op == Op::kNot ? graph_[a].args[0] : kNoExpr;
     case Op::kAnd:

@@ -30,6 +30,9 @@ class Expressions {
   void set_range(ExprId id, Range range) { traits_[id].range = range; }
   /// Whether it depends on the account, a loop or a value that is carried from bar to bar.
   bool is_recursive(ExprId id) const { return traits_[id].is_recursive; }
+  /// A series of a negative index stands in for something that is not supported. This gives one that the expression is
+  /// computed from within a bar, or kNoExpr.
+  ExprId stand_in_of(ExprId id) const { return traits_[id].stand_in; }
   bool is_in_loop(ExprId id) const { return graph_[id].loop != kNoExpr; }
   bool is_total(ExprId id) const { return traits_[id].first == kNoExpr; }
 
@@ -86,6 +89,7 @@ class Expressions {
   struct Traits {
     ExprId first = kNoExpr;  ///< The start from which it is defined, kUnknownBar, or kNoExpr for the first bar.
     ExprId false_before = kNoExpr;
+    ExprId stand_in = kNoExpr;
     bool is_recursive = false;
     Range range;
   };

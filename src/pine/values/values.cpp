@@ -3,16 +3,6 @@
 #include <algorithm>
 
 namespace backsweep::pine {
-namespace {
-
-// Whether it is missing must be a condition that no script spells, or `x > 0 and not na(x)` would fold away.
-Value refused_by(Expressions& e, ExprId stand_in) {
-  constexpr double kUnspelled = 0x1.23456789abcdep-900;
-  return {Type::kRefused, stand_in, e.number(0), e.greater(stand_in, e.number(kUnspelled))};
-}
-
-}  // namespace
-
 Value Values::of(ExprId expr, Type type) {
   return {e_[expr].is_condition ? Type::kBool : type, expr, e_.number(0), e_.truth(false)};
 }
@@ -29,26 +19,22 @@ Value Values::na_where(ExprId condition, Value value) {
 
 Value Values::refused(std::string message) {
   refusals_.push_back({e_.place, std::move(message)});
-  return refused_by(e_, e_.series(-static_cast<int>(refusals_.size())));
+  return standing_for(e_.series(-static_cast<int>(refusals_.size())));
 }
 
 Value Values::refused_for(const Value& cause, std::string message) {
-  if (cause.type == Type::kRefused) return cause;
-  const ExprId found = find_refused({&cause.expr, 1});
-  if (found == kNoExpr) return refused(std::move(message));
-  return refused_by(e_, found);
+  const ExprId found = cause.type == Type::kTuple ? kNoExpr : e_.stand_in_of(cause.expr);
+  return found == kNoExpr ? refused(std::move(message)) : standing_for(found);
 }
 
-ExprId Values::find_refused(std::span<const ExprId> roots) const {
-  for (const ExprId id : e_.sources(roots)) {
-    if (e_[id].op == Op::kSeries && e_[id].index < 0) return id;
-  }
-  return kNoExpr;
+Value Values::standing_for(ExprId stand_in) {
+  return {Type::kRefused, stand_in, e_.number(0), e_.greater(stand_in, e_.number(0))};
 }
 
 void Values::check_supported(std::span<const ExprId> roots) const {
-  if (const ExprId found = find_refused(roots); found != kNoExpr) {
-    const Refusal& refusal = refusals_[-e_[found].index - 1];
+  for (const ExprId id : e_.sources(roots)) {
+    if (e_.stand_in_of(id) != id) continue;
+    const Refusal& refusal = refusals_[-e_[id].index - 1];
     refusal.place.fail(refusal.message);
   }
 }

@@ -67,7 +67,7 @@ class Values {
     std::string message;
   };
 
-  ExprId find_refused(std::span<const ExprId> roots) const;
+  Value standing_for(ExprId stand_in);
   Value select_items(ExprId condition, const Value& a, const Value& b);
 
   Expressions& e_;

@@ -1,0 +1,83 @@
+"""What is not supported is refused at its line, but only if an order depends on it."""
+
+from pine_support import PineTest
+
+ENTRY = '\nif x\n    strategy.entry("L", strategy.long)\n'
+CROSS = "x = close > open" + ENTRY + 'else\n    strategy.close("L")\n'
+
+# The lines that give `x`, the number of the one that is refused after the two of the heading, and what is said.
+REFUSED = [
+    ("a = array.new_float(1)\nx = array.get(a, 0) > 0", 4, "'array.get' is not supported"),
+    ("type P\n    bool up\n    bool down\np = P.new()\nx = p.up and not p.down", 6, "user types"),
+    ("up = math.random() > 0.5\nx = up and not up[1]", 3, "'math.random' is not supported"),
+    ("var y = 0.0\nx = y > 0\ny := ta.mode(close, 5)", 5, "'ta.mode' is not supported"),
+    ("import a/b/1 as tools\ntools.trade()\nx = true", 4, "imports are not supported"),
+    ("x = close[-1] > close", 3, "read the future"),
+    ('x = request.security("", "D", close, lookahead = barmerge.lookahead_on) > 0', 3, "close[1], lookahead"),
+    ('x = request.security("", "5", close) > 0', 3, "finer than the data's"),
+    ('x = request.security("NASDAQ:QQQ", "D", close) > 0', 3, "--with qqq=FILE"),
+    ('x = request.security(ticker.renko("", "ATR", 5), "D", close) > 0', 3, "'ticker.renko'"),
+    ("x = false\nfor i = 1 to 3\n    x := x or ta.sma(close * i, 5) > 1", 5, "from turn to turn"),
+    ("x = closs > 0", 3, "'closs' is neither declared"),
+    ('x = true\nstrategy.entyr("L", strategy.long)', 4, "unknown function"),
+    ("f(n) => f(n)\nx = f(1)", 3, "calls itself"),
+    ("x = (close > 1", 4, "')'"),
+    ("x = " + "(" * 500 + "true" + ")" * 500, 3, "limit of 400"),
+    ("x = 0" + " + close" * 900 + " > 0", 3, "limit of 800"),
+]
+
+
+class Refusals(PineTest):
+    def test_each_is_named_at_its_line(self):
+        for body, line, words in REFUSED:
+            with self.subTest(body[:60]):
+                message = self.refusal(body + ENTRY)
+                self.assertIn(f"test.pine:{line}:", message)
+                self.assertIn(words, message)
+
+    def test_drawing_may_use_anything(self):
+        drawing = """
+var marks = array.new<label>()
+if close > open
+    marks.push(label.new(bar_index, high, str.format("{0,number,#.#}", math.random())))
+for mark in marks
+    label.delete(mark)
+plot(request.security("SPY", "D", close, lookahead = barmerge.lookahead_on), color = #ff000080)
+"""
+        plain = self.trades(self.script(CROSS))
+        self.assertGreater(len(plain.splitlines()), 50)
+        self.assertEqual(self.trades(self.script(CROSS + drawing)), plain)
+
+    def test_what_reads_the_future_by_its_declaration_or_version_is_refused(self):
+        self.assertIn("= false", self.refusal(CROSS, declaration=", calc_on_order_fills = true"))
+        self.assertIn("//@version=3", self.refusal('x = security(tickerid, "D", close) > 0' + ENTRY, version=2))
+
+    def test_an_indicator_has_no_trades(self):
+        self.write("plain.pine", '//@version=5\nindicator("I")\nplot(close)\n')
+        self.assertIn("no strategy", self.call("run", "plain.pine", "bars.csv", status=2).stderr)
+
+    def test_functions_that_double_at_each_level_are_refused(self):
+        levels = "".join(f"f{i + 1}(s) => f{i}(s) + f{i}(s)\n" for i in range(40))
+        self.assertIn("limit of", self.refusal("f0(s) => s\n" + levels + "x = f40(1) > 0" + ENTRY))
+
+    def test_an_endless_loop_and_the_scripts_own_error_stop_the_trades_with_a_warning(self):
+        for stop in ("while bar_index > 9\n    y += 1", 'if bar_index > 9\n    runtime.error("No")'):
+            done = self.call(
+                "run",
+                self.script(f"y = 0\n{stop}\n{CROSS.replace('open', 'open + y')}"),
+                "bars.csv",
+                "--verify",
+                "all",
+                "--trades",
+                "trades.csv",
+            )
+            self.assertIn("runtime.error", done.stderr)
+            self.assertLess(len(self.read("trades.csv").splitlines()), 7)
+
+    def test_flattering_prices_and_the_end_of_the_data_are_warned_of(self):
+        smoothed = 'x = request.security(ticker.heikinashi(syminfo.tickerid), "", close) > open'
+        for body, words in ((smoothed, "Heikin-Ashi"), ("x = bar_index > last_bar_index - 9", "where the data ends")):
+            self.assertIn(words, self.call("run", self.script(body + ENTRY), "bars.csv").stderr)
+            self.assertNotIn(
+                words, self.call("run", self.script(f"{body}\nplot(x ? 1 : 0)\n{CROSS}"), "bars.csv").stderr
+            )
