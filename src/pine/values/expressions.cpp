@@ -34,7 +34,8 @@ ExprId Expressions::add(const Expr& expr) {
   const ExprId id = graph_.add(expr, place);
   if (id < std::ssize(traits_)) return id;
   Traits traits{.is_recursive = expr.op == Op::kAccount || expr.op == Op::kPrev || is_loop_variable(expr.op),
-                .range = range_of(expr)};
+                .range = range_of(expr),
+                .kind = magnitude_of(graph_[id])};
   if (expr.op == Op::kSeries && expr.index < 0) traits.stand_in = id;
   for (const ExprId arg : expr.args) {
     if (arg == kNoExpr) continue;
@@ -84,6 +85,33 @@ Range Expressions::range_of(const Expr& expr) const {
     case Op::kStddev:
     case Op::kMeanDeviation: return {.low = 0};
     default: return spans_bars(expr.op) ? a : Range();
+  }
+}
+
+Expressions::Magnitude Expressions::magnitude_of(const Expr& expr) const {
+  const auto of = [&](int i) { return traits_[expr.args[i]].kind; };
+  const auto is_constant = [&](int i) { return graph_[expr.args[i]].is_constant; };
+  if (expr.is_constant || expr.op == Op::kPrev) return Magnitude::kAny;
+  switch (expr.op) {
+    case Op::kSeries: return expr.index >= 0 && expr.index <= series::kClose ? Magnitude::kPrices : Magnitude::kOther;
+    case Op::kAccount: return expr.args[0] != kNoExpr ? Magnitude::kPrices : Magnitude::kOther;
+    case Op::kAdd:
+    case Op::kSubtract:
+    case Op::kMin:
+    case Op::kMax: return std::max(of(0), of(1));
+    case Op::kIf: return std::max(of(1), of(2));
+    case Op::kMultiply:
+    case Op::kDivide: {
+      // A factor far from 1 makes another magnitude.
+      constexpr double kFar = 16;
+      const int factor = is_constant(1) || expr.op == Op::kDivide ? 1 : 0;
+      const Range size = range(expr.args[factor]);
+      return is_constant(factor) && size.low >= 1 / kFar && size.high <= kFar ? of(1 - factor) : Magnitude::kOther;
+    }
+    case Op::kNegate:
+    case Op::kAbs:
+    case Op::kFilled: return of(0);
+    default: return spans_bars(expr.op) && expr.op != Op::kSum ? of(0) : Magnitude::kOther;
   }
 }
 

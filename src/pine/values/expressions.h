@@ -33,6 +33,8 @@ class Expressions {
   /// A series of a negative index stands in for something that is not supported. This gives one that the expression is
   /// computed from within a bar, or kNoExpr.
   ExprId stand_in_of(ExprId id) const { return traits_[id].stand_in; }
+  /// Whether it is made of prices by sums, choices, windows and constant factors, given that for what it carries.
+  bool follows_prices(ExprId id) const { return traits_[id].kind == Magnitude::kPrices; }
   bool is_in_loop(ExprId id) const { return graph_[id].loop != kNoExpr; }
   bool is_total(ExprId id) const { return traits_[id].first == kNoExpr; }
 
@@ -86,18 +88,23 @@ class Expressions {
  private:
   static constexpr ExprId kUnknownBar = -2;
 
+  /// Of two, the later one decides for their sum.
+  enum class Magnitude : std::uint8_t { kAny, kPrices, kOther };
+
   struct Traits {
     ExprId first = kNoExpr;  ///< The start from which it is defined, kUnknownBar, or kNoExpr for the first bar.
     ExprId false_before = kNoExpr;
     ExprId stand_in = kNoExpr;
     bool is_recursive = false;
     Range range;
+    Magnitude kind = Magnitude::kAny;
   };
 
   bool covers(ExprId start, ExprId other, int depth) const;
   ExprId simplified(Op op, ExprId a, ExprId b);
   ExprId first_of(const Expr& expr);
   Range range_of(const Expr& expr) const;
+  Magnitude magnitude_of(const Expr& expr) const;
 
   language::Graph& graph_;
   std::vector<Traits> traits_;

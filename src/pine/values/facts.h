@@ -17,11 +17,12 @@ namespace backsweep::pine {
 using Site = int;
 
 enum class Fact : std::uint8_t {
-  kMayBeNa,      ///< What a variable hands to the next bar or turn.
-  kIsCondition,  ///< A variable that is read before it is declared.
-  kIsStepped,    ///< A window or lag lies in a cycle or reads the account, and so cannot be a column.
-  kMayOverrun,   ///< A loop, or one inside it, has no bound within the limit of turns.
-  kIsUsed,       ///< An order depends on something that may make the script fail.
+  kMayBeNa,        ///< What a variable hands to the next bar or turn.
+  kFollowsPrices,  ///< What a variable hands to the next bar.
+  kIsCondition,    ///< A variable that is read before it is declared.
+  kIsStepped,      ///< A window or lag lies in a cycle or reads the account, and so cannot be a column.
+  kMayOverrun,     ///< A loop, or one inside it, has no bound within the limit of turns.
+  kIsUsed,         ///< An order depends on something that may make the script fail.
 };
 
 /// What the translation of a site needs to know, but only the rest of the script can tell. A script is translated on

@@ -7,7 +7,13 @@
 namespace backsweep::pine {
 
 Carry History::carry(Site site, Op op, const Value& first, ExprId loop) {
-  Carry carry{site, v_.of(e_.carried(op, first.expr, loop), first.type)};
+  ExprId seed = first.expr;
+  // The same 0 with the scale of a price spares the cycle from carrying a scale of its own.
+  if (op == Op::kPrev && e_.is(seed, 0) && facts_.holds(site, Fact::kFollowsPrices)) {
+    const ExprId open = e_.add({.op = Op::kSeries, .index = series::kOpen});
+    seed = e_.minus(open, open);
+  }
+  Carry carry{site, v_.of(e_.carried(op, seed, loop), first.type)};
   if (v_.may_be_na(first) || facts_.holds(site, Fact::kMayBeNa))
     carry.value.missing = e_.carried(op, v_.is_na(first), loop);
   return carry;
@@ -17,6 +23,8 @@ void History::hand_on(const Carry& carry, const Value& given, ExprId runs) {
   const Value& old = carry.value;
   const Value next = old.type == Type::kBool ? v_.converted(given, old.type) : v_.as_number(given);
   e_.resolve(old.expr, e_.choose(runs, next.expr, old.expr));
+  if (e_[old.expr].op == Op::kPrev && !e_[next.expr].is_condition && e_.follows_prices(next.expr))
+    facts_.learn(carry.site, Fact::kFollowsPrices);
   if (!e_.literal(old.missing)) return e_.resolve(old.missing, e_.choose(runs, v_.is_na(next), old.missing));
   if (v_.may_be_na(next)) facts_.learn(carry.site, Fact::kMayBeNa);
 }
