@@ -63,6 +63,16 @@ PYBROKER = Baseline(
     note="It runs a process for each thread, and only profit and trades are compared. Its indicators are computed "
     "before its clock starts. Its own stops follow other rules, so a hook fills them.",
 )
+PYNECORE = Baseline(
+    "PyneCore",
+    "pynecore_runner.supertrend",
+    "pynesys-pynecore",
+    sample=1,
+    sample_each=True,
+    metrics=("trades",),
+    note="It runs the script, rewritten in its Python, in a process for each thread. Only the trades' number is compared, "
+    "since it rounds prices and sizes to steps that the bars do not have.",
+)
 MANIFOLDBT = Baseline("manifoldbt", package="manifoldbt")
 
 LADDER = [
@@ -113,6 +123,7 @@ BASELINES = {
     ],
     "supertrend": [Baseline("numba prange, ATRs once", "numba_grids.supertrend", target=3)],
     "averaging": [Baseline("numba prange, crossings once", "numba_averaging.averaging", target=2.5)],
+    "supertrend-pine": [PYNECORE],
     "rotation": [
         Baseline("numba prange, ranks once", "numba_rotation.rotation", target=1.5),
         replace(VECTORBT_ORDERS, prepare="vectorbt_rotation.rotation", target=2000),

@@ -8,7 +8,16 @@ from pathlib import Path
 from options import ROOT
 
 TARGETS = "targets"
-NEWEST = ("TA-Lib", "vectorbt", "vectorbt-rust", "raptorbt", "backtesting", "lib-pybroker", "manifoldbt")
+NEWEST = (
+    "TA-Lib",
+    "vectorbt",
+    "vectorbt-rust",
+    "raptorbt",
+    "backtesting",
+    "lib-pybroker",
+    "manifoldbt",
+    "pynesys-pynecore",
+)
 # Each entry is one `pip install`, so that a peer which fails leaves the others.
 REQUIREMENTS = {
     TARGETS: [["--requirement", str(ROOT / "checks" / "requirements.txt")]],

@@ -18,6 +18,7 @@ PARTS = {
     "startup": "the README's first sweep, as a whole process",
     "reading": "a CSV file, against pandas",
     "rivals": "other tools, and backsweep beside each",
+    "pine": "each Pine script beside its twin in our own language",
     "cliffs": "bundled strategies, awkward shapes and tenfold sizes, on the CPU",
     "gpu-cliffs": "the same on the GPU",
     "auto": "whether --backend auto chooses well; it needs a GPU",

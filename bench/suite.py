@@ -7,6 +7,7 @@ from options import BENCH
 from peers import ORDER_METRICS, PROFIT_AND_TRADES, Costs
 
 MOST_GROWTH = 11  # of the time, for ten times the size
+MOST_PINE_COST = 2  # a script's time over its twin's
 MOST_STARTUP_SECONDS = 0.05
 TARGET_GPUS = ("H100", "H200")
 TARGET_CORES = 16  # beside such a GPU
@@ -24,6 +25,7 @@ class Workload:
     params: tuple[str, ...] = ()  # replace the strategy's own values
     is_gpu_only: bool = False  # the CPU runs only its slice, to check the GPU's rows
     is_portfolio: bool = False  # it runs on the universe
+    twin: str = ""  # of a Pine script: the workload with its rules in our own language
     most_megabytes: int = 150
     gpu_seconds: float | None = None  # on one of TARGET_GPUS
     gpu_speed_up: float | None = None  # the least, on one of TARGET_GPUS, over TARGET_CORES
@@ -31,13 +33,14 @@ class Workload:
 
     @property
     def path(self) -> Path:
-        return BENCH / "workloads" / f"{self.strategy}.strategy"
+        return BENCH / "workloads" / f"{self.strategy}.{'pine' if self.twin else 'strategy'}"
 
 
 ROUND_TRIP = Costs(fill="close", round_trip_fee_pct=0.09)
 AT_CLOSE = Costs(fill="close", fee_pct=0.045)
 AT_NEXT_OPEN = Costs(fee_pct=0.045)
 A_FIFTIETH = ("fast=20,70",)
+METRICS = Workload("metrics", "grid", AT_CLOSE, 10_000, total_trades=8_744_312)
 SUPERTREND = Workload("supertrend", "supertrend", AT_NEXT_OPEN, 1000)
 AVERAGING = Workload("averaging", "averaging", AT_NEXT_OPEN, 1000, ORDER_METRICS)
 # The limit is 400 MB beyond the universe's bars, which take 90.
@@ -66,12 +69,24 @@ def wide(narrow: Workload, combinations: int, params: tuple[str, ...], checked: 
     )
 
 
+def in_pine(twin: Workload, *params: str) -> Workload:
+    return Workload(
+        f"{twin.strategy}-pine",
+        twin.strategy,
+        twin.costs,
+        twin.combinations,
+        ORDER_METRICS,
+        params=params,
+        twin=twin.name,
+    )
+
+
 WORKLOADS = {
     workload.name: workload
     for workload in (
         Workload("ladder", "ladder", ROUND_TRIP, 80, PROFIT_AND_TRADES, 479_016, gpu_seconds=0.001, speed_ups={16: 8}),
         Workload("grid", "grid", ROUND_TRIP, 10_000, PROFIT_AND_TRADES, 8_744_312),
-        Workload("metrics", "grid", AT_CLOSE, 10_000, total_trades=8_744_312),
+        METRICS,
         Workload("stops", "stops", AT_CLOSE, 10_000, speed_ups={16: 13}),
         Workload("million", "million", AT_CLOSE, 1_000_000, slice=A_FIFTIETH, most_megabytes=400, gpu_seconds=1),
         Workload("recursive", "recursive", AT_NEXT_OPEN, 10_000),
@@ -83,6 +98,9 @@ WORKLOADS = {
         ROTATION,
         SLOTS,
         SLOTS_WIDE,
+        replace(in_pine(METRICS, "fast=5..104", "slow=110..605 step 5"), total_trades=METRICS.total_trades),
+        in_pine(SUPERTREND, "n=5..44", "k=1..7 step 0.25"),
+        in_pine(AVERAGING, "fast=5..50 step 5", "gap=1..10", "gain=0.25..2.5 step 0.25"),
     )
 }
 CPU_WORKLOADS = {name: workload for name, workload in WORKLOADS.items() if not workload.is_gpu_only}

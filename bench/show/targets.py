@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from results import Results
 from show import cliffs, engine, rivals
 from show.text import Row, duration, megabytes, threads, times, verdict
-from suite import MOST_GROWTH, MOST_STARTUP_SECONDS, TARGET_CORES, TARGET_GPUS, WORKLOADS
+from suite import MOST_GROWTH, MOST_PINE_COST, MOST_STARTUP_SECONDS, TARGET_CORES, TARGET_GPUS, WORKLOADS
 
 
 def row(what: str, measured: str, target: str, is_met: bool) -> Row:
@@ -28,6 +28,13 @@ def against_peers(results: Results) -> Iterator[Row]:
     for each in results.records("reading"):
         if "peer" in each:
             yield speed_up("reading CSV, against pandas", rivals.ratio(each), 1)
+
+
+def against_twins(results: Results) -> Iterator[Row]:
+    for each in results.records("pine"):
+        cost = each["seconds"] / each["twin_seconds"]
+        what = f"{each['workload']}, {threads(each['threads'])}, its time over that of {each['twin']}"
+        yield row(what, times(cost), f"at most {MOST_PINE_COST}x", cost <= MOST_PINE_COST)
 
 
 def of_hardware(results: Results) -> Iterator[Row]:
@@ -66,4 +73,4 @@ def targets(results: Results) -> list[Row]:
         time_limit("the README's first sweep, whole process", each["seconds"], MOST_STARTUP_SECONDS)
         for each in results.records("startup")[:1]
     ]
-    return [*against_peers(results), *of_hardware(results), *of_size(results), *startup]
+    return [*against_peers(results), *against_twins(results), *of_hardware(results), *of_size(results), *startup]
