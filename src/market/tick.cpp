@@ -16,7 +16,8 @@ std::int64_t common_divisor(const Timeline& bars, double factor) {
     for (const double price : bars.values(id)) {
       const double scaled = std::abs(price) * factor, whole = std::nearbyint(scaled);
       if (scaled > kLargestExact || std::abs(scaled - whole) > std::min(kFloatError * scaled, kMostError)) return 0;
-      if (divisor != 1) divisor = std::gcd(divisor, static_cast<std::int64_t>(whole));
+      const auto count = static_cast<std::int64_t>(whole);
+      if (divisor == 0 || (divisor > 1 && count % divisor != 0)) divisor = std::gcd(divisor, count);
     }
   }
   return divisor;

@@ -41,9 +41,10 @@ class Docs(ProgramTest):
 
     def test_the_example_of_orders_prints_what_it_shows(self):
         pattern = r"\$ cat (\S+)\n([^`]*?)\n\$ backsweep (orders .*?)\n(.*?)```"
-        name, strategy, line, shown = re.search(pattern, MANUAL, re.DOTALL).groups()
-        self.write(name, strategy)
-        self.assertEqual(self.call(*shlex.split(line)).stdout, shown)
+        for page in (MANUAL, (ROOT / "docs/pine-orders.md").read_text(encoding="utf-8")):
+            name, strategy, line, shown = re.search(pattern, page, re.DOTALL).groups()
+            self.write(name, strategy)
+            self.assertEqual(self.call(*shlex.split(line)).stdout, shown)
 
     def test_the_examples_of_the_orders_page_print_what_they_show(self):
         page = (ROOT / "docs/orders.md").read_text(encoding="utf-8").replace("\\\n", "")

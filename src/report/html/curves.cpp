@@ -83,6 +83,12 @@ Json trade_columns(const History& history, Notes& notes) {
   }
   if (history.figures != TradeFigures::kMoney) columns.push_back(numbers("pnl_pct", "metric", &Trade::pnl_pct));
   columns.push_back(column("reason", "text", rows, [&](std::size_t row) { return text(name_of(trades[row].reason)); }));
+  if (history.order_ids.empty()) return columns;
+  for (const auto& [title, id] : {std::pair{"entry_id", &Trade::entry_id}, {"exit_id", &Trade::exit_id}}) {
+    columns.push_back(column(title, "text", rows, [&, member = id](std::size_t row) {
+      return trades[row].*member < 0 ? text("") : name(history.order_ids[trades[row].*member]);
+    }));
+  }
   return columns;
 }
 

@@ -17,7 +17,8 @@ struct History {
   double start_equity = 1;
   TradeFigures figures = TradeFigures::kPercent;
   std::string_view benchmark = kBuyAndHold;
-  std::span<const std::string> symbols;  ///< Of a portfolio.
+  std::span<const std::string> symbols;    ///< Of a portfolio.
+  std::span<const std::string> order_ids;  ///< Of a Pine script.
 };
 
 /// Equity, drawdown, prices and trades, thinned so that their extremes survive.

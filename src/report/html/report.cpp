@@ -107,7 +107,7 @@ Json run_json(const RunResult& run, std::span<const double> closes, std::string_
                  {"readyMetrics", values_of_equity(ready.metrics)},
                  {"readyHeldMetrics", values_of_equity(ready.buy_and_hold_metrics)},
                  {"history", history_json({run.time, closes, run.equity, run.buy_and_hold_equity, run.trades,
-                                           run.start_equity, run.figures, run.benchmark, run.symbols})},
+                                           run.start_equity, run.figures, run.benchmark, run.symbols, run.order_ids})},
                  {"open", open_json(run.standing)},
                  {"portfolio", portfolio_json(run)}});
 }

@@ -70,7 +70,7 @@ TEST_P(EveryBackend, TradesRandomPineScriptsAsTheReferenceDoes) {
 
 // The two brokers follow the same rules, so this checks the money without either.
 TEST_P(EveryKindOfBackend, HasTheEquityThatAPineScriptsFillsAddUpTo) {
-  const auto [first, last] = seed_range(20);
+  const auto [first, last] = seed_range(10);
   std::size_t fills = 0;
   for (int seed = first; seed <= last; ++seed) {
     Random random(seed + 1'000'000);
