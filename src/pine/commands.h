@@ -144,8 +144,9 @@ inline constexpr int kMostOpenTrades = 1'000;
 inline constexpr double kMostUnits = 1e100;
 /// Less than this share of an order's or a position's units is left over only by rounding.
 inline constexpr double kDust = 1e-9;
-/// A level within this share of a tick lies on it.
-inline constexpr double kOnTick = 1e-4;
+/// A level within this share of a tick lies on it. It is no decimal, or a price times 0.9931 could lie on its very
+/// edge, where rounding errors would choose the tick.
+inline constexpr double kOnTick = 1.0 / 9973;
 /// Margin may exceed equity by this share of itself.
 inline constexpr double kMarginSlack = 1e-11;
 /// A margin call closes so many times the units that it must.
