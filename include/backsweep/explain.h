@@ -25,7 +25,7 @@ struct SharedWork {
 
 /// How a sweep would be computed. It runs no row.
 struct Explanation {
-  std::string route;  ///< "signals", "brackets", "events" or "account".
+  std::string route;  ///< "signals", "brackets", "events", "account", "rebalancing" or "shared trades".
   std::string reason;
   std::uint64_t combinations = 0;
   std::size_t bars = 0;

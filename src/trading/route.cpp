@@ -28,6 +28,30 @@ Route first_route_for(Output output) {
   }
 }
 
+bool suits_quick_portfolios(const Listing& symbol) {
+  const Market& market = *symbol.market;
+  return market.finer_starts().empty() && market.funding().empty() && !market.allows_negative() &&
+         symbol.instrument.tick.value_or(0) == 0;
+}
+
+bool only_rebalances(const Program& program) {
+  const auto is_hold = [](const OrderStatement& order) { return order.verb == Verb::kHold; };
+  return !program.portfolio->has_limits() && std::ranges::all_of(program.orders, is_hold) &&
+         std::ranges::count(program.outputs, kNoExpr) == std::ssize(program.outputs);
+}
+
+bool can_share_trades(const Program& program) {
+  // Any other condition is worked out among the decisions, and has no panel.
+  const auto is_panel = [&](const OutputInfo& each) {
+    const ExprId id = program.output(each.output);
+    return each.kind != OutputKind::kCondition || id == kNoExpr ||
+           (program.exprs[id].stage == 0 && !program.exprs[id].is_constant);
+  };
+  const PortfolioStatement& portfolio = *program.portfolio;
+  return program.orders.empty() && std::ranges::all_of(kOutputs, is_panel) && portfolio.max_size == kNoExpr &&
+         (portfolio.max_positions == kNoExpr || program.exprs[portfolio.max_positions].is_constant);
+}
+
 }  // namespace
 
 std::vector<RouteNeed> route_needs(const Job& job) {
@@ -45,19 +69,22 @@ std::vector<RouteNeed> route_needs(const Job& job) {
   const auto need_account = [&](bool is_used, std::string_view option) {
     if (is_used) needs.push_back({mention(option), Route::kAccount});
   };
-  if (job.program.portfolio) needs.push_back({"a portfolio", Route::kAccount});
+  const auto need_money = [&](bool is_used, std::string_view option) {
+    if (is_used) needs.push_back({mention(option), Route::kAccount, true});
+  };
+  if (job.program.portfolio) needs.push_back({"a portfolio", Route::kAccount, true});
   if (job.program.pine) needs.push_back({"a Pine script", Route::kAccount});
-  if (!job.program.orders.empty()) needs.push_back({"order statements", Route::kAccount});
+  if (!job.program.orders.empty()) needs.push_back({"order statements", Route::kAccount, true});
   if (job.program.reads_account()) needs.push_back({"reading the account", Route::kAccount});
-  need_account(point_value != 1, "--point-value");
-  need_account(lot != 0, "--lot");
+  need_money(point_value != 1, "--point-value");
+  need_money(lot != 0, "--lot");
   need_account(tick != 0, "--tick");
   need_account(slippage_ticks != 0, "--slippage-ticks");
   need_account(limit_through_ticks != 0, "--limit-through-ticks");
   need_account(maker_fee_pct.has_value(), "--maker-fee-pct");
-  need_account(fee_per_unit != 0, "--fee-per-unit");
-  need_account(fee_per_order != 0, "--fee-per-order");
-  need_account(min_fee.has_value(), "--min-fee");
+  need_money(fee_per_unit != 0, "--fee-per-unit");
+  need_money(fee_per_order != 0, "--fee-per-order");
+  need_money(min_fee.has_value(), "--min-fee");
   need_account(interest_pct != 0, "--interest-pct");
   need_account(!job.market.finer_starts().empty(), "--magnify");
   need_account(job.market.allows_negative(), "--allow-negative");
@@ -72,6 +99,18 @@ Route route_of(const Job& job) {
   Route route = job.least_route;
   for (const RouteNeed& need : route_needs(job)) route = std::max(route, need.route);
   return route;
+}
+
+PortfolioRoute portfolio_route_of(const Job& job) {
+  const auto is_known = [](const RouteNeed& need) {
+    return need.route <= Route::kBrackets || need.suits_quick_portfolios;
+  };
+  if (job.least_route == Route::kAccount || job.rules.round_trip_fee_pct != 0 ||
+      !std::ranges::all_of(route_needs(job), is_known) ||
+      !std::ranges::all_of(job.joint->symbols(), suits_quick_portfolios))
+    return PortfolioRoute::kAccount;
+  if (only_rebalances(job.program)) return PortfolioRoute::kRebalancing;
+  return can_share_trades(job.program) ? PortfolioRoute::kSharedTrades : PortfolioRoute::kAccount;
 }
 
 bool needs_account(const Job& job) {

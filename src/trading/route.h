@@ -12,6 +12,14 @@ namespace backsweep::trading {
 struct RouteNeed {
   std::string name;
   Route route;
+  bool suits_quick_portfolios = false;  ///< Though it needs a route past Route::kBrackets.
+};
+
+/// How the CPU runs a portfolio. The first two take strategies that never read the account, and market orders alone.
+enum class PortfolioRoute : std::uint8_t {
+  kRebalancing,   ///< Only `hold` statements, with no limits.
+  kSharedTrades,  ///< The outputs of Route::kBrackets, with a fixed number of slots.
+  kAccount,
 };
 
 /// Whatever the job has that could change its trades.
@@ -19,6 +27,9 @@ std::vector<RouteNeed> route_needs(const Job& job);
 
 /// The first route that knows them all, and is not before the job's `least_route`.
 Route route_of(const Job& job);
+
+/// Route::kAccount as the job's `least_route` rules out the quick ones.
+PortfolioRoute portfolio_route_of(const Job& job);
 
 /// Whether it needs that route for its own sake.
 bool needs_account(const Job& job);

@@ -21,7 +21,7 @@ constexpr int kSeedsToRun = kParitySeeds;
 #endif
 
 std::string shown_of(const Recipe& recipe, DrawRecipe draw) {
-  if (draw == random_portfolio_recipe) return R"(rank(of("B", close) / close[n], member) <= sma(rank(close), 3))";
+  if (!recipe.symbols.empty()) return R"(rank(of("B", close) / close[n], member) <= sma(rank(close), 3))";
   if (draw == random_account_recipe) return "close";
   return recipe.strategy.find("\nlong =") == std::string::npos ? "short" : "long";
 }
@@ -136,8 +136,9 @@ struct ParityCoverage {
   }
 
   void expect_plenty() const {
-    if (trials < kParitySeeds * (std::ssize(kRecipeKinds) + 1)) return;
+    if (trials < kParitySeeds * (std::ssize(kRecipeKinds) + 2)) return;
     EXPECT_EQ(routes.size(), static_cast<std::size_t>(kGeneralRoute) + 1);
+    for (const int count : by_portfolio_route) EXPECT_GT(count, kParitySeeds / 3);
     EXPECT_GT(busy_trials, trials / 2);
     EXPECT_EQ(endings.size(), 16) << "each side should end for each of the eight reasons";
     EXPECT_GT(std::min({admissions.no_slot, admissions.no_room, admissions.cut}), 0);
@@ -150,6 +151,7 @@ struct ParityCoverage {
   Notices notices;
   Admissions admissions;
   std::set<Route> routes;
+  std::array<int, 3> by_portfolio_route{};
   std::set<std::pair<Side, ExitReason>> endings;
 };
 
@@ -166,8 +168,14 @@ void expect_parity(const std::vector<std::shared_ptr<Backend>>& backends) {
                                    backend.description(), static_cast<int>(trial.route), found, describe(trial.recipe));
       return false;
     };
-    trial.route = trading::route_of(trial.job());
-    coverage.routes.insert(trial.route);
+    const Job job = trial.job();
+    coverage.routes.insert(trial.route = trading::route_of(job));
+    if (job.joint != nullptr) {
+      const trading::PortfolioRoute route = trading::portfolio_route_of(job);
+      ++coverage.by_portfolio_route.at(static_cast<std::size_t>(route));
+      // Any least route but the last leaves a portfolio its quick one.
+      if (route != trading::PortfolioRoute::kAccount) trial.route = Route::kEvents;
+    }
     // An account is slow to interpret, so the back ends after the first take turns at those.
     const auto turn = static_cast<std::size_t>(seed) % (2 * backends.size());
     bool has_agreed = true;
@@ -182,6 +190,7 @@ void expect_parity(const std::vector<std::shared_ptr<Backend>>& backends) {
   for (const int seed : seeds(kSeedsToRun)) {
     for (const DrawRecipe draw : kRecipeKinds) try_seed(seed, draw);
     try_seed(seed, random_portfolio_recipe);
+    try_seed(seed, random_quick_portfolio_recipe);
   }
   coverage.expect_plenty();
 }

@@ -37,6 +37,29 @@ TEST_P(EveryKindOfBackend, GivesAPortfolioRowTheSameBitsAloneAndInAnyStretchesOn
   EXPECT_GT(trades, 0);
 }
 
+// One thread takes the widest groups of rows.
+TEST(QuickPortfolios, GiveARowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {
+  const std::unique_ptr<Backend> one_thread = make_cpu_backend(1), all_threads = make_cpu_backend();
+  for (const int seed : seeds(60)) {
+    Random random(seed + 6'000'000);
+    const Recipe recipe = random_quick_portfolio_recipe(random);
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
+    const Scenario scenario(recipe);
+    Batch batch = scenario.batch();
+    batch.account_metrics = MetricSet::all();
+    const BatchResult all = one_thread->run(scenario.job(), batch, kNoProgress);
+    Job job = scenario.job();
+    job.stretch = seed % 2 == 0 ? 37 : 0;
+    for (std::size_t row = 0; row < batch.rows; row += batch.rows / 5 + 1) {
+      Batch alone = batch.slice(row, 1);
+      if (seed % 3 == 0) alone.account_metrics = {};
+      ASSERT_EQ(difference(all_threads->run(job, alone, kNoProgress).outcomes.at(0), all.outcomes[row], Match::kExact),
+                "")
+          << "row " << row;
+    }
+  }
+}
+
 TEST_P(EveryKindOfBackend, ChangesNoEarlierFillOfAPortfolioForLaterPrices) {
   std::size_t compared = 0, changed = 0;
   for (const int seed : seeds(is_reference() ? 10 : 25)) {

@@ -93,7 +93,7 @@ void add_money_options(Random& random, Recipe& recipe, Setting& setting) {
   if (recipe.options.contains("bars") && random.percent(75)) recipe.options["magnify"];
 
   BarColumns& bars = recipe.bars;
-  setting.is_in_points = random.percent(12);
+  setting.is_in_points = random.percent(12) && !setting.is_quick;
   if (setting.is_in_points) {
     bars.allow_negative = true;
     for (const auto prices : {&BarColumns::open, &BarColumns::high, &BarColumns::low, &BarColumns::close}) {
@@ -166,7 +166,16 @@ void add_symbols(Random& random, Recipe& recipe, const Walk& walk, const Setting
   recipe.stretch = random.one_of({0, 0, 1, 50, 64, 200});
 }
 
-Recipe draw_recipe(Random& random, bool needs_account, bool is_portfolio = false) {
+void keep_quick_rules(Recipe& recipe) {
+  for (const char* name : {"round-trip-fee-pct", "borrow-pct", "reentry", "flat-at-session-end", "interest-pct",
+                           "magnify", "maker-fee-pct", "tick", "slippage-ticks", "limit-through-ticks"})
+    recipe.options.erase(name);
+  recipe.funding.reset();
+  recipe.symbol_fundings.clear();
+  for (Instrument& instrument : recipe.instruments) instrument.tick.reset();
+}
+
+Recipe draw_recipe(Random& random, bool needs_account, bool is_portfolio = false, bool is_quick = false) {
   MarketKind kind = random_kind(random);
   if (needs_account && random.percent(12)) kind = {6 * kHour, kDay, {"4d", "8d", "16d"}, nullptr, "2d"};
   // Around a vector, a word of 64 bars and a tile of 1024, and several tiles.
@@ -191,9 +200,11 @@ Recipe draw_recipe(Random& random, bool needs_account, bool is_portfolio = false
   if (kind.merged != nullptr) recipe.options["bars"] = kind.merged;
   add_trading_options(random, recipe);
   Setting setting{kind.frames, bars, walk.price};
+  setting.is_quick = is_quick;
   if (needs_account) add_money_options(random, recipe, setting);
   setting.is_portfolio = is_portfolio;
   if (is_portfolio) add_symbols(random, recipe, walk, setting);
+  if (is_quick) keep_quick_rules(recipe);
   recipe.strategy = random_strategy(random, setting);
   return recipe;
 }
@@ -205,6 +216,8 @@ Recipe random_recipe(Random& random) { return draw_recipe(random, false); }
 Recipe random_account_recipe(Random& random) { return draw_recipe(random, true); }
 
 Recipe random_portfolio_recipe(Random& random) { return draw_recipe(random, true, true); }
+
+Recipe random_quick_portfolio_recipe(Random& random) { return draw_recipe(random, true, true, true); }
 
 std::vector<Window> random_windows(Random& random, int bars) {
   std::vector<Window> windows{{0, bars}};

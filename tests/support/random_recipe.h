@@ -13,6 +13,8 @@ Recipe random_recipe(Random& random);
 Recipe random_account_recipe(Random& random);
 /// The same for several symbols, with holes, late starts and early ends. `bars` is only their pattern.
 Recipe random_portfolio_recipe(Random& random);
+/// The same with only what the quick routes of a portfolio know.
+Recipe random_quick_portfolio_recipe(Random& random);
 
 using DrawRecipe = Recipe (*)(Random&);
 inline constexpr std::array kRecipeKinds{random_recipe, random_account_recipe};

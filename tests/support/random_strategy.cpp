@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace backsweep::test {
@@ -223,6 +224,30 @@ const Grammar kPortfolioRules{
      {"()|()|({slots})|({room})|({slots}, {score})|({slots}, {score})|({room}, {score})|({slots}, {room}, {score})"}},
     {"rebalance",
      {"when week_start: |when month_end and {test}: |when week_end or month_start: |when week_start and {state}: "}},
+
+    // For the quick routes. A division that differs from row to row is a formula where decisions are few.
+    {"due",
+     {"when week_start: |when week_end: |when month_end or week_start: |when week_end and {test}: |when {event}: |when "
+      "{test}: "}},
+    {"strength", {"roc(close, n)|roc(close, n)|{wave}|{vote}|close / sma(close, n) - k / 100|log(close / close[n])"}},
+    {"ranked",
+     {"rank({strength})|rank(roc(close, n), roc(close, n) > 0)|rank({strength}, {test})|rank(roc(close, 3), member)|"
+      "rank(score)"}},
+    {"weight",
+     {"size = if({ranked} <= n, 1 / n, 0)|size = if({ranked} <= 2, 0.4, 0)|size = if({ranked} == 1, -0.5, 0)|"
+      "size = if({ranked} <= 1 + k, if({event}, -0.3, 0.3), 0)|units = if({ranked} < n / 4, lot, 0)|size = 0.3 / "
+      "{ranked}|"
+      "size = if({ranked} <= 2, 0.3, -0.1)|size = max(-0.2, min(0.2, ({strength}) / n))|units = lot * {vote}|cash = "
+      "3000 * k|"
+      "size = (score - mean_all(score)) / 2|size = if({event}, 3, 0.1)|units = if({event} and n == 3, 1e300 * close * "
+      "1e300, lot)"}},
+    {"entries",
+     {"{signals}|{signals}|long = {test} and score > n / 20 - 1\nexit_long = score < -0.3|"
+      "short = score < n / 20 - 1\nexit_short = close < open|long = close > sma(close, n)\nexit_long = close < low[1]|"
+      "long = week_start and roc(close, n) > k\nexit_long = week_end and {test}"}},
+    {"share", {"size = 1 / n|size = 0.2|size = 0.1|size = k / 5|size = score / 3|size = 0.3 / rank(close)|{size}"}},
+    {"fixed_slots", {"max_positions = 1|max_positions = 2|max_positions = n|max_positions = 2 * k|max_positions = 20"}},
+    {"quick_portfolio", {"()|({fixed_slots})|({fixed_slots}, {score})|({fixed_slots}, {score})"}},
 };
 
 std::vector<std::string_view> alternatives(std::string_view text) {
@@ -244,6 +269,14 @@ class Writer {
     if (setting.is_in_points) across_symbols_.erase("value");
     grammar_.insert(kPortfolioRules.begin(), kPortfolioRules.end());
     if (random.percent(20)) grammar_["when"] = {"{rebalance}"};
+  }
+
+  /// With no cross-sections.
+  std::string expand_alone(std::string_view text, int depth) {
+    const Grammar across = std::exchange(across_symbols_, {});
+    std::string expanded = expand(text, depth);
+    across_symbols_ = across;
+    return expanded;
   }
 
   // `depth` is how much further rules may nest; `level` counts the timeframes around this text.
@@ -306,9 +339,30 @@ std::string random_statements(Random& random, Writer& writer, int depth) {
   return body.substr(body.front() == ' ' ? 1 : 0);
 }
 
+std::string random_quick_portfolio(Random& random, Writer& writer, int depth) {
+  if (random.percent(50)) {
+    std::string body = "portfolio()\n";
+    for (int holds = random.one_of({1, 1, 1, 2}); holds > 0; --holds)
+      body += writer.expand("{due}hold({weight})\n", depth);
+    return body;
+  }
+  std::string body = writer.expand_alone("{entries}\n", depth);
+  body += body.find("short =") == std::string::npos  ? "way = 1\n"
+          : body.find("long =") == std::string::npos ? "way = -1\n"
+                                                     : "way = if(long, 1, -1)\n";
+  for (const char* output : {"stop_loss", "take_profit", "trailing_stop", "max_bars"}) {
+    if (random.percent(33)) body += writer.expand(fmt::format("{{{}}}\n", output), depth);
+  }
+  return body +
+         writer.expand(random.percent(85) ? "{share}\nportfolio{quick_portfolio}\n" : "portfolio{quick_portfolio}\n",
+                       depth);
+}
+
 std::string random_body(Random& random, Writer& writer, const Setting& setting) {
   const int depth = random.one_of({0, 1, 2, 2, 3, 3});
   if (setting.lot == 0) return random_outputs(random, writer, depth);
+  if (setting.is_quick)
+    return fmt::format("lot = {}\n{}", setting.lot, random_quick_portfolio(random, writer, std::min(depth, 1)));
   std::string body;
   if (!setting.is_in_points && random.percent(45)) {
     body = random_outputs(random, writer, std::min(depth, 1));

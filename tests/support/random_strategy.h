@@ -17,6 +17,7 @@ struct Setting {
   double point_value = 1;
   bool is_in_points = false;  ///< Prices may be negative, so no amount may be a value.
   bool is_portfolio = false;  ///< With symbols A, B and C at least, and a table of members.
+  bool is_quick = false;      ///< A portfolio that a quick route can take.
 };
 
 /// A strategy with a small grid, drawn from the whole language. It may read volume, `score` and the symbol `other`.

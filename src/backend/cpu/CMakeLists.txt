@@ -5,8 +5,9 @@ backsweep_module(cpu
   cpu_backend.cpp kernels.cpp
   columns/gap_tests.cpp columns/linear_filters.cpp columns/masks.cpp columns/schedule.cpp columns/smooth.cpp
   columns/tile_runner.cpp
-  portfolio/accounts.cpp portfolio/cross_sections.cpp portfolio/feed.cpp portfolio/panel_filler.cpp
-  portfolio/sorter.cpp portfolio/symbol_columns.cpp
+  portfolio/accounts.cpp portfolio/cross_sections.cpp portfolio/feed.cpp portfolio/formulas.cpp
+  portfolio/panel_filler.cpp portfolio/rows_alike.cpp portfolio/sorter.cpp portfolio/symbol_columns.cpp
+  portfolio/quick/grouping.cpp portfolio/quick/routes.cpp portfolio/quick/symbols.cpp portfolio/quick/unit_values.cpp
   step/code.cpp step/compiled.cpp step/machine_code.cpp step/vector_registers.cpp
   trades/account_lanes.cpp trades/account_route.cpp trades/host_tape.cpp trades/shared_trades.cpp
   trades/traders.cpp)

@@ -6,7 +6,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <deque>
 #include <limits>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 
@@ -22,6 +24,8 @@
 #include "backend/cpu/columns/elementwise-inl.h"
 #include "backend/cpu/columns/gap_tests-inl.h"
 #include "backend/cpu/columns/windows-inl.h"
+#include "backend/cpu/portfolio/quick/rebalancing-inl.h"
+#include "backend/cpu/portfolio/quick/shared_trades-inl.h"
 #include "backend/cpu/step/interpreter-inl.h"
 #include "backend/cpu/trades/edges-inl.h"
 #include "backend/cpu/trades/quiet_bars-inl.h"
@@ -50,8 +54,8 @@ void compute(const BoundNode& bound, const Tile& tile) {
 }
 
 Kernels kernels() {
-  return {kLanes,     compute,     run_steps, copy_to_floats, find_totals,  test_gap,
-          find_edges, find_events, extremes,  first_outside,  follow_trail, end_daily_bars};
+  return {kLanes,      compute,  run_steps,     copy_to_floats, find_totals,    test_gap,          find_edges,
+          find_events, extremes, first_outside, follow_trail,   end_daily_bars, start_rebalancing, start_shared_trades};
 }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE

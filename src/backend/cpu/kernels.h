@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -45,6 +46,7 @@ struct BoundNode {
   /// The weighted partials have a second column: written by kPartials, read by kWma.
   double* second = nullptr;
   std::array<const FloatCopy*, 4> float_copies{};  ///< Of a comparison's operands, where they have one.
+  std::array<bool, 2> is_threshold{};              ///< Likewise: a constant, of which only the first word is there.
   int history = 0;                                 ///< How many bars before the tile the node's users read.
   const plan::CandleMap* map = nullptr;
   const int* first_candle = nullptr;
@@ -124,6 +126,9 @@ struct UnsureBars {
   int end = 0;
 };
 
+class QuickRuns;
+struct QuickGroup;
+
 /// The vector code of one instruction set.
 struct Kernels {
   int lanes;  ///< Doubles in a vector.
@@ -148,6 +153,8 @@ struct Kernels {
   /// Of a trade whose equity is `base + slope * close`. The bar before must have ended a day, and a return be on
   /// record.
   void (*end_daily_bars)(const double* close, int count, double base, double slope, trading::Curve& curve);
+  std::unique_ptr<QuickRuns> (*start_rebalancing)(const QuickGroup& group);
+  std::unique_ptr<QuickRuns> (*start_shared_trades)(const QuickGroup& group);
 };
 
 struct Target {

@@ -35,7 +35,11 @@ constexpr double kUsualPlanningSeconds = 3e-7;
 // A portfolio's rows are not timed. Up to 10,000 of them take an H100 about as long as this many take one core.
 constexpr std::uint64_t kPortfolioRowsOfAThread = 1250;
 
-bool gpu_pays_for_portfolio(std::uint64_t rows, std::uint64_t threads, std::string& reason) {
+bool gpu_pays_for_portfolio(const Job& job, std::uint64_t rows, std::uint64_t threads, std::string& reason) {
+  if (trading::portfolio_route_of(job) != trading::PortfolioRoute::kAccount) {
+    reason = "a portfolio for which the CPU has a quick route";
+    return false;
+  }
   const bool pays = rows >= kPortfolioRowsOfAThread * threads;
   reason = fmt::format("a portfolio of {} {} combinations", pays ? "at least" : "under",
                        with_commas(kPortfolioRowsOfAThread * threads));
@@ -117,7 +121,7 @@ void AutoBackend::expect(std::uint64_t rows) {
 
 bool AutoBackend::gpu_pays(const Job& job, const Batch& batch) {
   if (job.joint != nullptr)
-    return gpu_pays_for_portfolio(std::max<std::uint64_t>(expected_rows_, batch.rows), threads_, reason_);
+    return gpu_pays_for_portfolio(job, std::max<std::uint64_t>(expected_rows_, batch.rows), threads_, reason_);
   const double rows = std::max<std::uint64_t>(expected_rows_, batch.rows), bars = bars_per_row(batch);
   const double threads = std::min<double>(threads_, rows);
   const plan::Plan one_row = plan_of(job, middle_rows(batch, 1));
@@ -148,7 +152,7 @@ bool AutoBackend::gpu_pays(const Job& job, const Batch& batch) {
 
 bool AutoBackend::gpu_pays_by_model(const Job& job, const Batch& example, std::uint64_t rows, bool any_threads,
                                     std::string& reason) const {
-  if (job.joint != nullptr) return gpu_pays_for_portfolio(rows, any_threads ? usable_cores() : threads_, reason);
+  if (job.joint != nullptr) return gpu_pays_for_portfolio(job, rows, any_threads ? usable_cores() : threads_, reason);
   const plan::Plan one_row = plan_of(job, example);
   const double bars = bars_per_row(example), computing = kUsualShare * rows * bars * most_seconds_per_bar(one_row);
   const double threads = std::min<double>(any_threads ? usable_cores() : threads_, rows);

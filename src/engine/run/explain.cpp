@@ -30,6 +30,14 @@ constexpr std::array kRoutes{
 };
 static_assert(kRoutes.size() == static_cast<std::size_t>(kGeneralRoute) + 1);
 
+constexpr std::array kPortfolioRoutes{
+    RouteInfo{"rebalancing",
+              "on the CPU, units change only after a decision, and the closes between two are marked together"},
+    RouteInfo{"shared trades",
+              "on the CPU, rows with the same exits follow each trade together, and differ only in their units"},
+    RouteInfo{"account", "each row steps through the joint calendar with one account for all the symbols"},
+};
+
 // "a", "a and b", "a, b and c".
 std::string in_words(std::span<const std::string> names) {
   if (names.size() == 1) return names.front();
@@ -79,9 +87,9 @@ class Explainer {
   void explain_route() {
     if (program_.portfolio) {
       route_ = Route::kAccount;
-      result_.route = kRoutes.back().name;
-      result_.reason =
-          "each row steps through the joint calendar with one account for all the symbols (for a portfolio)";
+      const RouteInfo& info = kPortfolioRoutes.at(static_cast<std::size_t>(trading::portfolio_route_of(setup_.job())));
+      result_.route = info.name;
+      result_.reason = fmt::format("{} (for a portfolio)", info.meaning);
       return;
     }
     const std::vector<trading::RouteNeed> all = needs();

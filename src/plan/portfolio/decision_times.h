@@ -18,6 +18,7 @@ class DecisionTimes {
   DecisionTimes(const Program& program, const TradingRules& rules, const Timeline& calendar);
 
   bool are_all() const { return times_.size() + 1 == counts_before_.size(); }
+  bool are_few() const { return 4 * times_.size() < counts_before_.size(); }
   const std::vector<std::int32_t>& times() const { return times_; }
   /// By time, and one more: how many are earlier.
   const std::vector<std::int32_t>& counts_before() const { return counts_before_; }

@@ -14,9 +14,10 @@ namespace backsweep::plan {
 /// An expression, for some values of the parameters that it depends on.
 struct Source {
   enum class Kind : std::uint8_t {
-    kOwn,     ///< Each symbol's plan computes it.
-    kAcross,  ///< A cross-section.
-    kOrder,   ///< The symbols that have a bar, by this score. Without one, by name.
+    kOwn,      ///< Each symbol's plan computes it.
+    kFormula,  ///< Arithmetic on other panels, for all the symbols at once and only at the few times of decisions.
+    kAcross,   ///< A cross-section.
+    kOrder,    ///< The symbols that have a bar, by this score. Without one, by name.
   };
 
   Kind kind = Kind::kOwn;
@@ -25,11 +26,14 @@ struct Source {
   bool is_at_every_time = false;  ///< And not only at the DecisionTimes.
   int only_symbol = -1;           ///< The one whose values are read, if that is so.
   std::span<const double> parameters;
-  /// Other sources: the arguments of a cross-section or an order, or the cross-sections that a kOwn reads.
+  /// Other sources: the arguments of a cross-section or an order, the cross-sections that a kOwn reads, or the
+  /// panels that a kFormula does.
   std::vector<int> operands;
   bool needs_value = false;
   bool needs_scale = false;
   std::vector<int> first_bars;  ///< By symbol.
+
+  bool compares_symbols() const { return kind == Kind::kAcross || kind == Kind::kOrder; }
 };
 
 /// A source's values, or its scales.
@@ -47,6 +51,9 @@ struct SymbolPlan {
   Plan plan;
   std::vector<PanelId> panels;
 };
+
+/// The same for some formulas. Its bars are the cells of the panels: one row's symbols after another's.
+using FormulaPlan = SymbolPlan;
 
 /// One combination's decisions.
 struct PortfolioRow {
@@ -69,9 +76,10 @@ struct WarmUpCase {
 class PortfolioPlan {
  public:
   /// The rows' values must outlive it. For `Program::shown`, its one row has that as its only input.
+  /// Only a portfolio that decides seldom has formulas.
   /// This and `plan_symbol` throw InputError for a window, lag, timeframe or exit that a combination makes invalid.
   PortfolioPlan(const Program& program, const JointMarket& joint, Precision precision,
-                std::span<const std::span<const double>> rows);
+                std::span<const std::span<const double>> rows, bool decides_seldom = false);
 
   const Program& program() const { return program_; }
   const JointMarket& joint() const { return joint_; }
@@ -88,6 +96,9 @@ class PortfolioPlan {
   /// Several threads may each plan another symbol.
   SymbolPlan plan_symbol(int stage, int symbol);
   void finish();
+
+  /// Of kFormula sources.
+  FormulaPlan plan_formulas(std::span<const int> sources) const;
 
   /// As in StepOp::kFirstBar: by slot, a number into `first_bars`.
   const std::vector<int>& first_bars_of(const PortfolioRow& row) const { return first_bars_of_[row.warm_up]; }

@@ -13,7 +13,8 @@ namespace backsweep::plan {
 /// Plans the rows' decisions on a graph whose only nodes stand for panels, and gathers the sources of those.
 class PortfolioPlan::Builder {
  public:
-  explicit Builder(PortfolioPlan& plan) : plan_(plan), program_(plan.program_), values_(program_.exprs.size()) {
+  Builder(PortfolioPlan& plan, bool decides_seldom)
+      : plan_(plan), program_(plan.program_), decides_seldom_(decides_seldom), values_(program_.exprs.size()) {
     graph_.plan().precision = plan.precision_;
     graph_.plan().timelines = {std::numeric_limits<int>::max()};
     plan.decision_inputs_ = steps_.decisions().inputs;
@@ -71,7 +72,9 @@ class PortfolioPlan::Builder {
     const Expr expr = id == kNoExpr ? Expr() : program_.exprs[id];
     const Source::Kind kind = is_order                    ? Source::Kind::kOrder
                               : is_cross_section(expr.op) ? Source::Kind::kAcross
-                                                          : Source::Kind::kOwn;
+                              : decides_seldom_ && !is_at_every_time && formula_of(id).is_costly
+                                  ? Source::Kind::kFormula
+                                  : Source::Kind::kOwn;
     if (kind != Source::Kind::kOwn) only_symbol = -1;
     Key key{kind, id, is_at_every_time, only_symbol, {}};
     for (std::uint64_t left = expr.parameters; left != 0; left &= left - 1)
@@ -81,6 +84,8 @@ class PortfolioPlan::Builder {
     Source source{kind, id, expr.stage + (is_order ? 1 : 0), is_at_every_time, only_symbol, parameters_};
     if (kind == Source::Kind::kOwn) {
       for (const ExprId read : cross_sections_under(id)) source.operands.push_back(source_of(read, true));
+    } else if (kind == Source::Kind::kFormula) {
+      for (const ExprId read : formula_of(id).operands) source.operands.push_back(source_of(read, false));
     } else if (!is_order && expr.op == Op::kOf) {
       source.operands = {source_of(expr.args[0], true, expr.index)};
     } else {
@@ -92,6 +97,30 @@ class PortfolioPlan::Builder {
     plan_.stages_ = std::max(plan_.stages_, source.stage + 1);
     plan_.sources_.push_back(std::move(source));
     return numbers_[std::move(key)] = static_cast<int>(plan_.sources_.size()) - 1;
+  }
+
+  /// The arithmetic that differs from row to row, from an expression down.
+  struct Formula {
+    std::vector<ExprId> operands;
+    bool is_costly = false;  ///< Otherwise it is quicker done at every bar than its operands are put in panels.
+  };
+
+  const Formula& formula_of(ExprId root) {
+    const auto [entry, is_new] = formulas_.try_emplace(root);
+    std::set<ExprId> seen;
+    for (std::vector<ExprId> waiting(is_new ? 1 : 0, root); !waiting.empty();) {
+      const ExprId id = waiting.back();
+      waiting.pop_back();
+      if (id == kNoExpr || program_.exprs[id].is_constant || !seen.insert(id).second) continue;
+      const Expr& expr = program_.exprs[id];
+      if (expr.parameters == 0 || !is_bar_by_bar(expr.op) || expr.group >= 0 || steps_.owner(id) >= 0) {
+        entry->second.operands.push_back(id);
+        continue;
+      }
+      entry->second.is_costly |= expr.op == Op::kDivide || expr.op == Op::kSqrt || expr.op == Op::kLog;
+      waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
+    }
+    return entry->second;
   }
 
   /// With no other between. A step program is computed whole, so all its inputs count.
@@ -137,6 +166,7 @@ class PortfolioPlan::Builder {
 
   PortfolioPlan& plan_;
   const Program& program_;
+  bool decides_seldom_;
   Constants constants_{program_};
   Graph graph_;
   plan::Builder builder_{graph_, 0};
@@ -146,12 +176,13 @@ class PortfolioPlan::Builder {
   std::map<Key, int> numbers_;
   std::map<WarmUpCase, int> warm_ups_;
   std::map<ExprId, std::vector<ExprId>> cross_sections_;
+  std::map<ExprId, Formula> formulas_;
 };
 
 PortfolioPlan::PortfolioPlan(const Program& program, const JointMarket& joint, Precision precision,
-                             std::span<const std::span<const double>> rows)
+                             std::span<const std::span<const double>> rows, bool decides_seldom)
     : program_(program), joint_(joint), precision_(precision) {
-  Builder builder(*this);
+  Builder builder(*this, decides_seldom);
   for (const std::span<const double> row : rows) builder.add_row(row);
   builder.finish();
 }

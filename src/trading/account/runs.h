@@ -28,6 +28,7 @@ class Runs {
   /// `log_size` is for a Request that needs the log.
   Runs(const Job& job, std::span<const Window> windows, const Request& request, std::size_t log_size = 0);
 
+  const Request& request() const { return request_; }
   std::span<const Span> spans() const { return spans_; }
   const Tables& tables() const { return tables_; }
   /// Only of a portfolio.

@@ -131,6 +131,12 @@ void Score::finish(Number exposed_closes) {
   }
 }
 
+void Score::write_fingerprint(std::uint64_t fingerprint, double* memory) {
+  const std::uint64_t products = fingerprint - static_cast<std::uint64_t>(memory[kTrades]) * kEntrySalt * kExitSalt;
+  memory[kLowProducts] = static_cast<double>(products & 0xffff);
+  memory[kHighProducts] = static_cast<double>(products >> 16);
+}
+
 Outcome Score::read(const Job& job, const Request& request, const Span& span, const double* memory,
                     std::span<BlockSums> blocks) {
   const auto whole = [&](int item) { return static_cast<std::uint64_t>(memory[item]); };

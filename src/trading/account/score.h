@@ -38,7 +38,9 @@ class Score {
   static Outcome read(const Job& job, const Request& request, const Span& span, const double* memory,
                       std::span<BlockSums> blocks);
 
- private:
+  /// For totals that were kept elsewhere: makes `read` give this fingerprint, once the trades are counted.
+  static void write_fingerprint(std::uint64_t fingerprint, double* memory);
+
   /// In memory, the notices come next, and then the day blocks.
   enum Item : std::uint8_t {
     kEquity,
@@ -73,6 +75,7 @@ class Score {
   };
   static constexpr int kFirstBlock = kItemCount + Notices::members().size();
 
+ private:
   Number sum(Item item) const { return sums_[item]; }
   void end_drawdown();
   bool is_wanted(Item item) const;

@@ -87,20 +87,25 @@ inline double widest_band(const BoundNode& bound, int count) {
   return widest;
 }
 
+HWY_INLINE const double* compared(const BoundNode& bound, int operand, std::ptrdiff_t bar) {
+  return bound.in[operand] + (bound.is_threshold[operand] ? 0 : bar);
+}
+
 inline std::uint64_t not_tied(const BoundNode& bound, std::ptrdiff_t first) {
   const std::array<double, 4>& k = bound.node->k;
   return word_where(first, [&](std::ptrdiff_t bar) HWY_ATTR {
     Vec band = splat(k[0]);
     if (bound.in[2] != nullptr) band = hn::Max(band, hn::Mul(splat(k[1]), hn::Abs(load(bound.in[2] + bar))));
     if (bound.in[3] != nullptr) band = hn::Max(band, hn::Mul(splat(k[2]), hn::Abs(load(bound.in[3] + bar))));
-    return hn::Gt(hn::Abs(hn::Sub(load(bound.in[0] + bar), load(bound.in[1] + bar))), band);
+    return hn::Gt(hn::Abs(hn::Sub(load(compared(bound, 0, bar)), load(compared(bound, 1, bar)))), band);
   });
 }
 
 // Ties are rare, so a word first takes only the signs, and its bands are worked out if it may have one.
 HWY_INLINE void compare_word(const BoundNode& bound, std::ptrdiff_t word, double widest) {
   std::uint64_t negative = 0;
-  const bool is_clear = compare_values(bound.in[0] + word * 64, bound.in[1] + word * 64, splat(widest), negative);
+  const bool is_clear =
+      compare_values(compared(bound, 0, word * 64), compared(bound, 1, word * 64), splat(widest), negative);
   const std::uint64_t apart = is_clear ? ~std::uint64_t{0} : not_tied(bound, word * 64);
   bound.planes[0][word] = apart & ~negative;
   bound.planes[1][word] = apart & negative;
@@ -138,18 +143,37 @@ HWY_INLINE void compare_float_copies(const BoundNode& bound, std::ptrdiff_t firs
   }
 }
 
+/// The other operand, number `copied`, has a float copy.
+HWY_INLINE void compare_with_threshold(const BoundNode& bound, int copied, int words, float margin, double widest) {
+  std::array<float, 64> threshold;
+  threshold.fill(static_cast<float>(*bound.in[1 - copied]));
+  const float* const values = bound.float_copies[copied]->values;
+  std::uint64_t *above = bound.planes[copied], *below = bound.planes[1 - copied];
+  for (std::ptrdiff_t word = 0; word < words; ++word) {
+    std::uint64_t negative = 0;
+    const bool is_clear = compare_floats(values + word * 64, threshold.data(), hn::Set(FloatTag(), margin), negative);
+    above[word] = ~negative;
+    below[word] = negative;
+    if (!is_clear) [[unlikely]]
+      compare_word(bound, word, widest);
+  }
+}
+
 inline void compare(const BoundNode& bound, const Tile& tile) {
   const int words = tile.count / 64;
   const double widest = widest_band(bound, tile.count);
-  if (bound.float_copies[0] != nullptr && bound.float_copies[1] != nullptr) {
-    // Twice the floats' rounding and the band, and their underflow.
-    const double margin =
-        0x1p-23 * (double{*bound.float_copies[0]->largest} + *bound.float_copies[1]->largest) + 2 * widest + 0x1p-120;
-    if (margin < 0x1p100) {
-      for (int first = 0; first < words; first += 64)
-        compare_float_copies(bound, first, std::min(64, words - first), static_cast<float>(margin), widest);
-      return;
-    }
+  const auto largest = [&](int operand) -> double {
+    if (bound.is_threshold[operand]) return std::abs(*bound.in[operand]);
+    return bound.float_copies[operand] != nullptr ? *bound.float_copies[operand]->largest : HUGE_VAL;
+  };
+  // Twice the floats' rounding and the band, and their underflow.
+  const double margin = 0x1p-23 * (largest(0) + largest(1)) + 2 * widest + 0x1p-120;
+  if (margin < 0x1p100 && bound.is_threshold[0] != bound.is_threshold[1])
+    return compare_with_threshold(bound, bound.is_threshold[0] ? 1 : 0, words, static_cast<float>(margin), widest);
+  if (margin < 0x1p100 && !bound.is_threshold[0]) {
+    for (int first = 0; first < words; first += 64)
+      compare_float_copies(bound, first, std::min(64, words - first), static_cast<float>(margin), widest);
+    return;
   }
   for (int word = 0; word < words; ++word) compare_word(bound, word, widest);
 }

@@ -71,6 +71,19 @@ void find_needs(const Plan& plan, Schedule& schedule) {
   if (plan.shown != kNoNode) schedule.places[plan.shown].is_kept = true;
 }
 
+void find_thresholds(const Plan& plan, Schedule& schedule) {
+  for (std::size_t id = 0; id < plan.nodes.size(); ++id) {
+    NodeStorage& place = schedule.places[id];
+    place.is_threshold = plan.nodes[id].kind == Kind::kFill && !place.has_float_copy && !place.is_kept;
+  }
+  const auto need_whole = [&](NodeId id) { schedule.places[id].is_threshold = false; };
+  for (Node node : plan.nodes) {
+    if (node.kind == Kind::kCompare) node.in[0] = node.in[1] = kNoNode;
+    plan.for_each_operand(node, need_whole);
+  }
+  for (std::size_t row = 0; row < plan.rows.size(); ++row) plan.for_each_node_of(row, need_whole);
+}
+
 // Puts each node just before its first reader, so that it is read while still in cache.
 class Ordering {
  public:
@@ -243,6 +256,7 @@ std::size_t Stage::plane_stride() const { return round_up(tile / 64, kMaxLanes);
 
 Schedule::Schedule(const Plan& plan) : stages(plan.timelines.size()), places(plan.nodes.size()) {
   find_needs(plan, *this);
+  find_thresholds(plan, *this);
   Ordering(plan, *this).run();
   const bool has_step_columns = std::ranges::find(plan.nodes, Kind::kStepColumn, &Node::kind) != plan.nodes.end();
   for (std::size_t timeline = 0; timeline < stages.size(); ++timeline) {

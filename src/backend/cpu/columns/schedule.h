@@ -46,6 +46,7 @@ struct NodeStorage {
   int history = 0;       ///< Bars before the tile that its readers need.
   bool is_kept = false;  ///< Beyond the tile: until other timelines have read it, or whole for the caller.
   bool has_float_copy = false;
+  bool is_threshold = false;  ///< A constant that is only compared, so that one word of it serves for all.
 };
 
 constexpr int round_up(int count, int multiple) { return (count + multiple - 1) / multiple * multiple; }

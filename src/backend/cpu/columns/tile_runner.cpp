@@ -160,6 +160,8 @@ class TileRunner::StageRun {
     bound.second = slot((node.kind == Kind::kWma && node.in[1] != kNoNode ? places_[node.in[1]] : place).second_slot);
     for (std::size_t i = 0; i < node.in.size() && node.kind == Kind::kCompare; ++i)
       bound.float_copies[i] = float_copy_of(node.in[i]);
+    if (node.kind == Kind::kCompare)
+      bound.is_threshold = {places_[node.in[0]].is_threshold, places_[node.in[1]].is_threshold};
     if (node.reads_candles()) {
       bound.map = &plan_.maps[node.index];
       bound.first_candle = &runner_.timelines_[plan_.nodes[node.in[0]].timeline].first;
@@ -202,6 +204,8 @@ class TileRunner::StageRun {
       const int count = std::min(tile.count, tile.length - tile.begin);
       const double* values = plan_.series[bound.node->index].data() + (tile.begin - first_bar_);
       std::fill(std::copy_n(values, count, bound.out), bound.out + tile.count, 0);
+    } else if (bound.node->kind == Kind::kFill && places_[bound.node - plan_.nodes.data()].is_threshold) {
+      runner_.kernels_.compute(bound, {.count = 64});
     } else if (bound.node->kind == Kind::kGapTest || bound.node->kind == Kind::kFed) {
       runner_.other_nodes_(bound, tile);
     } else {

@@ -3,14 +3,14 @@
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
 
-#include <map>
+#include <algorithm>
 
+#include "backend/cpu/portfolio/quick/routes.h"
+#include "backend/cpu/portfolio/rows_alike.h"
 #include "backend/cpu/trades/account_lanes.h"
 
 namespace backsweep::cpu {
 namespace {
-
-constexpr std::size_t kMostRunBytes = std::size_t{160} << 20;
 
 struct ThreadMemory {
   AccountCodes codes;
@@ -78,35 +78,15 @@ class Group {
   std::vector<std::uint64_t> sets_;
 };
 
-/// The rows that can run side by side. They walk every symbol that any of them holds, so neighbours should trade alike:
-/// where the inputs change, the other parameters turn back rather than start again.
-std::vector<std::vector<int>> rows_alike(const plan::PortfolioPlan& plan) {
-  std::map<std::pair<int, int>, std::vector<int>> by_key;
-  for (int number = 0; const plan::PortfolioRow& row : plan.rows())
-    by_key[{row.program, row.order}].push_back(number++);
-  std::vector<std::vector<int>> all;
-  for (auto& [key, rows] : by_key) {
-    bool is_reversed = false;
-    for (auto first = rows.begin(), end = first; first != rows.end(); first = end) {
-      end = std::find_if(first, rows.end(),
-                         [&](int row) { return plan.rows()[row].warm_up != plan.rows()[*first].warm_up; });
-      if (std::exchange(is_reversed, !is_reversed)) std::reverse(first, end);
-    }
-    all.push_back(std::move(rows));
-  }
-  return all;
-}
-
-}  // namespace
-
-void run_portfolios(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
-                    const Progress& progress, const RunEnded& run_ended) {
+void run_on_accounts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
+                     const Progress& progress, const RunEnded& run_ended) {
   // One vector of machine code. The interpreter takes several, since its every step costs a jump.
   const std::size_t width = kernels.lanes == 4 ? 4 : kMaxLanes;
   tbb::enumerable_thread_specific<ThreadMemory> memory;
   feed_in_parts(
       job, batch, runs, kernels, kMostRunBytes, [&](PortfolioFeed& feed, std::span<const std::uint32_t> numbers) {
-        const std::vector<std::vector<int>> alike = rows_alike(feed.plan());
+        const std::vector<std::vector<int>> alike =
+            rows_alike(feed.plan(), [](int /*row*/) { return std::vector<double>(); });
         std::vector<Group> groups;
         for (const std::vector<int>& rows : alike) {
           for (std::size_t first = 0; first < rows.size(); first += width) {
@@ -128,6 +108,35 @@ void run_portfolios(const Job& job, const Batch& batch, const trading::account::
         }
         for (const Group& group : groups) group.report(feed, numbers, run_ended);
       });
+}
+
+}  // namespace
+
+void run_portfolios(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
+                    const Progress& progress, const RunEnded& run_ended) {
+  const trading::PortfolioRoute route = trading::portfolio_route_of(job);
+  if (route == trading::PortfolioRoute::kAccount || runs.request().needs_log)
+    return run_on_accounts(job, batch, runs, kernels, progress, run_ended);
+
+  const std::vector<char> is_left = run_quick_portfolios(route, job, batch, runs, kernels, progress, run_ended);
+  const std::size_t windows = batch.windows.size();
+  std::vector<std::size_t> rows;
+  std::vector<double> parameters;
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (std::ranges::count(std::span(is_left).subspan(row * windows, windows), 1) == 0) continue;
+    rows.push_back(row);
+    parameters.insert(parameters.end(), batch.row(row).begin(), batch.row(row).end());
+  }
+  if (rows.empty()) return;
+  Batch left = batch;
+  left.rows = rows.size();
+  left.parameters = parameters;
+  // These rows were counted already, but the work must still be able to stop.
+  const auto no_further = [&](double /*rows*/) { progress ? progress(0) : void(); };
+  run_on_accounts(job, left, runs, kernels, no_further, [&](EndedRun run) {
+    run.row = rows[run.row];
+    if (is_left[run.row * windows + run.window] != 0) run_ended(run);
+  });
 }
 
 }  // namespace backsweep::cpu

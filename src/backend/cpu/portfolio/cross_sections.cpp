@@ -31,7 +31,7 @@ CrossSections::CrossSections(Panels& panels)
     ++number;
   }
   for (auto own = progress_.begin(); const Source& source : plan_.sources()) {
-    for (int number = 0; number < symbols_ && source.kind != Source::Kind::kOwn; ++number) {
+    for (int number = 0; number < symbols_ && source.compares_symbols(); ++number) {
       own->first_times.push_back(
           plan_.joint().time_or_never(plan_.joint().symbols()[number], source.first_bars[number]));
     }
@@ -42,7 +42,7 @@ CrossSections::CrossSections(Panels& panels)
 void CrossSections::advance(int stage, int end_time) {
   std::vector<int> due;
   for (int number = 0; const Source& source : plan_.sources()) {
-    if (source.kind != Source::Kind::kOwn && source.stage == stage && source.needs_value &&
+    if (source.compares_symbols() && source.stage == stage && source.needs_value &&
         progress_[number].end_time < end_time)
       due.push_back(number);
     ++number;
@@ -101,12 +101,15 @@ void CrossSections::compare_symbols(int number, int first_row, int end_row) {
     const int time = panels_.time_of(number, row);
     const std::uint64_t* const has_bars = has_bar_.words(time);
     const std::uint64_t* const among = source.operands.size() > 1 ? panels_[{source.operands[1]}].words(row) : nullptr;
-    std::size_t count = 0;
+    std::size_t count = 0, listed = 0;
     const auto take = [&](bool are_defined) {
+      const unsigned time_bit = time % 64, row_bit = row % 64;
       for (int symbol = 0; symbol < symbols_; ++symbol) {
+        const std::uint64_t is_listed =
+            has_bars[symbol] >> time_bit & (among != nullptr ? among[symbol] >> row_bit : 1) & 1;
         symbols[count] = symbol;
-        count += has_bars[symbol] >> time % 64 & (among != nullptr ? among[symbol] >> row % 64 : 1) &
-                 ((first_times[symbol] <= time) == are_defined ? 1 : 0);
+        listed += is_listed;
+        count += is_listed & ((first_times[symbol] <= time) == are_defined ? 1 : 0);
       }
     };
     take(true);
@@ -120,7 +123,7 @@ void CrossSections::compare_symbols(int number, int first_row, int end_row) {
     if (is_order) {
       if (values != nullptr) sorter.sort(taken, values, scales);
       // Those with no score yet cannot enter, but their decisions may have something to remember.
-      take(false);
+      if (count < listed) take(false);
       symbols[count] = plan::kEndOfOrder;
       std::copy_n(symbols.begin(), symbols_, panels_[{number}].order(row));
       continue;

@@ -22,12 +22,11 @@ int stretch_for(std::size_t bytes_per_time) {
 }  // namespace
 
 PortfolioFeed::PortfolioFeed(const Job& job, const trading::account::Runs& runs, plan::PortfolioPlan& plan,
-                             const Kernels& kernels)
-    : filler_(plan, runs.decision_times(), kernels),
-      cells_(job, runs.tables()),
-      stretch_(stretch_for(filler_.bytes_per_time() + cells_.bytes_per_time())),
-      last_end_(std::ranges::max(runs.spans(), {}, &Window::end).end) {
-  if (job.stretch > 0) stretch_ = job.stretch;
+                             const Kernels& kernels, bool needs_cells)
+    : filler_(plan, runs.decision_times(), kernels), last_end_(std::ranges::max(runs.spans(), {}, &Window::end).end) {
+  if (needs_cells) cells_.emplace(job, runs.tables());
+  stretch_ =
+      job.stretch > 0 ? job.stretch : stretch_for(filler_.bytes_per_time() + (cells_ ? cells_->bytes_per_time() : 0));
   filler_.reserve(stretch_);
   for (const plan::StepProgram& decisions : plan.programs()) programs_.push_back(&runs.program_for(decisions));
 }
@@ -36,9 +35,10 @@ bool PortfolioFeed::advance() {
   if (end_time_ == last_end_) return false;
   first_time_ = std::exchange(end_time_, std::min(end_time_ + stretch_, last_end_));
   filler_.advance(end_time_);
-  cells_.move_to(first_time_, end_time_);
+  if (!cells_) return true;
+  cells_->move_to(first_time_, end_time_);
   for_each_strip(static_cast<int>(plan().joint().symbols().size()),
-                 [&](int first, int end) { cells_.fill(first, end); });
+                 [&](int first, int end) { cells_->fill(first, end); });
   return true;
 }
 
@@ -59,9 +59,10 @@ std::size_t symbol_bytes(const Job& job, const plan::StepProgram& program) {
   return sizeof(double) * (symbols * program.symbol_variables + (symbols + 63) / 64 * program.sets);
 }
 
-void feed_in_parts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
-                   std::size_t most_run_bytes,
-                   const std::function<void(PortfolioFeed&, std::span<const std::uint32_t>)>& run_part) {
+void plan_portfolio_in_parts(
+    const Job& job, const Batch& batch, const trading::account::Runs& runs,
+    const std::function<double(const plan::PortfolioPlan&, std::span<const std::uint32_t>)>& share_of_memory,
+    const std::function<void(plan::PortfolioPlan&, std::span<const std::uint32_t>)>& run_part) {
   const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows);
   constexpr std::size_t kMostRows = 1 << 16;
   std::size_t most_rows = kMostRows;
@@ -69,29 +70,42 @@ void feed_in_parts(const Job& job, const Batch& batch, const trading::account::R
     const std::size_t parts = (left.size() + most_rows - 1) / most_rows, count = (left.size() + parts - 1) / parts;
     std::vector<std::span<const double>> rows;
     for (const std::uint32_t row : left.first(count)) rows.push_back(batch.row(row));
-    plan::PortfolioPlan plan(job.program, *job.joint, job.precision, rows);
-    const trading::account::RunProgram& program = runs.program_for(plan.programs().front());
-    const std::size_t run_bytes = symbol_bytes(job, program.steps) + sizeof(double) * runs.memory(program);
+    plan::PortfolioPlan plan(job.program, *job.joint, job.precision, rows, runs.decision_times().are_few());
     // One row's panels are needed however few rows there are.
-    plan::PortfolioPlan one(job.program, *job.joint, job.precision, std::span(rows).first(1));
+    plan::PortfolioPlan one(job.program, *job.joint, job.precision, std::span(rows).first(1),
+                            runs.decision_times().are_few());
     const std::size_t shared = PanelFiller::bytes_for(one, runs.decision_times(), kLeastStretch);
     const double excess =
-        std::max(static_cast<double>(count * batch.windows.size() * run_bytes) / static_cast<double>(most_run_bytes),
+        std::max(share_of_memory(plan, left.first(count)),
                  static_cast<double>(PanelFiller::bytes_for(plan, runs.decision_times(), kLeastStretch)) /
                      static_cast<double>(shared + kMostPanelBytes));
     if (excess > 1 && count > kMaxLanes) {
       most_rows = std::clamp<std::size_t>(static_cast<std::size_t>(0.95 * count / excess), kMaxLanes, count - 1);
       continue;
     }
-    PortfolioFeed feed(job, runs, plan, kernels);
-    run_part(feed, left.first(count));
+    run_part(plan, left.first(count));
     left = left.subspan(count);
   }
 }
 
+void feed_in_parts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
+                   std::size_t most_run_bytes,
+                   const std::function<void(PortfolioFeed&, std::span<const std::uint32_t>)>& run_part) {
+  const auto share_of_memory = [&](const plan::PortfolioPlan& plan, std::span<const std::uint32_t> rows) {
+    const trading::account::RunProgram& program = runs.program_for(plan.programs().front());
+    const std::size_t run_bytes = symbol_bytes(job, program.steps) + sizeof(double) * runs.memory(program);
+    return static_cast<double>(rows.size() * batch.windows.size() * run_bytes) / static_cast<double>(most_run_bytes);
+  };
+  const auto feed_part = [&](plan::PortfolioPlan& plan, std::span<const std::uint32_t> rows) {
+    PortfolioFeed feed(job, runs, plan, kernels, true);
+    run_part(feed, rows);
+  };
+  plan_portfolio_in_parts(job, batch, runs, share_of_memory, feed_part);
+}
+
 std::vector<double> evaluate_portfolio(const Job& job, std::span<const double> parameters, const Kernels& kernels) {
-  plan::PortfolioPlan plan(job.program, *job.joint, job.precision, {&parameters, 1});
   const plan::DecisionTimes times(job.program, job.rules, job.market.bars());
+  plan::PortfolioPlan plan(job.program, *job.joint, job.precision, {&parameters, 1});
   PanelFiller filler(plan, times, kernels);
   const plan::PanelId shown = plan.rows().front().inputs.front();
   const bool is_condition = job.program.exprs[job.program.shown].is_condition;

@@ -41,9 +41,9 @@ class Panel {
   }
 
   // Each has an item for each symbol. A word holds the flags of the 64 rows that this one is among.
-  double* numbers(int row) { return reinterpret_cast<double*>(line_of(row)); }
-  std::uint64_t* words(int row) { return reinterpret_cast<std::uint64_t*>(line_of(row)); }
-  std::uint16_t* order(int row) { return reinterpret_cast<std::uint16_t*>(line_of(row)); }
+  double* numbers(int row) const { return reinterpret_cast<double*>(line_of(row)); }
+  std::uint64_t* words(int row) const { return reinterpret_cast<std::uint64_t*>(line_of(row)); }
+  std::uint16_t* order(int row) const { return reinterpret_cast<std::uint16_t*>(line_of(row)); }
 
   /// The rows that are kept, up to `end`.
   std::span<const std::byte> up_to(int end) const {
@@ -51,7 +51,7 @@ class Panel {
   }
 
  private:
-  std::byte* line_of(int row) {
+  std::byte* line_of(int row) const {
     return bytes_.data() + ((rows_per_line_ == 1 ? row : row / 64) - first_line_) * line_bytes_;
   }
 

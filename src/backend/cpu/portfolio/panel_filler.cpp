@@ -41,6 +41,7 @@ PanelFiller::PanelFiller(plan::PortfolioPlan& plan, const plan::DecisionTimes& t
   for (Strip& strip : strips_) strip.by_stage = std::vector<std::deque<SymbolColumns>>(plan.stages());
   for (int stage = 0; stage < plan.stages(); ++stage) {
     plan.begin_stage(stage);
+    formulas_.emplace_back(panels_, stage, kernels);
     for_each_strip(symbols_, [&](int first, int end) {
       Strip& strip = strips_[first / size];
       for (int symbol = first; symbol < end; ++symbol) {
@@ -51,6 +52,11 @@ PanelFiller::PanelFiller(plan::PortfolioPlan& plan, const plan::DecisionTimes& t
   }
   plan.finish();
   cross_sections_.emplace(panels_);
+}
+
+// Freeing thousands of plans would keep the other threads waiting.
+PanelFiller::~PanelFiller() {
+  tbb::parallel_for_each(strips_, [](Strip& strip) { strip.by_stage.clear(); });
 }
 
 std::size_t PanelFiller::bytes_for(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, int stretch) {
@@ -104,6 +110,7 @@ void PanelFiller::advance_stage(int stage, int end_time) {
   tbb::parallel_for_each(strips_, [&](Strip& strip) {
     for (SymbolColumns& symbol : strip.by_stage[stage]) symbol.advance(end_time);
   });
+  formulas_[stage].advance(end_time);
 }
 
 }  // namespace backsweep::cpu

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backend/cpu/portfolio/cross_sections.h"
+#include "backend/cpu/portfolio/formulas.h"
 #include "backend/cpu/portfolio/large_block.h"
 #include "backend/cpu/portfolio/symbol_columns.h"
 
@@ -19,6 +20,9 @@ class PanelFiller {
  public:
   /// Plans every symbol, and so finishes the plan.
   PanelFiller(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, const Kernels& kernels);
+  PanelFiller(const PanelFiller&) = delete;
+  PanelFiller& operator=(const PanelFiller&) = delete;
+  ~PanelFiller();
 
   /// What the symbols' plans and so many times of the panels would take, judged by the longest symbol.
   static std::size_t bytes_for(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, int stretch);
@@ -44,6 +48,7 @@ class PanelFiller {
   int symbols_;
   std::vector<Strip> strips_;
   std::optional<CrossSections> cross_sections_;
+  std::deque<Formulas> formulas_;  // By stage.
   int end_time_ = 0;
 };
 

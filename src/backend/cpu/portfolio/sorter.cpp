@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -16,57 +15,71 @@ constexpr std::size_t kLeastForCounting = 48;
 // What has overflowed into NaN comes last.
 double height(double value) { return std::isnan(value) ? -std::numeric_limits<double>::infinity() : value; }
 
-/// It falls as the value rises.
-std::uint32_t key_of(double value) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  const auto bits =
-      std::bit_cast<std::uint32_t>(static_cast<float>(std::clamp(height(value), -kLargest, kLargest)) + 0.F);
-  return bits >> 31 != 0 ? bits : bits ^ 0x7fffffff;
-}
-
-/// Sorts each run of neighbours that belong together.
-template <class Item, class AreApart, class Before>
-void sort_runs(std::span<Item> items, AreApart are_apart, Before before) {
-  for (std::size_t first = 0, end = 1; first < items.size(); first = end++) {
-    while (end < items.size() && !are_apart(items[end - 1], items[end])) ++end;
-    if (end - first > 1) std::sort(items.begin() + first, items.begin() + end, before);
+/// Visits each run of two or more neighbours that belong together.
+template <class BeginsRun, class Visit>
+void for_each_run(std::size_t size, BeginsRun begins_run, Visit visit) {
+  for (std::size_t at = 1; at < size; ++at) {
+    if (begins_run(at)) [[likely]]
+      continue;
+    const std::size_t first = at - 1;
+    while (++at < size && !begins_run(at)) {
+    }
+    visit(first, at - first);
   }
 }
 
 }  // namespace
 
-// By a byte at a time, which has no branch to mispredict.
-void Sorter::sort_as_floats() {
-  if (keys_.size() < kLeastForCounting) return std::sort(keys_.begin(), keys_.end());
-  std::array<std::array<std::uint16_t, 256>, 4> places{};
-  for (const std::uint64_t key : keys_) {
-    for (int byte = 0; byte < 4; ++byte) ++places[byte][key >> (32 + 8 * byte) & 255];
+// Each value's place between the extremes is rounded to two bytes, and sorted a byte at a time, which has no branch to
+// mispredict. Those that round alike are then sorted among themselves.
+void Sorter::sort_by_value(std::span<std::uint16_t> symbols, const double* values) {
+  const auto sort_by_comparing = [&] {
+    std::ranges::sort(symbols, {}, [&](std::uint16_t symbol) { return std::pair(-height(values[symbol]), symbol); });
+  };
+  if (symbols.size() < kLeastForCounting) return sort_by_comparing();
+  double highest = -HUGE_VAL, lowest = HUGE_VAL, nan_unless_finite = 0;
+  for (const std::uint16_t symbol : symbols) {
+    highest = std::max(highest, values[symbol]);
+    lowest = std::min(lowest, values[symbol]);
+    nan_unless_finite += 0 * values[symbol];
   }
-  std::array<std::uint16_t, 4> earlier{};
-  for (int value = 0; value < 256; ++value) {
-    for (int byte = 0; byte < 4; ++byte) earlier[byte] += std::exchange(places[byte][value], earlier[byte]);
+  if (highest == lowest && nan_unless_finite == 0) return;
+  const double per_value = 65535 / (highest - lowest);
+  if (!std::isnormal(per_value + nan_unless_finite)) return sort_by_comparing();
+
+  keys_.resize(std::max(keys_.size(), 2 * symbols.size()));
+  const std::span keys = std::span(keys_).first(symbols.size()), moved = std::span(keys_).last(symbols.size());
+  std::array<std::array<std::uint16_t, 256>, 2> places{};
+  for (std::size_t at = 0; at < symbols.size(); ++at) {
+    const auto key = static_cast<std::uint32_t>((highest - values[symbols[at]]) * per_value);
+    keys[at] = key << 16 | symbols[at];
+    ++places[0][key & 255];
+    ++places[1][key >> 8];
   }
-  moved_.resize(keys_.size());
-  for (int byte = 0; byte < 4; ++byte) {
-    for (const std::uint64_t key : keys_) moved_[places[byte][key >> (32 + 8 * byte) & 255]++] = key;
-    keys_.swap(moved_);
+  std::array<std::uint16_t, 2> earlier{};
+#pragma GCC unroll 4
+  for (int byte = 0; byte < 256; ++byte) {
+    earlier[0] += std::exchange(places[0][byte], earlier[0]);
+    earlier[1] += std::exchange(places[1][byte], earlier[1]);
   }
+  for (const std::uint32_t key : keys) moved[places[0][key >> 16 & 255]++] = key;
+  for (const std::uint32_t key : moved) keys[places[1][key >> 24]++] = key;
+  std::ranges::transform(keys, symbols.begin(), [](std::uint32_t key) { return static_cast<std::uint16_t>(key); });
+  for_each_run(
+      symbols.size(), [&](std::size_t at) { return (keys[at - 1] ^ keys[at]) >> 16 != 0; },
+      [&](std::size_t first, std::size_t count) {
+        Sorter(tie_band_).sort_by_value(symbols.subspan(first, count), values);
+      });
 }
 
 void Sorter::sort(std::span<std::uint16_t> symbols, const double* values, const double* scales) {
-  keys_.resize(symbols.size());
-  std::ranges::transform(symbols, keys_.begin(),
-                         [&](std::uint16_t symbol) { return std::uint64_t{key_of(values[symbol])} << 32 | symbol; });
-  sort_as_floats();
-  const auto exact = [&](std::uint64_t key) { return std::pair(-height(values[key & 0xffff]), key); };
-  sort_runs(
-      std::span(keys_), [](std::uint64_t a, std::uint64_t b) { return a >> 32 != b >> 32; },
-      [&](std::uint64_t a, std::uint64_t b) { return exact(a) < exact(b); });
-  std::ranges::transform(keys_, symbols.begin(), [](std::uint64_t key) { return static_cast<std::uint16_t>(key); });
-  const auto are_apart = [&](std::uint16_t a, std::uint16_t b) {
+  sort_by_value(symbols, values);
+  const auto is_apart = [&](std::size_t at) {
+    const std::uint16_t a = symbols[at - 1], b = symbols[at];
     return values[a] - values[b] > tie_band_ * std::max(scales[a], scales[b]);
   };
-  sort_runs(symbols, are_apart, std::less());
+  for_each_run(symbols.size(), is_apart,
+               [&](std::size_t first, std::size_t count) { std::ranges::sort(symbols.subspan(first, count)); });
 }
 
 }  // namespace backsweep::cpu

@@ -15,11 +15,10 @@ class Sorter {
   void sort(std::span<std::uint16_t> symbols, const double* values, const double* scales);
 
  private:
-  void sort_as_floats();
+  void sort_by_value(std::span<std::uint16_t> symbols, const double* values);
 
   double tie_band_;
-  // A float that sorts as a whole number, above a symbol.
-  std::vector<std::uint64_t> keys_, moved_;
+  std::vector<std::uint32_t> keys_;  // Each is a rounded value, above a symbol.
 };
 
 }  // namespace backsweep::cpu

@@ -1,12 +1,40 @@
 #include "backend/cpu/portfolio/symbol_columns.h"
 
 #include <algorithm>
+#include <map>
 
 namespace backsweep::cpu {
+namespace {
+
+/// Makes the outputs that are lags read their operands instead, and returns by output how many bars back. The longest
+/// lag of each operand stays, so that enough of its history is kept.
+std::vector<int> read_through_lags(plan::Plan& plan) {
+  std::vector<int> backs(plan.rows.size());
+  const auto lag_of = [&](const plan::Row& row) {
+    const plan::NodeId id = row.columns[0];
+    return id != plan::kNoNode && plan.nodes[id].kind == plan::Kind::kLag ? &plan.nodes[id] : nullptr;
+  };
+  std::map<plan::NodeId, int> longest;
+  for (const plan::Row& row : plan.rows) {
+    if (const plan::Node* lag = lag_of(row)) longest[lag->in[0]] = std::max(longest[lag->in[0]], lag->n);
+  }
+  for (auto back = backs.begin(); plan::Row& row : plan.rows) {
+    if (const plan::Node* lag = lag_of(row); lag != nullptr && lag->n < longest[lag->in[0]]) {
+      *back = lag->n;
+      row.columns[0] = lag->in[0];
+    }
+    ++back;
+  }
+  if (!longest.empty()) plan::drop_unused(plan);
+  return backs;
+}
+
+}  // namespace
 
 SymbolColumns::SymbolColumns(plan::SymbolPlan plan, int symbol, Panels& panels, const Kernels& kernels,
                              Workspace& workspace)
     : plan_(std::move(plan)),
+      backs_(read_through_lags(plan_.plan)),
       symbol_(symbol),
       panels_(panels),
       listing_(panels.plan().joint().symbols()[symbol]),
@@ -80,19 +108,30 @@ void SymbolColumns::write(int output, const trading::Store& store, std::span<con
   const bool is_mask = row.columns[0] == plan::kNoNode;
   const StepLanes::Operand from =
       operand_in(store, is_mask ? row.signals[0] : plan::Mask(row.columns[0]), plan_.plan, schedule_);
-  const std::size_t symbols = panels_.plan().joint().symbols().size();
-  for (const BarRun& run : runs) {
-    if (!is_mask) {
-      double* const to = panel.numbers(run.time) + symbol_;
-      for (int i = 0; i < run.count; ++i) to[i * symbols] = from.column[run.bar - store.origin + i];
-      continue;
+  if (runs.empty()) return;
+  const std::ptrdiff_t symbols = std::ssize(panels_.plan().joint().symbols());
+  const int origin = store.origin, first_row = runs.front().time;
+  if (!is_mask) {
+    double* const cells = panel.numbers(first_row) + symbol_;
+    const double* const column = from.column - backs_[output];
+    for (const BarRun& run : runs) {
+      double* to = cells + (run.time - first_row) * symbols;
+      for (const double value : std::span(column + (run.bar - origin), run.count))
+        *std::exchange(to, to + symbols) = value;
     }
-    for (int done = 0, count = 0; done < run.count; done += count) {
-      const int bar = run.bar - store.origin + done, to = run.time + done;
-      count = std::min({64 - bar % 64, 64 - to % 64, run.count - done});
+    return;
+  }
+  std::uint64_t* const words = panel.words(first_row) + symbol_;
+  for (const BarRun& run : runs) {
+    unsigned bar = run.bar - origin, to = run.time - first_row / 64 * 64;
+    for (unsigned left = run.count, count = 0; left > 0; left -= count, bar += count, to += count) {
+      count = std::min(64 - to % 64, left);
+      std::uint64_t flags = from.words[bar / 64] >> bar % 64;
+      if (bar % 64 + count > 64) flags |= from.words[bar / 64 + 1] << (64 - bar % 64);
       const std::uint64_t replaced = ~std::uint64_t{0} >> (64 - count) << to % 64;
-      std::uint64_t& word = panel.words(to)[symbol_];
-      word = (word & ~replaced) | ((from.words[bar / 64] ^ from.flip) >> bar % 64 << to % 64 & replaced);
+      std::uint64_t& word = words[to / 64 * symbols];
+      // A whole word is not read, which would wait for memory.
+      word = (count < 64 ? word & ~replaced : 0) | ((flags ^ from.flip) << to % 64 & replaced);
     }
   }
 }

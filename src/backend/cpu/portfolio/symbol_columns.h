@@ -32,6 +32,7 @@ class SymbolColumns {
   void write(int output, const trading::Store& store, std::span<const BarRun> runs);
 
   plan::SymbolPlan plan_;
+  std::vector<int> backs_;  // By output: how many bars earlier its column is read.
   int symbol_;
   Panels& panels_;
   const Listing& listing_;

@@ -1,0 +1,153 @@
+// Included once for each instruction set.
+#if defined(BACKSWEEP_CPU_QUICK_HOLD_AMOUNTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BACKSWEEP_CPU_QUICK_HOLD_AMOUNTS_INL_H
+#undef BACKSWEEP_CPU_QUICK_HOLD_AMOUNTS_INL_H
+#else
+#define BACKSWEEP_CPU_QUICK_HOLD_AMOUNTS_INL_H
+#endif
+
+#include "backend/cpu/portfolio/quick/books-inl.h"
+#include "backend/cpu/portfolio/quick/decisions-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace backsweep::cpu::HWY_NAMESPACE {
+
+/// What the `hold` statements of a vector of rows ask of each symbol. An amount is NaN where its statement does not
+/// stand, and infinite where it makes no sense.
+class HoldAmounts {
+ public:
+  explicit HoldAmounts(const QuickGroup& group) : group_(group), steps_(group.decisions()) {
+    if (decides_by_rank(group.panels.plan(), group.row(0))) make_table();
+  }
+
+  struct Asked {
+    std::size_t symbol;
+    const double* amounts;  ///< By statement, then lane.
+  };
+
+  /// Memory that may be kept from one decision to the next.
+  struct Scratch {
+    std::vector<Asked> asked;
+    std::vector<double> amounts;
+    std::optional<GroupDecisions> decisions;
+  };
+
+  /// By name: the symbols that have a bit in `held`, and all that may be asked for.
+  std::span<const Asked> at(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
+    scratch.asked.resize(group_.symbols.size());
+    return {scratch.asked.data(),
+            table_ != nullptr ? look_up(time, held, scratch.asked.data()) : work_out(time, held, scratch)};
+  }
+
+ private:
+  std::size_t stride() const { return steps_.statements.size() * kLanes; }
+
+  /// Returns the end of what is asked, like `look_up`.
+  Asked* work_out(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
+    GroupDecisions& decisions = scratch.decisions ? *scratch.decisions : scratch.decisions.emplace(group_, kLanes);
+    const auto count = static_cast<int>(group_.symbols.size());
+    double* amounts = aligned(scratch.amounts, count * stride());
+    Asked* asked = scratch.asked.data();
+    for (int first = 0; first < count; first += decisions.most_symbols()) {
+      const int end = std::min(first + decisions.most_symbols(), count);
+      decisions.decide(time, first, end);
+      for (std::size_t symbol = first; symbol < static_cast<std::size_t>(end); ++symbol) {
+        const auto place = static_cast<int>(symbol) - first;
+        const Lanes is_warm = decisions.number(steps_.first_bar, place) <= splat(time);
+        if (read(decisions, place, is_warm, amounts) || (held[symbol / 64] >> symbol % 64 & 1) != 0)
+          *asked++ = {symbol, std::exchange(amounts, amounts + stride())};
+      }
+    }
+    return asked;
+  }
+
+  /// Of the symbol at that place among the decisions. Returns whether any row asks for more than nothing.
+  HWY_INLINE bool read(const GroupDecisions& decisions, int place, Lanes is_warm, double* amounts) const {
+    bool asks = false;
+    for (const auto& hold : steps_.statements) {
+      const Vec amount = decisions.number(hold.amount, place);
+      const Lanes stands = hn::And(decisions.holds(hold.when, place), is_warm);
+      store(hn::IfThenElse(stands, hn::IfThenElse(is_finite(amount), amount, splat(HUGE_VAL)), splat(std::nan(""))),
+            amounts);
+      asks |= any(hn::AndNot(amount == splat(0), stands));
+      amounts += kLanes;
+    }
+    return asks;
+  }
+
+  /// Tries every rank with every setting of the flags, and keeps them up to the last that gets other amounts than
+  /// a symbol with no rank does. There is no table if that is asked for anything.
+  void make_table() {
+    for (const plan::PanelId id : group_.row(0).inputs) {
+      const bool is_flag = group_.job.program.exprs[group_.panels.plan().sources()[id.source].expr].is_condition;
+      is_flag ? flags_.push_back(&group_.panels[id]) : void(ranks_ = &group_.panels[id]);
+    }
+    const std::size_t symbols = group_.symbols.size(), of_a_rank = stride() << flags_.size();
+    GroupDecisions decisions(group_, kLanes);
+    // No rank takes the place of rank 0.
+    std::vector<double> table((symbols + decisions.most_symbols() + 1) * of_a_rank);
+    const Lanes all = lanes_of(~std::uint64_t{0});
+    for (unsigned setting = 0; setting < 1U << flags_.size(); ++setting) {
+      decisions.try_out(kNoRank, setting);
+      if (read(decisions, 0, all, &table[setting * stride()])) return;
+      for (std::size_t first = 1; first <= symbols; first += decisions.most_symbols()) {
+        decisions.try_out(static_cast<double>(first), setting);
+        for (int place = 0; place < decisions.most_symbols(); ++place)
+          read(decisions, place, all, &table[(first + place) * of_a_rank + setting * stride()]);
+      }
+    }
+    std::size_t last = symbols;
+    while (last > 0 && std::memcmp(&table[last * of_a_rank], table.data(), of_a_rank * sizeof(double)) == 0) --last;
+    last_rank_ = static_cast<double>(last);
+    table_ = aligned(table_memory_, (last + 1) * of_a_rank);
+    std::copy_n(table.data(), (last + 1) * of_a_rank, table_);
+  }
+
+  Asked* look_up(int time, std::span<const std::uint64_t> held, Asked* asked) const {
+    const std::size_t count = group_.symbols.size(), of_a_setting = stride(), of_a_rank = of_a_setting << flags_.size();
+    const unsigned decision = group_.decision_at(time);
+    const double *const ranks = ranks_->numbers(decision), *const first_times = group_.first_times(0),
+                        *const table = table_;
+    Asked* const begin = asked;
+    for (std::size_t first = 0; first < count; first += 64) {
+      const std::uint64_t ranked = bits_of_ranked(ranks + first, std::min<std::size_t>(64, count - first));
+      for (std::uint64_t word = ranked | held[first / 64]; word != 0; word &= word - 1) {
+        const std::size_t bit = std::countr_zero(word), symbol = first + bit;
+        const std::size_t rank = static_cast<std::int64_t>(ranks[symbol]) & (0 - (ranked >> bit & 1));
+        if (first_times[symbol] <= time) *asked++ = {symbol, table + rank * of_a_rank};
+      }
+    }
+    for (std::size_t step = of_a_setting; const Panel* const panel : flags_) {
+      const std::uint64_t* const words = panel->words(decision);
+      for (Asked& each : std::span(begin, asked)) each.amounts += (words[each.symbol] >> decision % 64 & 1) * step;
+      step *= 2;
+    }
+    return asked;
+  }
+
+  /// A bit for each of up to 64 ranks that is no later than the last.
+  HWY_INLINE std::uint64_t bits_of_ranked(const double* ranks, unsigned count) const {
+    std::uint64_t word = 0;
+    unsigned at = 0;
+    if (count == 64) {
+#pragma GCC unroll 8
+      for (; at < 64; at += kLanes) word |= bits_of(load(ranks + at) <= splat(last_rank_)) << at;
+    }
+    for (; at < count; ++at) word |= static_cast<std::uint64_t>(ranks[at] <= last_rank_) << at;
+    return word;
+  }
+
+  const QuickGroup& group_;
+  DecisionSteps steps_;
+  // For rows that decide by rank.
+  const Panel* ranks_ = nullptr;
+  std::vector<const Panel*> flags_;  // By slot.
+  double last_rank_ = 0;
+  std::vector<double> table_memory_;
+  double* table_ = nullptr;  // By rank, setting of the flags, statement and lane.
+};
+
+}  // namespace backsweep::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
