@@ -110,7 +110,7 @@ class alignas(kVectorAlignment) Books {
   /// Of a trade that ended at a limit which the price did not pass.
   HWY_INLINE void add_touched_profit(Vec net) { sums_[kTouchedProfit] += net; }
 
-  HWY_INLINE void mark_close(int time, Vec equity, Vec held_value, Lanes is_exposed) {
+  HWY_NOINLINE void mark_close(int time, Vec equity, Vec held_value, Lanes is_exposed) {
     give_up_if_liquidated(equity, held_value);
     sums_[kEquity] = equity;
     sums_[kExposedCloses] += only(is_exposed, splat(1));
@@ -124,8 +124,8 @@ class alignas(kVectorAlignment) Books {
     if (request_.metrics.has(Metric::kPeakLeverage))
       sums_[kPeakLeverage] = hn::Max(held_value / equity, sums_[kPeakLeverage]);
     const trading::Span& span = group_.span;
-    if (time + 1 == span.end) return end_day(span.days - 1);
-    if (ended_days_[time] >= 0) end_day(static_cast<int>(ended_days_[time]) - span.first_day);
+    const int day = time + 1 == span.end ? span.days - 1 : static_cast<int>(ended_days_[time]) - span.first_day;
+    if (day >= 0) end_day(day);
   }
 
   /// As QuickRuns::results.

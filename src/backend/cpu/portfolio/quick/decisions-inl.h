@@ -17,7 +17,7 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 class GroupDecisions {
  public:
   /// `width` is the number of lanes, in whole vectors.
-  GroupDecisions(const QuickGroup& group, int width)
+  HWY_NOINLINE GroupDecisions(const QuickGroup& group, int width)
       : group_(group), width_(width), registers_(aligned(memory_, group.program().steps.size() * kBlockSize)) {
     const std::vector<bool> is_unchanging = plan::find_unchanging(group.program());
     std::vector<BoundInstruction> once;

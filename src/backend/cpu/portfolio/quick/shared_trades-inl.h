@@ -15,9 +15,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-/// PortfolioRoute::kSharedTrades, for `kVectors` of rows with the same exits. Those that enter a symbol at one time
-/// make one trade, whose bars are followed once, and differ only in their units. A row's trades keep their order among
-/// its neighbours', which add 0 to its sums, so its bits do not depend on them.
+/// PortfolioRoute::kSharedTrades, for up to `kVectors` of rows with the same exits. Those that enter a symbol at one
+/// time make one trade, whose bars are followed once, and differ only in their units. A row's trades keep their order
+/// among its neighbours', which add 0 to its sums, so its bits do not depend on them.
 template <int kVectors>
 class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
  public:
@@ -64,7 +64,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
           add_up();
         }
       }
-      for (int vector = 0; vector < kVectors; ++vector)
+      for (int vector = 0; vector < used_vectors_; ++vector)
         books_[vector].mark_close(time, equity_[vector], held_value_[vector], lanes_in(exposed_, vector));
     }
     for (int vector = 0; vector < kVectors; ++vector) books_[vector].give_up(hn::Not(is_finite(all_units_[vector])));
@@ -104,7 +104,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     return costs_.of(*trade.symbol, trade.symbol->adjustment_at(trade.bars.latest_bar(time)));
   }
 
-  void count(std::int64_t Notices::* notice, Rows rows) {
+  HWY_NOINLINE void count(std::int64_t Notices::* notice, Rows rows) {
     for (int vector = 0; vector < kVectors; ++vector) books_[vector].count(notice, lanes_in(rows, vector));
   }
 
@@ -132,7 +132,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     trades.erase(next, trades.end());
   }
 
-  void fill_orders(int time, Prices prices) {
+  HWY_NOINLINE void fill_orders(int time, Prices prices) {
     const auto waits = [&](SharedTrade& trade) {
       trade.bars.move_to(*trade.symbol, time);
       return !trade.bars.has_bar();
@@ -190,7 +190,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
   }
 
   /// Its slots are the caller's to give up.
-  HWY_INLINE void exit(SharedTrade& trade, int time, double price, bool is_only_touched = false) {
+  HWY_NOINLINE void exit(SharedTrade& trade, int time, double price, bool is_only_touched = false) {
     const Costs costs = costs_of(trade, time);
     const double per_point = sign(trade.side) * trade.symbol->point_value;
     const Words fingerprint = hn::Set(WordTag(), trade_fingerprint(trade.side, trade.entry_time, time, trade.number));
@@ -244,7 +244,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     }
   }
 
-  void add_up() {
+  HWY_NOINLINE void add_up() {
     ByVector values{}, held_values{};
     Rows exposed = 0;
     const bool needs_held_value = books_.front().needs_held_value();
@@ -344,8 +344,8 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     }
   }
 
-  HWY_INLINE SharedTrade& place_entry(Side side, int symbol, Rows rows, int time,
-                                      std::optional<GroupDecisions>& decisions) {
+  HWY_NOINLINE SharedTrade& place_entry(Side side, int symbol, Rows rows, int time,
+                                        std::optional<GroupDecisions>& decisions) {
     if (decisions) {
       decisions->decide(time, symbol, symbol + 1);
       read_numbers(*decisions);
@@ -366,8 +366,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     const Costs costs = costs_of(trade, time);
     const double unit_value = trade.symbol->close[bar] * trade.symbol->point_value;
     Rows with_units = 0;
-#pragma GCC unroll 8
-    for (int vector = 0; vector < kVectors; ++vector) {
+    for (int vector = 0; vector < used_vectors_; ++vector) {
       trade.units[vector] =
           only(lanes_in(trade.had_an_amount, vector), costs.units_for(sizes_[vector] * equity_[vector], unit_value));
       with_units |= rows_of(trade.units[vector] > splat(0), vector);
@@ -391,6 +390,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
   std::optional<TradeRules> trade_rules_;
   std::vector<Books> books_;
   Rows all_rows_ = ~Rows{0} >> (64 - group_.rows.size());
+  int used_vectors_ = static_cast<int>(group_.rows.size() + kLanes - 1) / kLanes;  // The others have no units.
   Rows exposed_ = 0;
   std::vector<Rows> held_by_;  // By symbol, like the next.
   std::vector<BarFinder> finders_;
@@ -401,7 +401,6 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
 
 inline std::unique_ptr<QuickRuns> start_shared_trades(const QuickGroup& group) {
   if (group.rows.size() <= kLanes) return std::make_unique<SharedTradeRuns<1>>(group);
-  if (group.rows.size() <= 4 * kLanes) return std::make_unique<SharedTradeRuns<4>>(group);
   return std::make_unique<SharedTradeRuns<kMostSharingVectors>>(group);
 }
 

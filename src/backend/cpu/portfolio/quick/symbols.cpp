@@ -7,6 +7,7 @@ namespace backsweep::cpu {
 
 std::vector<QuickSymbol> quick_symbols(const Job& job) {
   std::vector<QuickSymbol> symbols;
+  symbols.reserve(symbol_count(job));
   for (const Listing& listing : job.joint->symbols()) {
     const auto prices = [&](SeriesId series) { return listing.market->bars().values(series).data(); };
     const std::span<const double> adjustment = listing.market->adjustment();
