@@ -8,6 +8,7 @@
 #include "backend/every_backend.h"
 #include "support/difference.h"
 #include "support/random_recipe.h"
+#include "trading/route.h"
 
 namespace backsweep::test {
 namespace {
@@ -57,6 +58,31 @@ TEST(QuickPortfolios, GiveARowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {
                 "")
           << "row " << row;
     }
+  }
+}
+
+// The random grids are too narrow to fill a group, and seldom decide by a rank alone.
+TEST(QuickPortfolios, MakeTheAccountsTradesInWideGrids) {
+  const std::unique_ptr<Backend> cpu = make_cpu_backend(1);
+  for (const int seed : seeds(8)) {
+    Random random(seed + 7'000'000);
+    Recipe recipe = random_quick_portfolio_recipe(random);
+    recipe.strategy = "param level = 5..65 step 5\nparam n = 1..11\n";
+    recipe.strategy += seed % 2 == 0 ? "portfolio(max_positions = n, score = -rsi(close, 2))\n"
+                                       "long = rsi(close, 2) < level\nexit_long = close > high[1]\n"
+                                       "size = 0.9 / n\nstop_loss_pct = 1\n"
+                                     : "portfolio()\nplace = rank(roc(close, level), member)\n"
+                                       "when week_end or hour == 10: hold(size = if(place <= n, "
+                                       "if(close > open, 0.9, -0.3) / n, 0))\n";
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
+    const Scenario scenario(recipe);
+    Job job = scenario.job();
+    ASSERT_NE(trading::portfolio_route_of(job), trading::PortfolioRoute::kAccount);
+    const BatchResult quick = cpu->run(job, scenario.batch(), kNoProgress);
+    job.least_route = Route::kAccount;
+    const BatchResult general = cpu->run(job, scenario.batch(), kNoProgress);
+    for (std::size_t row = 0; row < quick.outcomes.size(); ++row)
+      ASSERT_EQ(difference(quick.outcomes[row], general.outcomes[row], Match::kNear), "") << "row " << row;
   }
 }
 

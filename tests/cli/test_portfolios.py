@@ -126,6 +126,17 @@ class Sweeps(PortfolioTest):
         self.assertRegex(text, r"sma +sma +each symbol +length +at most 3")
         self.assertRegex(text, r"The expressions:\n(.*\n)*.* = rank ")
 
+    def test_explain_names_the_route(self):
+        self.write("plain.strategy", SLOTS.replace(" and rank(roc(close, 2)) <= 3", ""))
+        self.write("half.strategy", HALF_EACH)
+        for route, arguments in (
+            ("shared trades", ("plain.strategy",)),
+            ("rebalancing", ("half.strategy", "--lot", "1")),
+            ("account", ("half.strategy", "--borrow-pct", "1")),
+            ("account", ("slots.strategy",)),
+        ):
+            self.assertRegex(self.call("explain", arguments[0], *FILES, *arguments[1:]).stdout, f"route +{route}:")
+
 
 class Runs(PortfolioTest):
     def test_a_long_and_a_short_share_the_account(self):

@@ -366,7 +366,8 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     const Costs costs = costs_of(trade, time);
     const double unit_value = trade.symbol->close[bar] * trade.symbol->point_value;
     Rows with_units = 0;
-    for (int vector = 0; vector < used_vectors_; ++vector) {
+#pragma GCC unroll 8
+    for (int vector = 0; vector < kVectors; ++vector) {
       trade.units[vector] =
           only(lanes_in(trade.had_an_amount, vector), costs.units_for(sizes_[vector] * equity_[vector], unit_value));
       with_units |= rows_of(trade.units[vector] > splat(0), vector);
@@ -390,7 +391,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
   std::optional<TradeRules> trade_rules_;
   std::vector<Books> books_;
   Rows all_rows_ = ~Rows{0} >> (64 - group_.rows.size());
-  int used_vectors_ = static_cast<int>(group_.rows.size() + kLanes - 1) / kLanes;  // The others have no units.
+  int used_vectors_ = static_cast<int>(group_.rows.size() + kLanes - 1) / kLanes;
   Rows exposed_ = 0;
   std::vector<Rows> held_by_;  // By symbol, like the next.
   std::vector<BarFinder> finders_;
