@@ -128,7 +128,7 @@ class Sweeps(PortfolioTest):
 
     def test_explain_names_the_route(self):
         self.write("plain.strategy", SLOTS.replace(" and rank(roc(close, 2)) <= 3", ""))
-        self.write("half.strategy", HALF_EACH)
+        self.write("half.strategy", HALF_EACH.replace("bar == 0", "week_end"))
         for route, arguments in (
             ("shared trades", ("plain.strategy",)),
             ("rebalancing", ("half.strategy", "--lot", "1")),
