@@ -47,7 +47,7 @@ void try_text(const std::string& text) {
                                         .last_close = kStart + kDay,
                                         .tick = 0.01,
                                         .columns = {{"forecast", true}, {"btc.close"}}},
-                              .swept = {{"length", 1, 20}, {"src", 0, 3}}};
+                              .swept = {{"length", {1, 20}}, {"src", {}, {"close", "hl2"}}}};
   try {
     const Program program = pine::compile({"script.pine", text}, request).compiled.program;
     check_order(program);

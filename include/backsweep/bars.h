@@ -14,6 +14,8 @@ namespace backsweep {
 struct Column {
   std::string name;
   std::vector<double> values;
+  /// Of a parameter that chooses among named things. Each value is then a position among these.
+  std::vector<std::string> labels;
 };
 
 /// Which moment of a bar its time marks. See docs/timeframes.md.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,25 @@ struct SharedWork {
   bool is_exact = true;  ///< If not, the grid was too large to plan whole, and `count` is an upper bound.
 };
 
+/// One call of `input` in a Pine script.
+struct ScriptInput {
+  std::string name;  ///< As a parameter.
+  std::string title;
+  int line = 0;
+  std::string type;           ///< "int", "float", "time", "bool", "text" or "source".
+  std::string default_value;  ///< As `parse_parameter` reads it, like the choices.
+  std::optional<double> least, most, step;
+  std::vector<std::string> choices;  ///< Empty where it takes any number, time or text.
+  std::size_t swept_values = 0;      ///< 0 unless it is a parameter.
+};
+
+/// A rule by which a Pine script trades.
+struct ScriptRule {
+  std::string name;  ///< Such as "commission".
+  std::string value;
+  std::string origin;  ///< "the script", "the prices" or "the options".
+};
+
 /// How a sweep would be computed. It runs no row.
 struct Explanation {
   std::string route;  ///< "signals", "brackets", "events", "account", "rebalancing" or "shared trades".
@@ -38,6 +58,8 @@ struct Explanation {
   std::string plan;
   std::vector<std::string> warnings;
   std::size_t symbols = 0;  ///< Of a portfolio, whose `plan` is its checked expressions. Otherwise 0.
+  std::vector<ScriptInput> inputs;
+  std::vector<ScriptRule> rules;
 };
 
 /// Throws InputError.

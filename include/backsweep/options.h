@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "backsweep/market.h"
+#include "backsweep/parameter.h"
 #include "backsweep/precision.h"
 #include "backsweep/price_data.h"
 #include "backsweep/strategy.h"
@@ -20,10 +21,13 @@
 
 namespace backsweep {
 
-/// A strategy's parameter and the values it takes.
-struct Parameter {
-  std::string name;
-  std::vector<double> values;
+/// A rule that is off its default replaces what a Pine script declares. These make it do so at its default too.
+struct Overrides {
+  bool fill = false;
+  bool fee = false;       ///< `fee_pct`, `fee_per_unit` and `fee_per_order`, as one.
+  bool slippage = false;  ///< `slippage_pct` and `slippage_ticks`, likewise.
+  bool limit_through_ticks = false;
+  bool tick = false;  ///< Otherwise the prices show it.
 };
 
 enum class BackendKind : std::uint8_t { kAuto, kReference, kCpu, kCuda };
@@ -42,6 +46,7 @@ struct Options {
   Precision precision = Precision::kF64;
   /// Is bought and held for comparison, in place of the data's own symbol or an equal weight of a portfolio's.
   std::optional<Symbol> benchmark;
+  Overrides overrides;
 };
 
 inline constexpr std::uint64_t kVerifyAll = std::numeric_limits<std::uint64_t>::max();
@@ -105,7 +110,7 @@ struct Status {
 /// Returning false stops the work, which then throws Cancelled. An exception of its own passes through.
 using Monitor = std::function<bool(const Status&)>;
 
-/// These read the command line's spelling, such as "fast=5..30" or "next-open", and throw InputError.
+/// These read the command line's spelling, such as "fast=5..30", "src=close,hl2" or "next-open", and throw InputError.
 Parameter parse_parameter(std::string_view text);
 BackendKind parse_backend(std::string_view text);
 Precision parse_precision(std::string_view text);

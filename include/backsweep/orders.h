@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct OrdersResult {
   Period period;
   std::string backend;
   std::vector<std::string> warnings;
+  std::optional<TradingRules> rules;  ///< As in a SweepResult.
 };
 
 /// The position after the last bar, and the orders for the next. `options.params` must leave one combination. Unlike

@@ -7,6 +7,7 @@
 
 #include "backsweep/bars.h"
 #include "backsweep/time.h"
+#include "backsweep/trade_list.h"
 #include "backsweep/universe.h"
 
 namespace backsweep {
@@ -115,5 +116,8 @@ Members read_members(const std::string& path, const ReadOptions& options = {});
 
 /// Reads a table of `symbol` and any of `point_value`, `lot`, `tick` and `fee_per_unit`. A blank keeps the default.
 std::vector<Instrument> read_instruments(const std::string& path, const ReadOptions& options = {});
+
+/// Reads TradingView's exported list of trades. `options.timezone` is that of the chart that it came from.
+TradeList read_trade_list(const std::string& path, const ReadOptions& options = {});
 
 }  // namespace backsweep

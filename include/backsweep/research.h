@@ -25,7 +25,7 @@ struct Fold {
   bool has_choice = false;  ///< False where no row passed `where`; the test window is then sat out.
 };
 
-/// How one parameter's chosen value moves from fold to fold.
+/// How one parameter's chosen value moves from fold to fold. Labels have no order, so only their changes are known.
 struct Wander {
   std::string name;
   double lowest = 0;
@@ -75,11 +75,13 @@ struct WalkForwardResult {
   std::string benchmark{kBuyAndHold};
   std::vector<std::string> symbols;
   std::vector<std::string> order_ids;
+  std::optional<TradingRules> rules;  ///< As in a SweepResult.
 };
 
 /// The audited row under other conditions, or buy-and-hold.
 struct StressTest {
-  /// "as swept", "one bar late", "doubled costs", and last "buy and hold", "equal weight" or "benchmark".
+  /// "as swept", "one bar late", "doubled costs", and last "buy and hold", "equal weight" or "benchmark". A Pine script
+  /// cannot be run late.
   std::string name;
   double return_pct = 0;
   double sharpe = 0;

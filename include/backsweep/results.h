@@ -66,6 +66,9 @@ struct SweepResult {
   Notices notices;                     ///< Summed over every combination that was run.
   std::vector<std::string> warnings;
   std::optional<ShardPart> part;  ///< Under Selection::shard.
+  /// Of a Pine script: those that were used, from its declaration, the prices and the options. Of several symbols, the
+  /// first's.
+  std::optional<TradingRules> rules;
 
   std::size_t rows() const { return index.size(); }
   /// A metric's or else a parameter's values. Throws InputError if there is no such column.

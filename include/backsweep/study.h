@@ -42,6 +42,7 @@ struct StudyOptions {
 struct Study {
   SweepResult rows;  ///< Unsorted, a search's rows are in the order they were tried.
   /// The best row's parameters: by the sort, or else by Sharpe. Absent if no row passes `where`, or nothing ranks them.
+  /// A label is its position in the column of `rows`.
   std::optional<std::map<std::string, double>> best;
   std::vector<std::string> notes;  ///< Such as that the best row is on the grid's edge.
   std::optional<Audit> audit;      ///< If asked for, and there is a best row.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,8 @@ class PreparedSweep {
 
   /// The grid's axes as declared, with `Options::params` applied.
   const std::vector<Parameter>& parameters() const;
+  /// As in a SweepResult.
+  std::optional<TradingRules> rules() const;
 
   /// How many points of the grid meet the strategy's requirements. It runs none of them, and is worked out once.
   std::uint64_t combinations(const Monitor& monitor = {});
@@ -43,13 +46,17 @@ class PreparedSweep {
   SweepResult sweep(const Selection& selection = {}, const Monitor& monitor = {});
 
   /// Runs the rows of `table` that meet the requirements; they need not lie on the grid. It has a column for each
-  /// parameter, but may leave out those with a single value. A common start stays the grid's.
+  /// parameter, but may leave out those with a single value. A common start stays the grid's. A label that the grid
+  /// lacks, or a Pine input's value beyond the grid's, makes this call compile the strategy again.
   SweepResult sweep_chosen(const std::vector<Column>& table, const Selection& selection = {},
                            const Monitor& monitor = {});
 
-  /// Runs one combination. `values` may be left empty if the grid has only one.
+  /// Runs one combination. `values` may be left empty if the grid has only one. A label is its position in
+  /// `parameters()`.
   RunResult run(const std::map<std::string, double>& values = {}, const RunSelection& selection = {},
                 const Monitor& monitor = {});
+  /// The same for a table of one row.
+  RunResult run_chosen(const std::vector<Column>& row, const RunSelection& selection = {}, const Monitor& monitor = {});
 
  private:
   struct State;

@@ -22,6 +22,7 @@ from backsweep._commands import (
     sweep,
     walk_forward,
 )
+from backsweep._comparison import Comparison
 from backsweep._errors import BackendError, BacksweepWarning, Error, InputError, VerifyError
 from backsweep._heat_map import heat_map
 from backsweep._prepared import PreparedSweep, prepare
@@ -34,6 +35,7 @@ __all__ = [
     "Audit",
     "BackendError",
     "BacksweepWarning",
+    "Comparison",
     "Error",
     "InputError",
     "OrdersResult",

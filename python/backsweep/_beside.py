@@ -1,6 +1,6 @@
 """The tables beside the data: other symbols, funding, members, instruments and a benchmark."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from backsweep import _core
@@ -10,6 +10,12 @@ from backsweep._keywords import ReadOptions
 from backsweep._running import perform
 from backsweep._settings import Settings, path, settings_of, text
 from backsweep._tables import as_csv, as_pandas, columns_of
+
+_LIST_READERS: dict[str, Callable[[Any, Settings], object]] = {
+    "members": _core.read_members,
+    "instruments": _core.read_instruments,
+    "compare": _core.read_trade_list,
+}
 
 
 def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[str]) -> dict[str, Settings]:
@@ -25,14 +31,17 @@ def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[st
         if name not in names:
             raise InputError.at(
                 "`read_as`",
-                f"{name!r} is not one of `others`, or funding, members, instruments or benchmark",
+                f"{name!r} is not one of `others`, or funding, members, instruments, benchmark or compare",
                 f"name one, {example}",
             )
         for key in given.keys() - ReadOptions.__annotations__:
             raise InputError.at("`read_as`", f"{key!r} is not an option for reading", f"give one, {example}")
         if "adjusted" in given:
             own = {**own, name: {**given, "adjusted_if_present": None}}
-    return {name: settings_of({**shared, **own.get(name, {})}) for name in names}
+    # A chart's zone has nothing to do with the data's.
+    is_chart = "compare" in names and options.get("compare") is not None
+    inherited = {name: {} if is_chart and name == "compare" else shared for name in names}
+    return {name: settings_of({**inherited[name], **own.get(name, {})}) for name in names}
 
 
 def _funding_source(symbol: str, funding: object) -> Source:
@@ -55,16 +64,15 @@ def _read_fundings(funding: Any, own: Settings, names: list[str], is_portfolio: 
 
 def _read_list(name: str, table: object, own: Settings) -> object:
     source = path(name, table) if is_path(table) else (name, as_csv(table, name))
-    read = _core.read_members if name == "members" else _core.read_instruments
-    return perform(lambda _: read(source, own))
+    return perform(lambda _: _LIST_READERS[name](source, own))
 
 
 def read_beside(options: Mapping[str, object], settings: Settings, names: list[str], is_portfolio: bool) -> Settings:
-    """Reads `others`, `funding`, `members`, `instruments` and `benchmark`, for the symbols of these names."""
+    """Reads `others`, `funding`, `members`, `instruments`, `benchmark` and `compare`, for these symbols."""
     others = options.get("others")
     if others is not None and not isinstance(others, Mapping):
         raise InputError('`others` takes a dict of names and data, as in {"btc": "btcusdt.csv"}')
-    keywords = ("funding", "members", "instruments", "benchmark")
+    keywords = ("funding", "benchmark", *_LIST_READERS)
     tables = {name: options[name] for name in keywords if options.get(name) is not None}
     own = _own_settings(options, settings, [*(others or ()), *tables])
     beside: Settings = {}

@@ -90,7 +90,7 @@ def sweep(strategy: Strategy, data: Data, **options: Unpack[SweepOptions]) -> pd
     """Tests every combination of a strategy's parameters, and returns a row for each.
 
     Args:
-        strategy: A bundled strategy's name, a path, a strategy's text, or `Signals`.
+        strategy: A bundled strategy's name, a path, the text of a strategy or a Pine script, or `Signals`.
         data: A path, "demo", or a pandas, Polars or Arrow table. A dict of those is several symbols, which a
             portfolio trades on one account, and any other strategy one by one.
         params: Replaces the strategy's values: {"fast": range(5, 30), "slow": [50, 100], "stop": "1..3 step 0.5"}.
@@ -128,10 +128,15 @@ def sweep(strategy: Strategy, data: Data, **options: Unpack[SweepOptions]) -> pd
 def run(strategy: Strategy, data: Data, **options: Unpack[RunOptions]) -> RunResult:
     """Runs one combination, and returns its row, trades, fills, equity and open position. `.plot()` draws it.
 
-    `params` must leave one combination, and may be a row of a sweep. The other arguments are as for `sweep`.
+    `params` must leave one combination, and may be a row of a sweep. `compare` takes TradingView's exported list of
+    trades, as a path or a table, and fills in the result's `comparison`. The other arguments are as for `sweep`.
     """
     job = make_job(strategy, data, options)
-    return run_of(ask(start_engine(job).run, job.settings), job.symbol)
+    answer = ask(start_engine(job).run, job.settings)
+    if "compare" in job.settings:
+        subject = job.subject()
+        answer["comparison"] = perform(lambda watch: subject.compare(job.settings["compare"], watch))
+    return run_of(answer, job.symbol)
 
 
 @takes(OrdersOptions)

@@ -22,7 +22,7 @@ Answer: TypeAlias = dict[str, Any]
 
 # What tells a strategy's text from a path. An entry with no arguments needs no equals sign.
 _TEXT_MARKS = ("=", "\n", "buy(", "short(")
-_FILE_KEYWORDS = ("funding", "others", "benchmark", "members", "instruments")
+_FILE_KEYWORDS = ("funding", "others", "benchmark", "members", "instruments", "compare")
 
 
 def _load_strategy(strategy: object) -> tuple[str, str]:
@@ -45,6 +45,10 @@ class Job:
     @property
     def is_portfolio(self) -> bool:
         return _core.is_portfolio(*self.strategy)
+
+    @property
+    def is_pine(self) -> bool:
+        return _core.is_pine(*self.strategy)
 
     @property
     def bar_count(self) -> int:

@@ -27,8 +27,8 @@ Path: TypeAlias = str | os.PathLike[str]
 Strategy: TypeAlias = "Path | Signals"
 Table: TypeAlias = "pd.DataFrame | pd.Series[Any] | ArrowTable | NDArray[Any] | Sequence[Any] | Mapping[str, Any]"
 Data: TypeAlias = "Path | Table"
-Values: TypeAlias = "float | np.number[Any] | str | Iterable[float] | Iterable[str]"
-Params: TypeAlias = "Mapping[str, Values] | pd.DataFrame | pd.Series[Any] | ArrowTable | Sequence[Mapping[str, float]]"
+Values: TypeAlias = "float | np.number[Any] | Moment | Iterable[float] | Iterable[Moment]"
+Params: TypeAlias = "Mapping[str, Values] | pd.DataFrame | pd.Series[Any] | ArrowTable | Sequence[Mapping[str, Any]]"
 Moment: TypeAlias = str | datetime.date | np.datetime64
 Length: TypeAlias = "int | str | datetime.timedelta | np.timedelta64"
 
@@ -145,7 +145,7 @@ class ExplainOptions(_SimulateOptions, total=False):
 
 
 class RunOptions(PrepareOptions, RunSelection, total=False):
-    pass
+    compare: Data | None
 
 
 class SweepOptions(PrepareOptions, Selection, _Search, total=False):
@@ -180,6 +180,6 @@ REPLACED = {
     "summary": "use the summary of what audit or walk_forward returns",
 }
 
-EVERY_KEYWORD = {"train", "test"}.union(
+EVERY_KEYWORD = {"train", "test", "compare"}.union(
     *(each.__annotations__ for each in (EvaluateOptions, OrdersOptions, SweepOptions, AuditOptions, WalkForwardOptions))
 )

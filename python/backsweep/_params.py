@@ -1,5 +1,7 @@
 """`params`: the values of each parameter, or a table of chosen combinations."""
 
+import contextlib
+import datetime
 import itertools
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -11,11 +13,14 @@ from numpy.typing import NDArray
 
 from backsweep import _core
 from backsweep._catalog import RESULT_COLUMNS
-from backsweep._errors import InputError, did_you_mean
-from backsweep._settings import refusal, text
+from backsweep._errors import InputError
+from backsweep._settings import moment, refusal, text
 from backsweep._tables import as_pandas
 
-Columns: TypeAlias = dict[str, NDArray[np.float64]]
+# Numbers, perhaps with labels. In a table the numbers are then positions among those. On an axis they are what the
+# labels come to if the parameter takes numbers, which only the engine knows.
+Column: TypeAlias = NDArray[np.float64] | tuple[NDArray[np.float64], list[str]]
+Columns: TypeAlias = dict[str, Column]
 
 _MOST_VALUES = 1_000_000
 _MOST_POINTS = 10_000_000
@@ -37,9 +42,47 @@ def _numbers(name: str, values: "Sequence[Any] | pd.Series[Any]") -> NDArray[np.
     return np.array(column.to_numpy(np.float64, na_value=np.nan))
 
 
-def _axis(name: str, values: object) -> NDArray[np.float64]:
+def _is_label(value: object) -> bool:
+    return isinstance(value, str | bool | np.bool_ | datetime.date | np.datetime64)
+
+
+def _label(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return moment("params", value) if isinstance(value, datetime.date | np.datetime64) else str(value)
+
+
+def column_of(name: str, values: "Sequence[Any] | pd.Series[Any]") -> Column:
+    """A parameter's value in each row of a table."""
+    column = pd.Series(values) if len(values) else pd.Series(dtype=float)
+    if column.dtype.kind in "iuf" or not any(map(_is_label, column)):
+        return _numbers(name, values)
+    positions, distinct = pd.factorize(column)
+    return positions.astype(np.float64), [_label(each) for each in distinct]
+
+
+def as_rows(axis: Column) -> Column:
+    """An axis as a column with a row for each value."""
+    return (np.arange(len(axis[1]), dtype=np.float64), axis[1]) if isinstance(axis, tuple) else axis
+
+
+def _labelled_axis(name: str, items: list[Any]) -> Column:
+    """Each item is one label, unless they all read as numbers and ranges."""
+    labels, numbers = list(dict.fromkeys(map(_label, items))), np.empty(0)
+    with contextlib.suppress(InputError):
+        written = [str(int(item)) if isinstance(item, bool | np.bool_) else _label(item) for item in items]
+        numbers, listed = _core.parse_axis(f"{name}={','.join(written)}")
+        if not listed:
+            return numbers
+    return numbers, labels
+
+
+def axis_of(name: str, values: object) -> Column:
+    if isinstance(values, str):
+        numbers, labels = _core.parse_axis(f"{name}={values}") if values else (np.empty(0), [""])
+        return (numbers, labels) if labels else numbers
     if isinstance(values, np.ndarray):
-        values = values.tolist()
+        values = list(values.ravel()) if values.dtype.kind == "M" else values.tolist()
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         values = [values]
     items = list(itertools.islice(values, _MOST_VALUES + 1))
@@ -47,8 +90,8 @@ def _axis(name: str, values: object) -> NDArray[np.float64]:
         raise InputError.at(
             f"`params` {name}", f"a parameter may have at most {_MOST_VALUES} values", "take larger steps"
         )
-    if any(isinstance(item, str) for item in items):
-        return _core.parse_axis(f"{name}={','.join(map(str, items))}")
+    if any(map(_is_label, items)):
+        return _labelled_axis(name, sorted(items, key=str) if isinstance(values, set | frozenset) else items)
     # As in the language, a repeated value counts once.
     numbers = pd.unique(_numbers(name, items))
     return np.sort(numbers) if isinstance(values, set | frozenset) else numbers
@@ -63,12 +106,15 @@ def axes_of(params: object, parameters: Collection[str]) -> Columns:
             raise InputError.at(
                 "", f"`params` is a table of {len(table)} combinations, which only sweep takes", "give a dict"
             )
-        return chosen_of(table, [name for name in table.index.names if name not in (None, *others)])
+        table = _with_index(table, [name for name in table.index.names if name not in (None, *others)])
+        params = {name: list(table[name]) for name in table.columns}
     if isinstance(params, pd.Series):
-        params = {name: value for name, value in params.items() if name not in others}
+        # A row's text is one label, whatever commas it holds.
+        row = {name: value for name, value in params.items() if name not in others}
+        params = {name: [value] if isinstance(value, str) else value for name, value in row.items()}
     if not isinstance(params, Mapping):
         return {}
-    return {text("params", name): _axis(name, values) for name, values in params.items()}
+    return {text("params", name): axis_of(name, values) for name, values in params.items()}
 
 
 def table_of(params: object, parameters: Collection[str]) -> pd.DataFrame:
@@ -81,20 +127,30 @@ def table_of(params: object, parameters: Collection[str]) -> pd.DataFrame:
     return table[[name for name in table.columns if name in parameters or name not in RESULT_COLUMNS]]
 
 
+def _with_index(table: pd.DataFrame, parameters: Iterable[Any]) -> pd.DataFrame:
+    indexed = [name for name in parameters if name in table.index.names and name not in table.columns]
+    return table.reset_index(indexed) if indexed else table
+
+
 def chosen_of(table: pd.DataFrame, parameters: Iterable[Any] = ()) -> Columns:
     """groupby and set_index move parameters to the index, so these are looked for there too."""
-    if indexed := [name for name in parameters if name in table.index.names and name not in table.columns]:
-        table = table.reset_index(indexed)
-    return {name: _numbers(name, table[name]) for name in table.columns}
+    table = _with_index(table, parameters)
+    return {name: column_of(name, table[name]) for name in table.columns}
 
 
 def product(grid: Columns, replacements: Columns) -> Columns:
     """Every combination, as a table in the grid's order."""
-    for name in replacements.keys() - grid.keys():
-        raise InputError.at("`params`", f"unknown parameter '{name}'", did_you_mean(name, grid))
-    axes = grid | replacements
-    if math.prod(map(len, axes.values())) > _MOST_POINTS:
+    axes = {name: as_rows(axis) for name, axis in (grid | replacements).items()}
+    numbers = [axis[0] if isinstance(axis, tuple) else axis for axis in axes.values()]
+    if math.prod(map(len, numbers)) > _MOST_POINTS:
         raise InputError.at(
             "`params`", f"past the limit of {_MOST_POINTS:,} points for one call", "give them to prepare"
         )
-    return dict(zip(axes, (each.ravel() for each in np.meshgrid(*axes.values(), indexing="ij")), strict=True))
+    return {
+        name: (rows.ravel(), axis[1]) if isinstance(axis, tuple) else rows.ravel()
+        for (name, axis), rows in zip(axes.items(), np.meshgrid(*numbers, indexing="ij"), strict=True)
+    }
+
+
+def count_values(axis: Column) -> int:
+    return len(axis[1] if isinstance(axis, tuple) else axis)

@@ -9,11 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from backsweep import _core
+from backsweep._catalog import RESULT_COLUMNS
 from backsweep._errors import InputError
 from backsweep._job import Job, ask, make_job
 from backsweep._keywords import Data, Params, PrepareOptions, RunSelection, Selection, Strategy
-from backsweep._params import axes_of, chosen_of, is_table, product, table_of
-from backsweep._results import RunResult, rows_of, run_of, whole_if_exact
+from backsweep._params import as_rows, axes_of, chosen_of, count_values, is_table, product, table_of
+from backsweep._results import RunResult, parameter_values, rows_of, run_of
 from backsweep._running import perform
 from backsweep._settings import Settings, settings_of
 from backsweep._signatures import takes
@@ -30,7 +31,9 @@ def start_engine(job: Job, **changes: object) -> _core.Prepared:
 def sweep_table(engine: _core.Prepared, job: Job, params: object, settings: Settings) -> pd.DataFrame:
     """The rows keep the table's labels, so that they join back onto it."""
     table = table_of(params, engine.parameters())
-    answer = ask(engine.sweep, settings | {"chosen": chosen_of(table, engine.parameters())})
+    # Any input of a script may be a parameter, whether or not it is one yet.
+    named = [name for name in table.index.names if name not in (None, *RESULT_COLUMNS)]
+    answer = ask(engine.sweep, settings | {"chosen": chosen_of(table, named if job.is_pine else engine.parameters())})
     rows = rows_of(answer, job.symbol)
     rows.index = table.index[answer["index"].astype("int64")]
     return rows
@@ -61,7 +64,7 @@ class PreparedSweep:
     @property
     def params(self) -> dict[str, NDArray[Any]]:
         """Each parameter's values in the grid."""
-        return {name: whole_if_exact(values) for name, values in self._engine().parameters().items()}
+        return {name: parameter_values(values) for name, values in self._engine().parameters().items()}
 
     @property
     def combinations(self) -> int:
@@ -81,12 +84,11 @@ class PreparedSweep:
     @takes(RunSelection)
     def run(self, params: Params | None = None, **options: Unpack[RunSelection]) -> RunResult:
         """Runs one combination, trade by trade. See `backsweep.run`."""
-        chosen = axes_of(params, self._engine().parameters())
-        for name, values in chosen.items():
-            if len(values) != 1:
-                raise InputError.at(
-                    "`params`", f"run takes one combination, and {name} has {len(values)} values", "give one"
-                )
+        axes = axes_of(params, self._engine().parameters())
+        for name, axis in axes.items():
+            if (count := count_values(axis)) != 1:
+                raise InputError.at("`params`", f"run takes one combination, and {name} has {count} values", "give one")
+        chosen = {name: as_rows(axis) for name, axis in axes.items()}
         return run_of(ask(self._engine().run, settings_of(options) | {"chosen": chosen}), self._job.symbol)
 
 

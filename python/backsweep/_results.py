@@ -10,16 +10,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from backsweep._catalog import ACCOUNT_COLUMNS
+from backsweep._comparison import Comparison, comparison_of
 from backsweep._data import Symbol
 from backsweep._equity_plot import plot_equity
 from backsweep._job import Answer
+from backsweep._params import Column
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COUNTS = {"trades", "worst_trades", "bars_held", "fold", "folds", "trials", "sample_days"}
 _FLAGS = {"touched_both", "is_real", "awaits_entry"}
-_TEXTS = {"side", "reason", "symbol", "action", "type", "moment"}
+_TEXTS = {"side", "reason", "symbol", "action", "type", "moment", "id", "entry_id", "exit_id"}
 _TIMES = {"time", "entry_time", "exit_time", "train_from", "train_to", "test_from", "test_to"}
 
 
@@ -63,6 +65,7 @@ class RunResult(_Traded):
         benchmark: Says which of those it is.
         after_warm_up: The metrics of both from the first decision, as the columns "strategy" and "buy_and_hold".
             None if the strategy can decide on the first bar.
+        comparison: With `compare`, how the trades agree with TradingView's list. Otherwise None.
 
     A portfolio also has these, which are otherwise None:
         holdings: A row for each symbol held at each close, with its units, price, value and weight. Where that
@@ -73,9 +76,10 @@ class RunResult(_Traded):
         admissions: How many entries found "no_slot" or "no_room", and how many were "cut" to the room.
     """
 
-    params: dict[str, float]
+    params: dict[str, Any]
     row: pd.Series[Any]
     after_warm_up: pd.DataFrame | None = None
+    comparison: Comparison | None = None
     position: pd.Series[Any] | None = None
     positions: pd.DataFrame = field(default_factory=pd.DataFrame)
     holdings: pd.DataFrame | None = None
@@ -92,9 +96,11 @@ class RunResult(_Traded):
         return wide.reindex(self._holding_times).fillna(0.0)
 
     def _title(self) -> str:
-        return "  ".join(f"{name}={value:g}" for name, value in self.params.items())
+        return "  ".join(f"{name}={value:{'g' * isinstance(value, float)}}" for name, value in self.params.items())
 
     def __repr__(self) -> str:
+        if self.comparison is not None:
+            return repr(self.comparison)
         held = self.positions if self.position is None else self.position
         return self.row.to_string() + ("" if held.empty else "\n\nStill open:\n" + held.to_string())
 
@@ -112,7 +118,7 @@ class OrdersResult:
         fills: What filled at that very close, as with fill="close". The position counts it already.
     """
 
-    params: dict[str, float]
+    params: dict[str, Any]
     time: pd.Timestamp
     equity: float
     position: pd.Series[Any] | None
@@ -162,7 +168,7 @@ class Audit:
     """
 
     rows: pd.DataFrame
-    params: dict[str, float]
+    params: dict[str, Any]
     summary: pd.Series[Any]
     stress_tests: pd.DataFrame
     is_real: bool
@@ -180,6 +186,17 @@ def whole_if_exact(values: NDArray[np.float64]) -> NDArray[Any]:
     return whole if (whole == values).all() else values
 
 
+def parameter_values(column: Column) -> NDArray[Any]:
+    """Labels are text, or flags where they are true and false. A fold with no choice has None."""
+    if not isinstance(column, tuple):
+        return whole_if_exact(column)
+    positions, labels = column
+    are_flags = set(labels) <= {"true", "false"}
+    names = np.array([*(label == "true" if are_flags else label for label in labels), None], object)
+    values: NDArray[Any] = names[np.nan_to_num(positions, nan=-1).astype(np.intp)]
+    return values.astype(bool) if are_flags and not np.isnan(positions).any() else values
+
+
 def _typed(name: str, values: Any, symbol: Symbol) -> Any:
     if name in _TIMES:
         return symbol.time_index(values.astype(np.int64))
@@ -194,12 +211,12 @@ def _table(columns: dict[str, Any], symbol: Symbol) -> dict[str, Any]:
     return {name: _typed(name, values, symbol) for name, values in columns.items()}
 
 
-def _parameters(columns: dict[str, NDArray[np.float64]]) -> dict[str, NDArray[Any]]:
-    return {name: whole_if_exact(values) for name, values in columns.items()}
+def _parameters(columns: dict[str, Column]) -> dict[str, NDArray[Any]]:
+    return {name: parameter_values(values) for name, values in columns.items()}
 
 
 def _first_row(columns: dict[str, Any]) -> dict[str, Any]:
-    return {name: values[0].item() if isinstance(values, np.ndarray) else values[0] for name, values in columns.items()}
+    return {name: values.item(0) if isinstance(values, np.ndarray) else values[0] for name, values in columns.items()}
 
 
 def _series(columns: dict[str, Any]) -> pd.Series[Any]:
@@ -267,6 +284,7 @@ def run_of(answer: Answer, symbol: Symbol) -> RunResult:
         params=_first_row(parameters),
         row=row,
         after_warm_up=ready,
+        comparison=comparison_of(answer["comparison"], symbol) if "comparison" in answer else None,
         **_positions(answer, symbol),
         **_portfolio(answer, symbol),
         **_traded(answer, symbol),

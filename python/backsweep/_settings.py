@@ -28,6 +28,7 @@ _NO_PLAIN_VALUES = {
     "strategy",
     "client",
     "benchmark",
+    "compare",
 }
 
 
@@ -75,7 +76,7 @@ def _flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def _moment(name: str, value: object) -> str:
+def moment(name: str, value: object) -> str:
     if isinstance(value, str):
         return value
     if not isinstance(value, datetime.date | np.datetime64) or pd.isna(value):
@@ -149,7 +150,7 @@ _BY_KIND: dict[str, _Converter] = {
     "choice": text,
     "number": _number,
     "flag": _flag,
-    "time": _moment,
+    "time": moment,
     "length": _length,
     "names": names,
 }

@@ -10,16 +10,16 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from backsweep import _core
 from backsweep._catalog import IS_LOWER_BETTER
 from backsweep._errors import InputError, did_you_mean, warn
 from backsweep._job import Answer, Job, make_job
 from backsweep._keywords import Data, PrepareOptions, Strategy
+from backsweep._params import Column, Columns, axis_of, column_of
 from backsweep._prepared import start_engine
 from backsweep._progress import ProgressBar
-from backsweep._results import whole_if_exact
+from backsweep._results import parameter_values, whole_if_exact
 from backsweep._running import perform
 from backsweep._settings import Settings, count, names, settings_of
 from backsweep._signatures import takes
@@ -39,8 +39,10 @@ __all__ = ["optimize"]
 _FINGERPRINT_VERSION = 1
 
 
-def _distribution(axis: NDArray[np.float64]) -> BaseDistribution:
+def _distribution(axis: Column) -> BaseDistribution:
     """Evenly spaced values are a range, whose order a sampler can use. Others are categories."""
+    if isinstance(axis, tuple):
+        return CategoricalDistribution(parameter_values(axis).tolist())
     values = whole_if_exact(np.sort(axis)).tolist()
     steps = np.diff(values) if len(values) > 1 else np.ones(1)
     if not np.allclose(steps, steps[0], rtol=1e-9, atol=0):
@@ -50,21 +52,36 @@ def _distribution(axis: NDArray[np.float64]) -> BaseDistribution:
     return FloatDistribution(values[0], values[-1], step=float(f"{steps.mean():.12g}"))
 
 
-def _space(axes: dict[str, NDArray[np.float64]], given: Mapping[str, BaseDistribution]) -> dict[str, BaseDistribution]:
+def _bounds(name: str, distribution: Any) -> Column:
+    """A script is compiled for the inputs that vary, and for all the values that they may take."""
+    is_listed = isinstance(distribution, CategoricalDistribution)
+    return axis_of(name, distribution.choices if is_listed else [distribution.low, distribution.high])
+
+
+def _space(axes: Columns, given: Mapping[str, BaseDistribution]) -> dict[str, BaseDistribution]:
     for name in given.keys() - axes.keys():
         raise InputError.at("`distributions`", f"unknown parameter '{name}'", did_you_mean(name, axes))
     if not axes:
-        raise InputError.at("", "the strategy has no parameter to optimize", "declare one with 'param'")
+        raise InputError.at(
+            "",
+            "the strategy has no parameter to optimize",
+            "declare one with 'param', or name a script's inputs in `params`",
+        )
     return {name: given.get(name) or _distribution(axis) for name, axis in axes.items()}
 
 
-def _fingerprint(job: Job, selection: Settings, axes: dict[str, NDArray[np.float64]]) -> str:
+def _fingerprint(job: Job, selection: Settings, engine: _core.Prepared) -> str:
     """Of all that gives a combination its score. Studies store it, so a later version must work out the same."""
     settings = job.settings | selection
     decisive = {keyword: settings[keyword] for keyword in _core.deciding_keywords(settings)}
     # The ranges may change from one call to the next, unless they decide where trading starts.
     if decisive.get("common_start"):
-        decisive["params"] = {name: np.sort(values).tolist() for name, values in axes.items()}
+        decisive["params"] = {
+            name: sorted(axis[1]) if isinstance(axis, tuple) else np.sort(axis).tolist()
+            for name, axis in engine.parameters().items()
+        }
+    if rules := engine.rules():
+        decisive["rules"] = rules
     if symbol_tables := job.subject().symbol_tables_digest():
         decisive["symbol tables"] = [*symbol_tables, job.settings.get("lone_symbol", ""), *sorted(job.symbols)]
     digest = hashlib.sha256(json.dumps([job.strategy[0], decisive], sort_keys=True).encode())
@@ -132,7 +149,7 @@ def _refuse_other_kinds(study: optuna.Study, space: dict[str, BaseDistribution])
 
 
 def _score(engine: _core.Prepared, points: list[dict[str, Any]], selection: Settings) -> Answer:
-    chosen = {name: np.array([point[name] for point in points], np.float64) for name in points[0]}
+    chosen = {name: column_of(name, [point[name] for point in points]) for name in points[0]}
     answer = perform(lambda watch: engine.sweep_if_any(selection | {"chosen": chosen, "is_generated": True}, watch))
     return answer or {"index": np.empty(0, int), "metrics": {}, "warnings": []}
 
@@ -201,9 +218,10 @@ def optimize(
         raise InputError.at("`metric`", f"unknown metric '{name}'", did_you_mean(name, known))
     selection = settings_of({"metrics": objectives, "where": where})
     job = make_job(strategy, data, options)
-    engine = start_engine(job)
+    bounds = {name: _bounds(name, each) for name, each in (distributions or {}).items()} if job.is_pine else {}
+    engine = start_engine(job, params=job.settings["params"] | bounds)
     space = _space(engine.parameters(), distributions or {})
-    fingerprint = _fingerprint(job, selection, engine.parameters())
+    fingerprint = _fingerprint(job, selection, engine)
     study = _open_study(study, objectives, fingerprint)
     # In f32 another back end may score a trial otherwise.
     if study.user_attrs.get("backsweep") == fingerprint and job.settings.get("precision") != "f32":

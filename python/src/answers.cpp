@@ -1,9 +1,13 @@
 #include "answers.h"
 
+#include <limits>
+
+#include "report/comparison.h"
 #include "report/portfolio.h"
 #include "report/research.h"
 #include "report/results.h"
 #include "report/standing.h"
+#include "settings.h"
 
 namespace backsweep::python {
 namespace {
@@ -19,6 +23,7 @@ nb::dict closing_answer(const Result& result, std::size_t bars) {
   if (result.resumed > 0) facts["resumed"] = result.resumed;
   if (!result.backend_reason.empty()) facts["backend_reason"] = text_of(result.backend_reason);
   if (result.parity) facts["parity"] = text_of(to_string(*result.parity));
+  if (result.rules) facts["rules"] = keywords_of(*result.rules);
   answer["facts"] = facts;
   answer["warnings"] = texts_of(result.warnings);
   return answer;
@@ -77,7 +82,48 @@ nb::dict judgement_of(const Audit& audit) {
   return answer;
 }
 
+// A trade that one side lacks has NumPy's marks for no time and no number.
+Table pairs_table(const std::vector<TradePair>& pairs) {
+  static constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
+  Table table{
+      pairs.size(),
+      {{"agreement", [&](std::size_t row) { return std::string(name_of(pairs[row].agreement)); }},
+       {"number", [&](std::size_t row) { return pairs[row].listed ? 1.0 * pairs[row].either().number : kNoNumber; }},
+       {"side", [&](std::size_t row) { return std::string(name_of(pairs[row].either().side)); }}}};
+  for (const auto whose : {&TradePair::listed, &TradePair::ours}) {
+    const auto add = [&](const char* name, auto get) {
+      table.fields.push_back(
+          {(whose == &TradePair::listed ? "listed_" : "") + std::string(name), [&pairs, whose, get](std::size_t row) {
+             const ListedFill none{std::numeric_limits<Time>::min(), kNoNumber};
+             return Cell(get((pairs[row].*whose).value_or(ListedTrade{.entry = none, .exit = none})));
+           }});
+    };
+    add("entry_time", [](const ListedTrade& trade) { return trade.entry.time; });
+    add("entry_price", [](const ListedTrade& trade) { return trade.entry.price; });
+    add("exit_time", [](const ListedTrade& trade) { return trade.exit.value().time; });
+    add("exit_price", [](const ListedTrade& trade) { return trade.exit.value().price; });
+    add("units", [](const ListedTrade& trade) { return trade.units.value_or(kNoNumber); });
+    add("profit", [](const ListedTrade& trade) { return trade.profit.value_or(kNoNumber); });
+  }
+  return table;
+}
+
 }  // namespace
+
+nb::dict answer_of(const Comparison& result) {
+  std::string text;
+  write_trade_comparison(result, [&](std::string_view piece) { text += piece; });
+  nb::dict answer;
+  answer["listed"] = result.listed;
+  answer["ours"] = result.ours;
+  answer["matched"] = result.matched;
+  answer["zone"] = text_of(result.zone);
+  answer["trades"] = dict_of(pairs_table(result.pairs));
+  answer["causes"] = texts_of(result.causes);
+  answer["notes"] = texts_of(result.notes);
+  answer["text"] = text_of(text);
+  return answer;
+}
 
 nb::dict answer_of(SweepResult result) {
   nb::dict answer = closing_answer(result, result.period.bars);

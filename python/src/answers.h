@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backsweep/compare.h"
 #include "backsweep/orders.h"
 #include "backsweep/study.h"
 #include "values.h"
@@ -15,5 +16,6 @@ nb::dict answer_of(RunResult result);
 nb::dict answer_of(WalkForwardResult result);
 nb::dict answer_of(const OrdersResult& result, const TradingRules& rules);
 nb::dict answer_of(Evaluation result);
+nb::dict answer_of(const Comparison& result);
 
 }  // namespace backsweep::python

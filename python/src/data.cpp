@@ -43,12 +43,6 @@ std::vector<data::Source> sources_from(const nb::list& given) {
   return sources;
 }
 
-std::vector<std::string> names_from(const nb::list& given) {
-  std::vector<std::string> names;
-  for (const nb::handle name : given) names.push_back(bytes_of(name));
-  return names;
-}
-
 ReadOptions reading_from(const nb::dict& settings) {
   ReadOptions options = Settings(settings).values().reading;
   options.adjusted_if_present = settings.contains("adjusted_if_present");
@@ -58,7 +52,7 @@ ReadOptions reading_from(const nb::dict& settings) {
 nb::tuple read_symbols(const nb::list& given, const nb::dict& settings, const nb::list& picked, int expect) {
   std::vector<data::Source> sources = sources_from(given);
   const ReadOptions options = reading_from(settings);
-  const UniverseOptions wanted{names_from(picked), static_cast<Expect>(expect),
+  const UniverseOptions wanted{strings_from(picked), static_cast<Expect>(expect),
                                Settings(settings).values().options.threads};
   const UniverseReading reading = without_gil([&] {
     UniverseReading read = data::read_universe(std::move(sources), options, wanted);
@@ -79,7 +73,7 @@ nb::tuple read_rates(const nb::list& given, const nb::dict& settings, const nb::
                      bool are_picked) {
   std::vector<data::Source> sources = sources_from(given);
   const ReadOptions options = reading_from(settings);
-  const data::FundedSymbols symbols{names_from(names), is_portfolio, are_picked};
+  const data::FundedSymbols symbols{strings_from(names), is_portfolio, are_picked};
   MarketOptions market;
   const std::vector<std::string> warnings =
       without_gil([&] { return data::read_fundings(std::move(sources), symbols, options, market); });
@@ -162,6 +156,7 @@ void bind_data(nb::module_& module) {
   nb::class_<Instrument>(module, "Instrument")
       .def("__getstate__", &state_of<Instrument>)
       .def("__setstate__", &restore<Instrument, Instrument>);
+  [[maybe_unused]] const nb::class_<TradeList> lists(module, "TradeList");
   nb::class_<SweepResult>(module, "Shard")
       .def("__getstate__", &state_of<SweepResult>)
       .def("__setstate__", &restore<SweepResult, SweepResult>);
@@ -170,6 +165,9 @@ void bind_data(nb::module_& module) {
   module.def("read_fundings", &read_rates);
   module.def("read_members", [](nb::handle source, const nb::dict& settings) {
     return read_list(source, settings, data::read_members);
+  });
+  module.def("read_trade_list", [](nb::handle source, const nb::dict& settings) {
+    return read_list(source, settings, data::read_trade_list);
   });
   module.def("read_instruments", &read_instrument_list);
   module.def("lifetimes", &lifetimes_of);

@@ -36,7 +36,10 @@ nb::tuple load_strategy(nb::handle source, bool is_file) {
   return nb::make_tuple(text.attr("decode")("utf-8", "surrogateescape"), source);
 }
 
-nb::object parse_axis(nb::handle text) { return array_of(parse_parameter(bytes_of(text)).values); }
+nb::tuple parse_axis(nb::handle text) {
+  Parameter parameter = parse_parameter(bytes_of(text));
+  return nb::make_tuple(array_of(std::move(parameter.values)), texts_of(parameter.labels));
+}
 
 nb::list declared_parameters(nb::handle text, nb::handle name) {
   return texts_of(MetricMenu(Strategy{bytes_of(text), bytes_of(name)}).parameters());
@@ -90,6 +93,8 @@ void bind_all(nb::module_& module) {
   module.def("declared_parameters", &declared_parameters);
   module.def("is_portfolio",
              [](nb::handle text, nb::handle name) { return Strategy{bytes_of(text), bytes_of(name)}.is_portfolio(); });
+  module.def("is_pine",
+             [](nb::handle text, nb::handle name) { return Strategy{bytes_of(text), bytes_of(name)}.is_pine(); });
   module.def("is_of_portfolio", [](nb::handle expression) { return is_of_portfolio(bytes_of(expression), {}); });
   module.def("parse_axis", &parse_axis);
   bind_catalog(module);

@@ -13,7 +13,8 @@ namespace {
 
 // Structured bindings stop compiling when a struct gains a field, so none can be forgotten.
 auto fields_of(Column& column) {
-  auto& [name, values] = column;
+  // Bars have no labels, and their pickles keep the form that they had before there were any.
+  [[maybe_unused]] auto& [name, values, labels] = column;
   return std::tie(name, values);
 }
 
@@ -51,9 +52,9 @@ auto fields_of(ShardPart& part) {
 
 auto fields_of(SweepResult& result) {
   auto& [parameters, metrics, index, combinations, matched, verified, resumed, period, common_start, backend,
-         backend_reason, parity, notices, warnings, part] = result;
+         backend_reason, parity, notices, warnings, part, rules] = result;
   return std::tie(parameters, metrics, index, combinations, matched, verified, resumed, period, common_start, backend,
-                  backend_reason, parity, notices, warnings, part);
+                  backend_reason, parity, notices, warnings, part, rules);
 }
 
 // `copy(address, bytes)` either writes or reads, so one walk serves both ways. Writing changes nothing.
@@ -76,6 +77,9 @@ void walk(Value& value, const Copy& copy) {
     }
   } else {
     std::apply([&](auto&... fields) { (walk(fields, copy), ...); }, fields_of(value));
+    if constexpr (std::is_same_v<Value, SweepResult>) {
+      for (Column& column : value.parameters) walk(column.labels, copy);
+    }
   }
 }
 

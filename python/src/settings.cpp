@@ -57,12 +57,30 @@ std::string keyword_of(std::string_view option) {
   return keyword;
 }
 
+nb::dict keywords_of(const TradingRules& rules) {
+  const OptionValues values{.options = {.trading = rules}};
+  nb::dict keywords;
+  for (const OptionInfo& option : all_options()) {
+    if (!option.is(kAlwaysReported) && !option.decides_rows(values)) continue;
+    const std::optional<double> number = option.field.number != nullptr ? option.field.number(values) : std::nullopt;
+    const nb::str keyword = text_of(keyword_of(option.name));
+    if (option.field.kind == OptionKind::kFlag) {
+      keywords[keyword] = true;
+    } else {
+      keywords[keyword] = number ? nb::cast(*number) : nb::object(text_of(option.text(values)));
+    }
+  }
+  return keywords;
+}
+
 OptionValues Settings::values() const {
   OptionValues values;
   for (const OptionInfo& option : all_options()) {
     if (!option.has_field()) continue;
     const std::string keyword = keyword_of(option.name);
-    if (has(keyword.c_str())) read_value(option, nb::object(given_[keyword.c_str()]), values);
+    if (!has(keyword.c_str())) continue;
+    read_value(option, nb::object(given_[keyword.c_str()]), values);
+    values.note_given(option.name);
   }
   if (values.selection.shard) values.selection.shard->in_order = !get<bool>("will_merge");
   values.finish();
@@ -72,7 +90,7 @@ OptionValues Settings::values() const {
 Options Settings::options() const {
   Options options = values().options;
   for (Column& axis : columns_from(get<nb::dict>("params"))) {
-    options.params.push_back({std::move(axis.name), std::move(axis.values)});
+    options.params.push_back({std::move(axis.name), std::move(axis.values), std::move(axis.labels)});
   }
   if (has("funding")) options.market.funding = get<Funding>("funding");
   for (const auto [name, funding] : get<nb::dict>("symbol_fundings")) {

@@ -9,6 +9,9 @@ namespace backsweep::python {
 /// An option's keyword: "fee_pct" for "--fee-pct".
 std::string keyword_of(std::string_view option);
 
+/// The keywords that would give these rules.
+nb::dict keywords_of(const TradingRules& rules);
+
 /// A call's keywords, as backsweep/_settings.py leaves them: checked, and only those that were given.
 class Settings {
  public:

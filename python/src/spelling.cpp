@@ -30,8 +30,9 @@ std::string as_params(const Mention& mention) {
   std::vector<std::string> items;
   items.reserve(mention.values.size());
   for (const std::string& value : mention.values) {
-    const auto [name, number] = cut_at(value, '=');
-    items.push_back(fmt::format("\"{}\": {}", name, number));
+    const auto [name, typed] = cut_at(value, '=');
+    const bool is_number = typed.find_first_not_of("0123456789.e+-") == typed.npos && typed.find('-', 1) == typed.npos;
+    items.push_back(is_number ? fmt::format("\"{}\": {}", name, typed) : fmt::format("\"{}\": {:?}", name, typed));
   }
   return fmt::format("params={{{}}}", fmt::join(items, ", "));
 }
@@ -46,7 +47,9 @@ std::string as_read_as(std::string_view value) {
 std::string as_argument(std::string_view option, std::string_view value) {
   if (option == "--read-as") return as_read_as(value);
   if (option == "--with") return fmt::format("others={{\"{}\": ...}}", cut_at(value, '=').first);
-  return fmt::format("{}=\"{}\"", keyword_of(option), value);
+  const OptionInfo* info = find_option(option);
+  const bool is_number = info != nullptr && info->field.kind == OptionKind::kNumber;
+  return fmt::format("{0}={2}{1}{2}", keyword_of(option), value, is_number ? "" : "\"");
 }
 
 }  // namespace

@@ -39,18 +39,34 @@ nb::list texts_of(std::span<const std::string> items) {
   return texts;
 }
 
+std::vector<std::string> strings_from(nb::handle texts) {
+  std::vector<std::string> strings;
+  for (const nb::handle text : texts) strings.push_back(bytes_of(text));
+  return strings;
+}
+
+nb::object object_of(Column column) {
+  const nb::object values = array_of(std::move(column.values));
+  return column.labels.empty() ? values : nb::object(nb::make_tuple(values, texts_of(column.labels)));
+}
+
 std::vector<Column> columns_from(nb::handle table) {
   std::vector<Column> columns;
-  for (const auto [name, array] : nb::cast<nb::dict>(table)) {
-    const auto values = nb::cast<ArrayView<double>>(array);
+  for (const auto [name, given] : nb::cast<nb::dict>(table)) {
+    const bool has_labels = nb::isinstance<nb::tuple>(given);
+    const auto values = nb::cast<ArrayView<double>>(has_labels ? nb::object(given[0]) : nb::borrow(given));
     columns.push_back({bytes_of(name), {values.data(), values.data() + values.size()}});
+    if (has_labels) columns.back().labels = strings_from(nb::object(given[1]));
   }
   return columns;
 }
 
 nb::dict dict_of(std::vector<Column> columns) {
   nb::dict result;
-  for (Column& column : columns) result[text_of(column.name)] = array_of(std::move(column.values));
+  for (Column& column : columns) {
+    const nb::str name = text_of(column.name);
+    result[name] = object_of(std::move(column));
+  }
   return result;
 }
 

@@ -42,7 +42,10 @@ nb::object array_of(std::vector<Value> values) {
   return nb::cast(nb::ndarray<nb::numpy, Value, nb::ndim<1>>(kept.data(), {kept.size()}, owner));
 }
 
-/// From a dict of float64 arrays.
+std::vector<std::string> strings_from(nb::handle texts);
+
+/// A column is a float64 array, or a tuple of that and its labels.
+nb::object object_of(Column column);
 std::vector<Column> columns_from(nb::handle table);
 nb::dict dict_of(std::vector<Column> columns);
 /// By column: numbers are float64, times are int64 and text is a list.

@@ -1,4 +1,3 @@
-#include <map>
 #include <optional>
 
 #include "answers.h"
@@ -120,6 +119,11 @@ nb::dict orders_of(const Subject& subject) {
                    subject.options.trading);
 }
 
+nb::dict compare_with(const Subject& subject, const TradeList& list, Watch& watch) {
+  return answer_of(without_gil(
+      [&] { return compare(subject.strategy, *subject.universe, list, subject.options, watch.monitor()); }));
+}
+
 nb::dict evaluate_on(const Subject& subject, nb::handle expression) {
   EvaluateOptions options{subject.options};
   if (!subject.strategy.name.empty()) options.strategy = subject.strategy;
@@ -152,8 +156,13 @@ class Prepared {
 
   nb::dict parameters() const {
     std::vector<Column> axes;
-    for (const Parameter& axis : sweep_.parameters()) axes.push_back({axis.name, axis.values});
+    for (const Parameter& axis : sweep_.parameters()) axes.push_back({axis.name, axis.values, axis.labels});
     return dict_of(std::move(axes));
+  }
+
+  nb::dict rules() const {
+    const std::optional<TradingRules> used = sweep_.rules();
+    return used ? keywords_of(*used) : nb::dict();
   }
 
   std::uint64_t combinations(Watch& watch) {
@@ -193,10 +202,10 @@ class Prepared {
   nb::dict run(const nb::dict& given, Watch& watch) {
     const Settings settings(given);
     const Selection selection = settings.values().selection;
-    std::map<std::string, double> values;
-    for (const Column& column : columns_from(settings.get<nb::dict>("chosen")))
-      values[column.name] = column.values.at(0);
-    const auto work = [&] { return sweep_.run(values, {selection.metrics, selection.verify > 0}, watch.monitor()); };
+    const std::vector<Column> row = columns_from(settings.get<nb::dict>("chosen"));
+    const auto work = [&] {
+      return sweep_.run_chosen(row, {selection.metrics, selection.verify > 0}, watch.monitor());
+    };
     return answer_with_page(without_gil(work), settings,
                             [&](const auto& result) { return run_page(subject_, result); });
   }
@@ -221,12 +230,14 @@ void bind_work(nb::module_& module) {
       .def("merge", &merge)
       .def("walk_forward", &walk_folds)
       .def("orders", &orders_of)
+      .def("compare", &compare_with)
       .def("symbol_tables_digest", &symbol_tables_digest)
       .def("explain", &explain_sweep)
       .def("evaluate", &evaluate_on);
   nb::class_<Prepared>(module, "Prepared")
       .def(nb::init<const Subject&>())
       .def("parameters", &Prepared::parameters)
+      .def("rules", &Prepared::rules)
       .def("combinations", &Prepared::combinations)
       .def("sweep", &Prepared::sweep)
       .def("sweep_if_any", &Prepared::sweep_if_any)

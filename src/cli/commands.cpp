@@ -12,6 +12,7 @@
 #include "cli/traded_data.h"
 #include "core/count.h"
 #include "engine/setup/names.h"
+#include "report/comparison.h"
 #include "report/explanation.h"
 #include "report/html/pages.h"
 #include "report/inspection.h"
@@ -21,10 +22,9 @@
 namespace backsweep::cli {
 namespace {
 
-std::string describe_costs(const Options& options) {
+std::string describe_costs(const TradingRules& rules, const Options& options) {
   std::string text;
   const auto add = [&](std::string_view cost) { text += fmt::format("{}{}", text.empty() ? "" : ", ", cost); };
-  const TradingRules& rules = options.trading;
   if (rules.fee_pct > 0) add(fmt::format("fee {}% a side", rules.fee_pct));
   if (rules.round_trip_fee_pct > 0) add(fmt::format("fee {}% a round trip", rules.round_trip_fee_pct));
   if (rules.maker_fee_pct) add(fmt::format("maker fee {}%", *rules.maker_fee_pct));
@@ -60,7 +60,8 @@ void sign_off(const SweepResult& result, const Options& options, double seconds)
                                                with_commas(part->whole_combinations))
                                  : "";
   say(fmt::format("{}{} on {}; {}; {}; {:.3f} s", count_of(result.combinations, "combination"), shard,
-                  count_of(result.period.bars, "bar"), describe_costs(options), backend, seconds));
+                  count_of(result.period.bars, "bar"), describe_costs(result.rules.value_or(options.trading), options),
+                  backend, seconds));
 }
 
 void run_command(const Arguments& arguments) {
@@ -74,6 +75,7 @@ void run_command(const Arguments& arguments) {
   const Sink report = outputs.open_if_given("--report");
   const Strategy strategy = strategy_from(arguments);
   files.check_for(strategy);
+  const auto list = arguments.has("--compare") ? std::optional(read_compared(arguments)) : std::nullopt;
   const Universe universe = read_traded(arguments, strategy, options);
 
   const Stopwatch stopwatch;
@@ -82,7 +84,13 @@ void run_command(const Arguments& arguments) {
           ProgressBar().monitor());
   const double seconds = stopwatch.seconds();
 
-  format == Format::kTable ? write_run_summary(result, out) : write_table(rows_table(result.row), format, out);
+  if (format != Format::kTable) write_table(rows_table(result.row), format, out);
+  if (list) {
+    const Comparison comparison = compare(strategy, universe, *list, options, ProgressBar().monitor());
+    write_trade_comparison(comparison, format == Format::kTable ? out : say_text);
+  } else if (format == Format::kTable) {
+    write_run_summary(result, out);
+  }
   files.write(result);
   if (report) report(run_page(subject_of(arguments, strategy, options, universe), result));
   outputs.commit();
@@ -104,7 +112,11 @@ void orders_command(const Arguments& arguments) {
   format == Format::kTable ? write_orders(result, options.trading, out)
                            : write_table(standing_table(result.standing), format, out);
   outputs.commit();
-  sign_off({.combinations = 1, .period = result.period, .backend = result.backend, .warnings = result.warnings},
+  sign_off({.combinations = 1,
+            .period = result.period,
+            .backend = result.backend,
+            .warnings = result.warnings,
+            .rules = result.rules},
            options, seconds);
 }
 

@@ -72,12 +72,13 @@ void check_file_names(const Arguments& arguments) {
   for (const std::string& given : arguments.all("--read-as")) {
     const std::string name = given.substr(0, given.find(':'));
     const auto is_named = [&](const std::string& other) { return other.starts_with(name + "="); };
-    const bool is_known = std::ranges::any_of(arguments.all("--with"), is_named) ||
-                          (data::is_among(name, "funding members instruments benchmark") && arguments.has("--" + name));
+    const bool is_known =
+        std::ranges::any_of(arguments.all("--with"), is_named) ||
+        (data::is_among(name, "funding members instruments benchmark compare") && arguments.has("--" + name));
     if (is_known && name != given) continue;
     throw InputError("--read-as", fmt::format("'{}' names no other file of this command", given),
-                     "start with the name of a --with file, or with funding, members, instruments or benchmark, as in "
-                     "btc:time-format=dmy");
+                     "start with the name of a --with file, or with funding, members, instruments, benchmark or "
+                     "compare, as in btc:time-format=dmy");
   }
 }
 
@@ -113,6 +114,7 @@ OptionValues values_from(const Arguments& arguments) {
   for (const OptionInfo& option : all_options()) {
     if (!option.has_field() || !arguments.has(option.name)) continue;
     option.read(option.value.empty() ? "yes" : arguments.text(option.name), values);
+    values.note_given(option.name);
   }
   for (const std::string& text : arguments.all("--param")) values.options.params.push_back(parse_parameter(text));
   values.finish();
@@ -123,8 +125,8 @@ Strategy strategy_from(const Arguments& arguments) {
   const std::string strategy = arguments.text("STRATEGY"), data = arguments.text("DATA");
   const bool strategy_is_data =
       strategy.ends_with(".csv") || (data::is_among(strategy, "demo demo-universe -") && is_absent(strategy));
-  const bool data_is_strategy =
-      data.ends_with(".strategy") || (find_bundled_strategy(data) != nullptr && is_absent(data));
+  const bool data_is_strategy = data.ends_with(".strategy") || data.ends_with(".pine") ||
+                                (find_bundled_strategy(data) != nullptr && is_absent(data));
   if (strategy_is_data || data_is_strategy) {
     throw InputError(
         fmt::format("'{}' looks like {}; name the strategy first, then the data, as in: sma-cross prices.csv",
@@ -141,6 +143,14 @@ Symbol read_other_file(const Arguments& arguments, const std::string& name, cons
     warn(reading.warnings);
     return reading.universe.symbols().front();
   });
+}
+
+TradeList read_compared(const Arguments& arguments) {
+  // A chart's zone has nothing to do with the data's.
+  Arguments own = arguments;
+  own.given.erase("--timezone");
+  return read_named(own, "compare",
+                    [&](const ReadOptions& options) { return read_trade_list(arguments.text("--compare"), options); });
 }
 
 std::vector<std::string> data_paths(const Arguments& arguments) {

@@ -25,6 +25,8 @@ Universe read_symbols(const Arguments& arguments, MarketOptions& market, bool is
 
 /// A file of one symbol that --read-as knows by `name`. Prints its warnings.
 Symbol read_other_file(const Arguments& arguments, const std::string& name, const std::string& path);
+/// Of --compare.
+TradeList read_compared(const Arguments& arguments);
 /// As `read_symbols`, for one symbol.
 Bars read_data(const Arguments& arguments, MarketOptions& market);
 

@@ -35,7 +35,7 @@ Sink Outputs::open(std::string_view option) {
   for (const OutputFile& other : files_)
     refuse_if(&other != &file && !file.target().empty() && other.target() == file.target(), "another output");
   for (const std::string_view input : {"STRATEGY", "DATA", "MORE_DATA", "--strategy", "--funding", "--with",
-                                       "--members", "--instruments", "--checkpoint", "--benchmark"}) {
+                                       "--members", "--instruments", "--checkpoint", "--benchmark", "--compare"}) {
     for (const std::string& value : arguments_.all(input)) {
       const bool has_name = input == "--with" || (input == "--funding" && access(value.c_str(), F_OK) != 0);
       const std::size_t equals = input == "--with" ? value.find('=') : value.rfind('=');

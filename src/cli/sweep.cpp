@@ -35,7 +35,7 @@ std::string run_line(Arguments arguments, const SweepResult& result) {
   }
   std::vector<std::string>& params = arguments.given["--param"];
   params.clear();
-  for (const Column& column : result.parameters) params.push_back(column.name + "=" + format_number(column.values[0]));
+  for (const Column& column : result.parameters) params.push_back(typed_parameter(column));
   if (result.common_start) {
     arguments.given.erase("--common-start");
     arguments.given["--from"] = {format_time(*result.common_start)};

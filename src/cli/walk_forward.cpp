@@ -46,7 +46,8 @@ void walk_forward_command(const Arguments& arguments) {
             .backend = result.backend,
             .backend_reason = result.backend_reason,
             .parity = result.parity,
-            .warnings = result.warnings},
+            .warnings = result.warnings,
+            .rules = result.rules},
            options, seconds);
 }
 

@@ -33,7 +33,7 @@ constexpr OptionRange kTicks{0, 1e9, "give a number of ticks, such as 1"};
 // Checkpoints record these names. An option at its default is not recorded, so a new one leaves old checkpoints valid.
 constexpr std::array kOptions = std::to_array<OptionInfo>({
     {"NAME", "", kBench, "", "ladder, precision, timeframes or roofline; the last also takes your own sweep"},
-    {"STRATEGY", "", kSimulate, "", "A strategy file, or a bundled strategy's name"},
+    {"STRATEGY", "", kSimulate, "", "A strategy file or Pine script, or a bundled strategy's name"},
     {"EXPR", "", kEval, "", "An expression of the strategy language"},
     {"DATA", "", kRead, "", "A price file or folder, - for standard input, demo or demo-universe"},
     {"MORE_DATA", "", kRead & ~kBench, "", "More symbols", {}, {}, kRepeats},
@@ -44,7 +44,7 @@ constexpr std::array kOptions = std::to_array<OptionInfo>({
      "NAME=VALUES",
      kCompute,
      "Strategy",
-     "Replace a parameter's values: n=14, n=5..30, n=5,10,20",
+     "A parameter's or an input's values: n=14, n=5..30, n=5,10,20, src=close,hl2",
      {},
      {},
      kRepeats},
@@ -85,6 +85,7 @@ constexpr std::array kOptions = std::to_array<OptionInfo>({
      {0, 1e15},
      kChangesNoRow},
     {"--benchmark", "SYMBOL|FILE", kTrade, "Research", "Compare with holding this: a symbol of DATA, or a price file"},
+    {"--compare", "FILE", kRun, "Research", "Check the trades against TradingView's exported list of trades"},
     {"--pool", "", kSweep, "Research", "Rank each combination across the symbols", kField<&SymbolsOptions::pool>},
 
     {"--fee-pct", "PCT", kSimulate, "Costs", "Of the traded value, at entry and again at exit",
@@ -311,6 +312,15 @@ Enum parse_named(std::string_view option, std::string_view text) {
 }
 
 }  // namespace
+
+void OptionValues::note_given(std::string_view option) {
+  Overrides& overrides = options.overrides;
+  overrides.fill |= option == "--fill";
+  overrides.fee |= option == "--fee-pct" || option == "--fee-per-unit" || option == "--fee-per-order";
+  overrides.slippage |= option == "--slippage-pct" || option == "--slippage-ticks";
+  overrides.limit_through_ticks |= option == "--limit-through-ticks";
+  overrides.tick |= option == "--tick";
+}
 
 void OptionValues::finish() {
   study.search = symbols.search = folds.search = search;

@@ -45,6 +45,8 @@ struct OptionValues {
   SymbolsOptions symbols;    ///< Likewise.
   WalkForwardOptions folds;  ///< Likewise.
 
+  /// Hears of each option that was given, since one at its default still overrides a Pine script.
+  void note_given(std::string_view option);
   /// Passes options on to the structs that depend on them, once all are read.
   void finish();
 };

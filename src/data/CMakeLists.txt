@@ -23,7 +23,8 @@ set(sources
     tables/wide_rows.cpp)
 set(later_sources
     sources.cpp symbol_names.cpp actions.cpp bar_draft.cpp blanks.cpp prices.cpp rates.cpp trades.cpp
-    demo.cpp demo_universe.cpp fundings.cpp symbol_lists.cpp read.cpp universe.cpp universe_warnings.cpp)
+    demo.cpp demo_universe.cpp fundings.cpp symbol_lists.cpp trade_list.cpp read.cpp universe.cpp
+    universe_warnings.cpp)
 backsweep_module(data ${sources} ${later_sources} containers/json.cpp times/zone.cpp)
 # As two files they compile faster, and the loop over cells inlines its parsers.
 set_target_properties(backsweep_data PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -21,6 +21,8 @@ UniverseReading read_universe(std::vector<Source> sources, const ReadOptions& op
 /// `read_members` and `read_instruments` for a file that is in memory already.
 Members read_members(File file, const ReadOptions& options = {});
 std::vector<Instrument> read_instruments(File file, const ReadOptions& options = {});
+/// Likewise `read_trade_list`.
+TradeList read_trade_list(File file, const ReadOptions& options = {});
 
 /// What funding is read for.
 struct FundedSymbols {

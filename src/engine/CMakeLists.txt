@@ -1,7 +1,8 @@
 # Each folder uses only those listed before it.
 backsweep_module(engine
-  setup/benchmark.cpp setup/combinations.cpp setup/input_warnings.cpp setup/meter.cpp setup/metric_menu.cpp
-  setup/names.cpp setup/pine_script.cpp setup/refusals.cpp setup/setup.cpp setup/strategy.cpp setup/warnings.cpp
+  setup/benchmark.cpp setup/chosen_table.cpp setup/combinations.cpp setup/input_warnings.cpp setup/meter.cpp
+  setup/metric_menu.cpp setup/names.cpp setup/pine_inputs.cpp setup/pine_rules.cpp setup/pine_script.cpp
+  setup/refusals.cpp setup/setup.cpp setup/strategy.cpp setup/warnings.cpp
   checkpoint/checkpoint.cpp checkpoint/corrections.cpp checkpoint/fingerprint.cpp checkpoint/record_file.cpp
   verify/parity.cpp verify/verifier.cpp
   select/collector.cpp select/filter.cpp select/merge.cpp select/rows.cpp

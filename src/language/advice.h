@@ -22,8 +22,8 @@ std::string_view advice_on_statement(std::string_view word);
 std::string advice_on_name(std::string_view name);
 
 inline constexpr std::string_view kQuotesAdvice =
-    "only a portfolio's symbols take quotes, plain ones as in is(\"KO\"): write a column as forecast and a timeframe "
-    "as 4h";
+    "only a portfolio's symbols and a parameter's texts take quotes, plain ones as in is(\"KO\"): write a column as "
+    "forecast and a timeframe as 4h";
 inline constexpr std::string_view kContinueAdvice = "to continue a line, put the whole expression in parentheses";
 
 }  // namespace backsweep::language

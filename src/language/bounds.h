@@ -25,6 +25,8 @@ inline constexpr int kMaxAccountLag = 10'000;
 inline constexpr int kMaxKept = 20'000;
 inline constexpr std::size_t kMaxParameters = 64;
 inline constexpr std::size_t kMaxAxisValues = 1'000'000;
+/// Each label of a parameter is a branch of the program.
+inline constexpr std::size_t kMaxLabels = 256;
 inline constexpr std::size_t kMaxValuesInAll = 4'000'000;
 
 }  // namespace backsweep::language

@@ -16,14 +16,11 @@ using language::Graph;
 using language::Lowering;
 using language::Script;
 
-Compiled read_strategy(Script& script, Lowering& lowering) {
+Compiled read_strategy(const Script& script, Lowering& lowering) {
   Compiled compiled;
   compiled.program.outputs.fill(kNoExpr);
   lowering.read_strategy(script, compiled.program);
-  for (language::Statement& statement : script.statements) {
-    if (statement.kind != language::Statement::Kind::kParam) continue;
-    compiled.axes.push_back({std::string(statement.name), std::move(statement.values)});
-  }
+  compiled.axes = lowering.take_axes();
   return compiled;
 }
 
@@ -36,39 +33,37 @@ bool has_portfolio(const Source& strategy) {
 
 Compiled compile(const Source& strategy, const CompileOptions& options) {
   const auto places = std::make_shared<Places>(Places{.strategy = strategy});
-  Script script = language::parse_strategy(places->strategy);
+  const Script script = language::parse_strategy(places->strategy);
   Graph graph(options.flag_series);
-  Lowering lowering(graph, options);
+  Lowering lowering(graph, options, places->labels);
   Compiled compiled = read_strategy(script, lowering);
   Program& program = compiled.program;
   places->orders = lowering.order_places();
   language::assign_outputs(lowering.bindings(), graph, program, *places);
   language::delay_decisions(options.delay, graph, program, *places);
   const std::vector<ExprId> new_ids = language::order_program(graph, program, *places);
-  language::check_unused(lowering.bindings(), new_ids, program, *places);
   program.places = places;
+  lowering.check_texts(new_ids, program);
+  language::check_unused(lowering.bindings(), new_ids, program, *places);
   language::check_portfolio(program);
   return compiled;
 }
 
 Compiled compile_expression(const Source& expression, const Source& strategy, const CompileOptions& options) {
   const auto places = std::make_shared<Places>(Places{.strategy = strategy, .expression = expression});
-  Script script = language::parse_strategy(places->strategy);
+  const Script script = language::parse_strategy(places->strategy);
   const Script shown = language::parse_expression(places->expression);
   Graph graph(options.flag_series);
-  Lowering lowering(graph, options);
+  Lowering lowering(graph, options, places->labels);
   Compiled compiled = read_strategy(script, lowering);
   compiled.program.shown = lowering.read_expression(shown);
   Program& program = compiled.program;
   program.orders.clear();
   program.portfolio = options.symbols.empty() ? std::nullopt : std::optional(PortfolioStatement());
-  language::order_program(graph, program, *places);
+  const std::vector<ExprId> new_ids = language::order_program(graph, program, *places);
   program.places = places;
-  if (const auto read = std::ranges::find(program.exprs, Op::kAccount, &Expr::op); read != program.exprs.end()) {
-    program.fail(static_cast<ExprId>(read - program.exprs.begin()),
-                 "this reads the account, and an expression by itself makes no trades; a run of the strategy gives its "
-                 "fills and equity");
-  }
+  lowering.check_texts(new_ids, program);
+  language::refuse_account(program);
   language::check_portfolio(program);
   return compiled;
 }

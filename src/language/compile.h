@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "backsweep/parameter.h"
 #include "language/grid.h"
 #include "language/program.h"
 
@@ -23,6 +24,8 @@ struct CompileOptions {
   std::span<const SeriesId> flag_series;
   /// A portfolio's, in byte order. Empty for one symbol by itself.
   std::span<const std::string> symbols;
+  /// A parameter that chooses among named things is compiled for the labels that one of these gives it.
+  std::span<const Parameter> params;
 };
 
 struct Compiled {

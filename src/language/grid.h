@@ -12,7 +12,7 @@ namespace backsweep {
 struct Axis {
   std::string name;
   std::vector<double> values;
-  /// Of a parameter that chooses among named things: the name of each whole value from 0.
+  /// Of a parameter that chooses among named things: the name of each value, which is its position.
   std::vector<std::string> labels;
 };
 

@@ -12,11 +12,13 @@
 
 namespace backsweep::language {
 
-Lowering::Lowering(Graph& graph, const CompileOptions& options)
+Lowering::Lowering(Graph& graph, const CompileOptions& options, std::list<Source>& given_labels)
     : graph_(graph),
       operations_(graph),
       columns_(options.extra_series),
       symbols_(options.symbols),
+      given_(options.params),
+      given_labels_(given_labels),
       prelude_{.script = &prelude(), .position = Scope::kEnd} {
   declare_all(prelude().statements, Binding::Kind::kGlobal, prelude_);
 }
@@ -65,9 +67,7 @@ void Lowering::declare_all(std::span<const Statement> statements, Binding::Kind 
 ExprId Lowering::define(const Statement& statement, const Binding& binding, Program& program) {
   if (statement.kind == Statement::Kind::kName) return operand(statement.result, globals_).id;
   if (statement.kind == Statement::Kind::kDef) return binding.needs_arguments() ? kNoExpr : substitute(binding, {});
-  const int index = static_cast<int>(program.parameters.size());
-  program.parameters.emplace_back(statement.name);
-  return operations_.add({.op = Op::kParameter, .index = index}, binding.name);
+  return parameter(statement, binding.name, program);
 }
 
 ExprId Lowering::requirement(const Statement& statement) {
@@ -122,6 +122,7 @@ ExprId Lowering::lower(const Node& node, const Scope& scope) {
   if (node.kind == Node::Kind::kNumber) return operations_.number(node.value, at);
   if (node.kind == Node::Kind::kQuoted) return quoted(at);
   if (node.kind == Node::Kind::kName || node.kind == Node::Kind::kCall) return named(node, scope);
+  if (const std::optional<ExprId> comparison = text_comparison(node, scope)) return *comparison;
   const Operand first = operand(node.args[0], scope);
   if (node.kind == Node::Kind::kUnary) return operations_.unary(first, at);
   const Operand second = operand(node.args[1], scope);
@@ -131,7 +132,7 @@ ExprId Lowering::lower(const Node& node, const Scope& scope) {
 }
 
 ExprId Lowering::quoted(const TextPlace& at) {
-  const std::string_view name = at.text.substr(1, at.text.size() - 2);
+  const std::string_view name = unquoted(at.text);
   if (symbols_.empty()) operations_.fail(at, fmt::format("this is no portfolio, and {}", kQuotesAdvice));
   const auto found = std::ranges::lower_bound(symbols_, name);
   if (found != symbols_.end() && *found == name)

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "language/choices.h"
 #include "language/operations.h"
 #include "language/orders.h"
 #include "language/scope.h"
@@ -17,13 +20,17 @@ namespace backsweep::language {
 /// Everything here throws InputError.
 class Lowering {
  public:
-  Lowering(Graph& graph, const CompileOptions& options);
+  /// `given_labels` keeps the names that the options give to parameters.
+  Lowering(Graph& graph, const CompileOptions& options, std::list<Source>& given_labels);
 
   /// Reads every statement, and adds the parameters, requirements, orders and portfolio to `program`.
   void read_strategy(const Script& strategy, Program& program);
   /// Reads an expression that may use all the strategy's names.
   ExprId read_expression(const Script& expression);
+  /// Once the program is ordered: refuses a text that is used as a number, and lets its names stand for its parameter.
+  void check_texts(std::span<const ExprId> new_ids, const Program& program);
 
+  std::vector<Axis> take_axes() { return std::move(axes_); }
   /// Every name met so far, the prelude's included; a def's locals appear once for each distinct call.
   const std::deque<Binding>& bindings() const { return bindings_; }
   const std::vector<TextPlace>& order_places() const { return order_places_; }
@@ -35,12 +42,24 @@ class Lowering {
     TextPlace place;
   };
 
+  struct TextParameter {
+    std::string_view name;
+    ExprId position = kNoExpr;
+    std::vector<std::string> texts;
+  };
+
   void declare_all(std::span<const Statement> statements, Binding::Kind kind, Scope& scope);
   ExprId define(const Statement& statement, const Binding& binding, Program& program);
   ExprId requirement(const Statement& statement);
   std::vector<NamedOperand> named_arguments(const Statement& statement);
   OrderStatement order(const Statement& statement);
   void resolve_early_prevs();
+
+  ExprId parameter(const Statement& statement, const TextPlace& at, Program& program);
+  ExprId is_at(ExprId parameter, std::size_t position, const TextPlace& at);
+  ExprId chosen_name(ExprId parameter, std::span<const TextPlace> names, const TextPlace& at);
+  /// Nothing unless it compares a parameter's text with one in quotes.
+  std::optional<ExprId> text_comparison(const Node& node, const Scope& scope);
 
   Operand operand(NodeId id, const Scope& scope);
   ExprId lower(const Node& node, const Scope& scope);
@@ -62,6 +81,11 @@ class Lowering {
   Operations operations_;
   std::span<const std::string> columns_;
   std::span<const std::string> symbols_;
+  std::span<const Parameter> given_;
+  std::list<Source>& given_labels_;
+  std::vector<Axis> axes_;
+  /// By an expression that stands for the text. No comparison reads that, so it is in no sound program.
+  std::map<ExprId, TextParameter> texts_;
   std::deque<Binding> bindings_;
   Scope prelude_;
   Scope globals_;

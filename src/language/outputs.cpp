@@ -205,6 +205,14 @@ void assign_outputs(const std::deque<Binding>& bindings, Graph& graph, Program& 
       "the strategy has exits and nothing that enters; add a line such as: when position == 0: buy()");
 }
 
+void refuse_account(const Program& program) {
+  if (const auto read = std::ranges::find(program.exprs, Op::kAccount, &Expr::op); read != program.exprs.end()) {
+    program.fail(static_cast<ExprId>(read - program.exprs.begin()),
+                 "this reads the account, and an expression by itself makes no trades; a run of the strategy gives its "
+                 "fills and equity");
+  }
+}
+
 void check_unused(const std::deque<Binding>& bindings, std::span<const ExprId> new_ids, Program& program,
                   const Places& places) {
   std::size_t warning_count = 0;

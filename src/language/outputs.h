@@ -17,4 +17,7 @@ void assign_outputs(const std::deque<Binding>& bindings, Graph& graph, Program& 
 void check_unused(const std::deque<Binding>& bindings, std::span<const ExprId> new_ids, Program& program,
                   const Places& places);
 
+/// Throws InputError if the program, which is of an expression, reads the account.
+void refuse_account(const Program& program);
+
 }  // namespace backsweep::language

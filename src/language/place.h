@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -44,6 +45,7 @@ struct Places {
   std::vector<language::TextPlace> exprs;                 ///< By ExprId.
   std::array<language::TextPlace, kOutputCount> outputs;  ///< The names that define them.
   std::vector<language::TextPlace> orders;                ///< Their verbs.
+  std::list<Source> labels;                               ///< Given in place of a parameter's own.
 };
 
 }  // namespace backsweep

@@ -130,7 +130,8 @@ class Parser {
   Statement param() {
     Statement param{Statement::Kind::kParam, new_name()};
     if (!tokens_.accept("=")) tokens_.fail_expecting("'=' and the parameter's values");
-    param.values = read_values(tokens_);
+    param.labels = read_labels(tokens_);
+    if (param.labels.empty()) param.values = read_values(tokens_);
     tokens_.take();
     value_count_ += param.values.size();
     if (++parameter_count_ > kMaxParameters || value_count_ > kMaxValuesInAll) {

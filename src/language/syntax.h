@@ -30,6 +30,8 @@ struct Statement {
   std::vector<double> values;                ///< Of a kParam.
   std::vector<std::string_view> parameters;  ///< Of a kDef, as are the locals.
   std::vector<Statement> locals;             ///< Or the arguments of a kOrder or kPortfolio.
+  /// Of a kParam with no values: names, or texts in their quotes.
+  std::vector<std::string_view> labels;
 
   bool defines_a_name() const { return kind == Kind::kParam || kind == Kind::kName || kind == Kind::kDef; }
 };

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "language/bounds.h"
+#include "language/choices.h"
 
 namespace backsweep::language {
 namespace {
@@ -129,6 +130,27 @@ std::vector<double> read_values(Tokens& tokens) {
   }
   drop_repeats(values);
   return values;
+}
+
+std::vector<std::string_view> read_labels(Tokens& tokens) {
+  const Token::Kind kind = tokens.peek().kind;
+  const bool is_quoted = kind == Token::Kind::kQuoted;
+  if (kind != Token::Kind::kName && !is_quoted) return {};
+  std::vector<std::string_view> labels;
+  do {
+    if (!tokens.at(kind)) tokens.fail_expecting(is_quoted ? "another text in quotes" : "another name");
+    if (labels.size() == kMaxLabels) tokens.fail(fmt::format("a parameter may have at most {} names", kMaxLabels));
+    const std::string_view label = tokens.take().text;
+    const auto is_same = [&](std::string_view other) {
+      return is_quoted ? unquoted(other) == unquoted(label) : other == label;
+    };
+    if (std::ranges::none_of(labels, is_same)) labels.push_back(label);
+  } while (tokens.accept(","));
+  if (!tokens.at(Token::Kind::kLineEnd)) {
+    tokens.fail(fmt::format("unexpected {} among the values; to choose among expressions, give each a name above",
+                            tokens.peek().describe()));
+  }
+  return labels;
 }
 
 }  // namespace backsweep::language

@@ -24,20 +24,14 @@ struct Input {
   std::optional<double> least, most, step;
   std::vector<double> choices;      ///< Of a number with `options`.
   std::vector<std::string> labels;  ///< Of a kBool, kText or kSource.
-  bool takes_any_text = false;      ///< A kText with no `options`. Its labels are the default and then `Swept::texts`.
-};
-
-/// An input that becomes a parameter. The others are constants, at their defaults.
-struct Swept {
-  std::string name;
-  /// No row may give a number outside these, since they size loops and memory.
-  double least = 0, most = 0;
-  std::vector<std::string> texts;  ///< For an input that takes any.
+  bool takes_any_text = false;      ///< A kText with no `options`. Its labels are the default and those given.
 };
 
 struct Request {
   Chart chart;
-  std::vector<Swept> swept;  ///< A name that no input has is left out of the parameters.
+  /// The inputs that become parameters; the others are constants, at their defaults. No row may give a number beyond
+  /// these, since they size loops and memory. A name that no input has is left out.
+  std::vector<Parameter> swept;
   /// Whether a name is that of a column of the results, and so needs a trailing underscore.
   std::function<bool(const std::string&)> is_column;
   /// If given, it becomes `Program::shown` and the script's orders are left out. It may use the script's global names.
@@ -45,10 +39,13 @@ struct Request {
 };
 
 struct Translation {
-  Compiled compiled;  ///< Each axis holds its input's default.
+  Compiled compiled;  ///< Each axis holds the labels that were given, or else its input's default.
   std::vector<Input> inputs;
   TradingRules rules;  ///< As `strategy(...)` declares them.
 };
+
+/// The label of a kTime's value, which is in milliseconds.
+std::string time_label(double milliseconds);
 
 /// Whether it is to be read as Pine Script. Nothing that the strategy language can parse is.
 bool is_pine(const Source& strategy);

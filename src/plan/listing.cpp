@@ -7,6 +7,7 @@
 #include <set>
 
 #include "language/builtins.h"
+#include "pine/commands.h"
 #include "plan/step/decisions.h"
 
 namespace backsweep::plan {
@@ -137,6 +138,28 @@ std::string name_series(const Plan& plan, const Program& program, const Timeline
   return names.empty() ? "" : fmt::format("Here {}.\n", fmt::join(names, ", "));
 }
 
+// Calls with an equal value share its slot, which takes the name of the first.
+void name_calls(const Program& program, Decisions<std::string, std::string>& names) {
+  for (const pine::Command& call : program.pine->calls) {
+    const auto name = [&](pine::Slot slot, std::string_view what) {
+      if (slot == pine::kNoSlot) return;
+      auto& [number, holds] = names.pine[slot];
+      std::string& own = program.exprs[program.pine_values[slot]].is_condition ? holds : number;
+      if (own.empty()) own = fmt::format("the {} on line {}", what, call.line);
+    };
+    name(call.when, "condition");
+    name(call.qty.value, "qty");
+    name(call.qty_percent.value, "qty_percent");
+    name(call.limit.value, "limit");
+    name(call.stop.value, "stop");
+    name(call.profit.value, "profit");
+    name(call.loss.value, "loss");
+    name(call.trail_points.value, "trail_points");
+    name(call.trail_offset.value, "trail_offset");
+    name(call.trail_price.value, "trail_price");
+  }
+}
+
 // What the account reads from each output of the decisions, and which of its values they read.
 std::string name_decisions(const Program& program) {
   Decisions<std::string, std::string> names(program);
@@ -155,8 +178,12 @@ std::string name_decisions(const Program& program) {
     }
     ++own;
   }
-  names.max_positions = "max_positions";
-  names.max_size = "max_size";
+  if (program.pine) {
+    name_calls(program, names);
+  } else {
+    names.max_positions = "max_positions";
+    names.max_size = "max_size";
+  }
   names.first_bar = "the first bar that decides";
   std::string text = "The decisions are the steps that each row runs with its account, which reads:\n";
   int number = 0;

@@ -10,6 +10,42 @@
 
 namespace backsweep {
 
+namespace {
+
+std::string values_taken(const ScriptInput& input) {
+  if (!input.choices.empty()) return fmt::format("{}", fmt::join(input.choices, ","));
+  const std::string step = input.step ? fmt::format(" step {}", *input.step) : "";
+  if (input.least && input.most) return fmt::format("{}..{}{}", *input.least, *input.most, step);
+  if (input.least) return fmt::format("from {}{}", *input.least, step);
+  return (input.most ? fmt::format("up to {}", *input.most) : "any") + step;
+}
+
+Table inputs_table(const std::vector<ScriptInput>& inputs) {
+  const auto text = [&](const char* name, std::string ScriptInput::* member) {
+    return Field{name, [&inputs, member](std::size_t row) { return inputs[row].*member; }};
+  };
+  const auto swept = [&](std::size_t row) {
+    return inputs[row].swept_values > 0 ? static_cast<double>(inputs[row].swept_values) : std::nan("");
+  };
+  return {inputs.size(),
+          {{"line", [&](std::size_t row) { return static_cast<double>(inputs[row].line); }},
+           text("input", &ScriptInput::name),
+           text("title", &ScriptInput::title),
+           text("type", &ScriptInput::type),
+           text("default", &ScriptInput::default_value),
+           {"swept", swept},
+           {"takes", [&](std::size_t row) { return values_taken(inputs[row]); }}}};
+}
+
+Table rules_table(const std::vector<ScriptRule>& rules) {
+  return {rules.size(),
+          {{"rule", [&](std::size_t row) { return rules[row].name; }},
+           {"value", [&](std::size_t row) { return rules[row].value; }},
+           {"set by", [&](std::size_t row) { return rules[row].origin; }}}};
+}
+
+}  // namespace
+
 std::string explanation_text(const Explanation& explanation, bool with_plan) {
   const int shortest = explanation.shortest_warm_up, longest = explanation.longest_warm_up;
   std::string text =
@@ -17,6 +53,15 @@ std::string explanation_text(const Explanation& explanation, bool with_plan) {
                   count_of(explanation.combinations, "combination"), count_of(explanation.bars, "bar"),
                   explanation.symbols > 0 ? " of " + count_of(explanation.symbols, "symbol") : "",
                   shortest < longest ? with_commas(shortest) + " to " : "", count_of(longest, "bar"));
+  if (!explanation.rules.empty() && longest == 0)
+    text.insert(text.size() - 1,
+                ": a script runs from the first bar, and its indicators are na until they have enough");
+  const Sink append = [&](std::string_view piece) { text += piece; };
+  for (const Table& table : {inputs_table(explanation.inputs), rules_table(explanation.rules)}) {
+    if (table.rows == 0) continue;
+    text += '\n';
+    write_table(table, Format::kTable, append);
+  }
   const std::vector<SharedWork>& work = explanation.work;
   const auto parameters = [&](std::size_t row) {
     return work[row].parameters.empty() ? "nothing" : fmt::format("{}", fmt::join(work[row].parameters, ", "));
@@ -40,7 +85,7 @@ std::string explanation_text(const Explanation& explanation, bool with_plan) {
                   {"depends on", parameters},
                   {"times", times},
                   {"mean rows sharing", rows_sharing}}},
-                Format::kTable, [&](std::string_view piece) { text += piece; });
+                Format::kTable, append);
   }
   if (!explanation.advice.empty()) text += fmt::format("\nFor speed:\n- {}\n", fmt::join(explanation.advice, "\n- "));
   if (!with_plan) return text;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/count.h"
+#include "core/terminal.h"
 #include "report/results.h"
 
 namespace backsweep {
@@ -21,17 +22,6 @@ Field number(const std::string& name, double value) { return constant_field(name
 
 std::string shown(double value, int decimals, std::string_view unit = "") {
   return std::isnan(value) ? "-" : fmt::format("{:.{}f}{}", value, decimals, unit);
-}
-
-// Breaks a paragraph at spaces.
-std::string wrapped(std::string text, std::string_view indent) {
-  constexpr std::size_t kWidth = 100;
-  for (std::size_t start = 0; text.size() - start > kWidth;) {
-    const std::size_t space = text.rfind(' ', start + kWidth);
-    text.replace(space, 1, "\n" + std::string(indent));
-    start = space + 1;
-  }
-  return text + "\n";
 }
 
 }  // namespace
@@ -139,7 +129,7 @@ void write_stitched(const WalkForwardResult& result, const Sink& sink) {
 
 void write_audit(const Audit& audit, const Sink& sink) {
   std::string row;
-  for (const Column& column : audit.parameters) row += fmt::format(" {}={}", column.name, column.values.front());
+  for (const Column& column : audit.parameters) row += " " + without_controls(typed_parameter(column));
   sink(fmt::format("\nAudit of the best row{}{}, over {}\n\n", row.empty() ? "" : ",", row,
                    count_of(audit.days, "day")));
   const auto line = [&](std::string_view name, const std::string& value, std::string_view meaning) {

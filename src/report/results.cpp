@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "core/count.h"
+#include "core/terminal.h"
+#include "language/labels.h"
 #include "report/portfolio.h"
 #include "report/standing.h"
 
@@ -112,7 +114,12 @@ void write_trades(const RunResult& result, const Sink& sink) {
 
 void add_columns(std::span<const Column> parameters, std::span<const Column> metrics, Table& table) {
   for (const Column& column : parameters) {
-    table.fields.push_back(field_of(column.name, column.values, Digits::kEightSignificant));
+    const auto label = [&column](std::size_t row) {
+      const double position = column.values[row];
+      return std::isnan(position) ? Cell(position) : Cell(column.labels[static_cast<std::size_t>(position)]);
+    };
+    table.fields.push_back(column.labels.empty() ? field_of(column.name, column.values, Digits::kEightSignificant)
+                                                 : Field{column.name, label});
   }
   for (const Column& column : metrics) {
     table.fields.push_back(field_of(column.name, column.values, digits_of(column.name)));
@@ -203,11 +210,13 @@ void write_comparison(const std::vector<Column>& metrics, const std::vector<Colu
               Format::kTable, sink);
 }
 
+std::string typed_parameter(const Column& parameter) {
+  return parameter.name + "=" + typed_value(parameter.labels, parameter.values.front());
+}
+
 void write_parameters(const std::vector<Column>& parameters, const Sink& sink) {
-  for (const Column& parameter : parameters) {
-    sink(fmt::format("{}={}{}", parameter.name, parameter.values.front(),
-                     &parameter == &parameters.back() ? "\n" : " "));
-  }
+  for (const Column& parameter : parameters)
+    sink(without_controls(typed_parameter(parameter)) + (&parameter == &parameters.back() ? "\n" : " "));
 }
 
 void write_run_summary(const RunResult& result, const Sink& sink) {

@@ -22,6 +22,9 @@ Table values_table(const Evaluation& evaluation);
 
 bool is_of_equity(std::string_view metric);
 
+/// A column's first value, as `--param` takes it.
+std::string typed_parameter(const Column& parameter);
+
 /// Columns of one value, as a line such as "fast=5 slow=20". It writes nothing for none.
 void write_parameters(const std::vector<Column>& parameters, const Sink& sink);
 

@@ -186,6 +186,18 @@ void write_excerpt(const Table& table, std::string_view advice, const Sink& sink
   if (skipped > 0) sink(fmt::format("\n{} left out; {}.\n", count_of(skipped, "row"), advice));
 }
 
+std::string wrapped(std::string text, std::string_view indent) {
+  constexpr std::size_t kWidth = 100;
+  for (std::size_t start = 0; text.size() - start > kWidth;) {
+    std::size_t space = text.rfind(' ', start + kWidth);
+    if (space == std::string::npos || space < start + indent.size()) space = text.find(' ', start + kWidth);
+    if (space == std::string::npos) break;
+    text.replace(space, 1, "\n" + std::string(indent));
+    start = space + 1;
+  }
+  return text + "\n";
+}
+
 std::string format_number(double value) {
   std::string text;
   append_number(text, value);

@@ -68,6 +68,9 @@ void write_table(const Table& table, Format format, const Sink& sink, int thread
 /// Aligned text. Of a long table it shows both ends, then how many rows it left out and `advice`.
 void write_excerpt(const Table& table, std::string_view advice, const Sink& sink);
 
+/// Breaks a paragraph at spaces, and ends it with a line break.
+std::string wrapped(std::string text, std::string_view indent);
+
 /// The shortest text that reads back as the same number.
 std::string format_number(double value);
 

@@ -102,13 +102,13 @@ void Auditor::deflate(const Trace& best, Audit& audit) const {
       std::isnan(audit.sharpe) ? audit.sharpe : deflated_sharpe(moments, audit.luck_sharpe / std::sqrt(periods));
 }
 
-Audit Auditor::judge(std::span<const double> best, const Setup& delayed, Sweeper& sweeper,
+Audit Auditor::judge(std::span<const double> best, const Setup* delayed, Sweeper& sweeper,
                      const Monitor& monitor) const {
   Backend& backend = sweeper.backend();
   const std::uint64_t made = blocks_.size() / kDayBlocks;
   Audit audit{
       .trials = made + prior_trials_, .prior_trials = prior_trials_, .days = days_.size(), .blocks = kDayBlocks};
-  for (std::size_t i = 0; i < best.size(); ++i) audit.parameters.push_back({setup_.axes()[i].name, {best[i]}});
+  audit.parameters = setup_.columns_of(best);
 
   Meter meter(monitor, Stage::kAuditing, 2.0 * made);
   const CrossValidation splits = cross_validate(blocks_, meter);
@@ -120,10 +120,11 @@ Audit Auditor::judge(std::span<const double> best, const Setup& delayed, Sweeper
   const char* held = setup_.benchmark() != nullptr ? "benchmark"
                      : setup_.joint() != nullptr   ? "equal weight"
                                                    : "buy and hold";
-  audit.stress_tests = {stress_test("as swept", trace.outcome),
-                        stress_test("one bar late", run_one(backend, delayed.job(), best, window_)),
-                        stress_test("doubled costs", at_doubled_costs(setup_, backend, best, window_)),
-                        stress_test(held, buy_and_hold(setup_, backend, window_).outcome)};
+  std::vector<StressTest>& tests = audit.stress_tests;
+  tests.push_back(stress_test("as swept", trace.outcome));
+  if (delayed != nullptr) tests.push_back(stress_test(kLateTest, run_one(backend, delayed->job(), best, window_)));
+  tests.push_back(stress_test("doubled costs", at_doubled_costs(setup_, backend, best, window_)));
+  tests.push_back(stress_test(held, buy_and_hold(setup_, backend, window_).outcome));
   audit.takes_fee_pct = !setup_.market().allows_negative();
   audit.break_even_fee_pct =
       audit.takes_fee_pct ? break_even_fee_pct(backend, setup_.job(), best, window_, meter) : std::nan("");

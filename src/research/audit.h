@@ -11,6 +11,8 @@
 
 namespace backsweep::research {
 
+inline constexpr const char* kLateTest = "one bar late";
+
 /// Hears of every trial of a sweep, keeping only its sums by block of days, and then judges the best.
 class Auditor {
  public:
@@ -18,8 +20,8 @@ class Auditor {
   Auditor(const Setup& setup, const Outlook& outlook, std::uint64_t prior_trials);
 
   void add(const BatchResult& batch);
-  /// `delayed` is the setup with one more bar of delay.
-  Audit judge(std::span<const double> best, const Setup& delayed, Sweeper& sweeper, const Monitor& monitor) const;
+  /// `delayed` is the setup with one more bar of delay, or null if the strategy cannot be delayed.
+  Audit judge(std::span<const double> best, const Setup* delayed, Sweeper& sweeper, const Monitor& monitor) const;
 
  private:
   void deflate(const Trace& best, Audit& audit) const;

@@ -34,7 +34,11 @@ void sum_over_neighbours(const std::vector<Ladder>& ladders, std::vector<double>
 void smooth(const Grid& grid, const std::vector<bool>& was_run, std::vector<double>& sharpes) {
   std::vector<double> sums(sharpes.size()), counts(was_run.begin(), was_run.end());
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = std::isnan(sharpes[i]) ? 0 : sharpes[i];
-  const std::vector<Ladder> ladders = ladders_of(grid);
+  std::vector<Ladder> ladders;
+  // Labels have no order, so none is another's neighbour.
+  for (std::size_t axis = 0; Ladder& ladder : ladders_of(grid)) {
+    if (grid.axes()[axis++].labels.empty()) ladders.push_back(std::move(ladder));
+  }
   sum_over_neighbours(ladders, sums);
   sum_over_neighbours(ladders, counts);
   for (std::size_t i = 0; i < sums.size(); ++i) {
@@ -115,7 +119,7 @@ std::string edge_note(const std::vector<Axis>& axes, std::span<const double> bes
   std::string edges;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const auto [lowest, highest] = std::minmax_element(axes[i].values.begin(), axes[i].values.end());
-    if (axes[i].values.size() < 3 || (best[i] != *lowest && best[i] != *highest)) continue;
+    if (axes[i].values.size() < 3 || !axes[i].labels.empty() || (best[i] != *lowest && best[i] != *highest)) continue;
     edges += fmt::format("{}{}={} is the {}", edges.empty() ? "" : ", ", axes[i].name, best[i],
                          best[i] == *lowest ? "lowest" : "highest");
   }

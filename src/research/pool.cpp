@@ -195,6 +195,7 @@ std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol
     }
   });
   pooled = std::move(collector).finish();
+  for (std::size_t i = 0; i < pooled.parameters.size(); ++i) pooled.parameters[i].labels = menu.labels(i);
   pooled.combinations = tried;
   std::vector<SweepResult> parts;
   for (RowReview& review : reviews) {

@@ -71,6 +71,7 @@ std::vector<Wander> wander_of(const std::vector<Axis>& axes, const std::vector<C
       wander.mean_move_pct += 100.0 * std::abs(place(values[fold]) - place(values[fold - 1])) / (axis.size() - 1);
     }
     wander.mean_move_pct = values.size() > 1 ? wander.mean_move_pct / (values.size() - 1) : std::nan("");
+    if (!axes[i].labels.empty()) wander.lowest = wander.highest = wander.mean_move_pct = std::nan("");
     all.push_back(wander);
   }
   return all;

@@ -101,9 +101,11 @@ class Studier {
         selection_.shard ? shard_note(setup_, *selection_.shard) : edge_note(setup_.axes(), *best_);
     if (!note.empty()) result.notes.push_back(note);
     if (auditor_) {
-      Options delayed = setup_.options();
-      ++delayed.delay;
-      result.audit = auditor_->judge(*best_, Setup(setup_.strategy(), setup_.universe(), delayed), sweeper_, monitor_);
+      Options late = setup_.options();
+      ++late.delay;
+      const auto delayed =
+          setup_.program().pine ? nullptr : std::make_unique<Setup>(setup_.strategy(), setup_.universe(), late);
+      result.audit = auditor_->judge(*best_, delayed.get(), sweeper_, monitor_);
     }
     return result;
   }

@@ -9,6 +9,7 @@
 #include "engine/run/shards.h"
 #include "engine/select/collector.h"
 #include "engine/select/rows.h"
+#include "engine/setup/pine_rules.h"
 #include "research/chooser.h"
 #include "research/journal.h"
 #include "research/pool.h"
@@ -142,6 +143,8 @@ std::unique_ptr<Checkpoint> open_checkpoint(const Strategy& strategy, const std:
           if (own != nullptr || !options.market.symbol_fundings.empty())
             call.add("the name of " + name, symbols[i].name);
         }
+        // The first symbol's tick is recorded already, but each of the others may have its own.
+        if (strategy.is_pine() && !overrides_of(options).tick) call.add("the tick", "each symbol's own");
         // A setup keeps only its own symbol's history.
         call.add_symbol_tables(options.market);
         call.add({.search = plan.search, .symbols = plan});

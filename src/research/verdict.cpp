@@ -33,7 +33,7 @@ std::string judgement(const Audit& audit) {
 
 std::string weaknesses(const Audit& audit) {
   const std::vector<StressTest>& tests = audit.stress_tests;
-  const StressTest &swept = tests[0], &late = tests[1], &costly = tests[2], &held = tests[3];
+  const StressTest &swept = tests[0], &late = tests[1], &costly = tests[tests.size() - 2], &held = tests.back();
   std::string text;
   if (audit.overfitting_probability > 0.5) {
     text += fmt::format(
@@ -42,7 +42,8 @@ std::string weaknesses(const Audit& audit) {
         100 * audit.overfitting_probability);
   }
   if (swept.return_pct <= 0) return text;
-  if (late.return_pct <= 0) text += " One bar of delay takes all its profit, which hints at a leak or a fragile edge.";
+  if (late.name == kLateTest && late.return_pct <= 0)
+    text += " One bar of delay takes all its profit, which hints at a leak or a fragile edge.";
   if (costly.return_pct <= 0) text += " Doubled costs take all its profit.";
   if (held.sharpe >= swept.sharpe) {
     text += fmt::format(" {} does as well, with a Sharpe of {:.2f}.",
@@ -67,6 +68,8 @@ void pronounce(Audit& audit, bool has_costs, const std::optional<StressTest>& wi
       has_costs ? "It cannot know whether your orders would fill at these prices and costs."
                 : "No fee or slippage was given, so it cannot know whether the profit survives them.",
   };
+  if (audit.stress_tests[1].name != kLateTest)
+    audit.caveats.emplace_back("It cannot run a Pine script one bar late, which would show a fragile edge.");
   if (!without_interest || audit.stress_tests.front().return_pct <= 0) return;
   // Interest comes with no risk, and gives a row that only holds cash a Sharpe that no luck could reach.
   if (without_interest->return_pct <= 0) {

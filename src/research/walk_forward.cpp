@@ -81,6 +81,7 @@ class Walker {
     compare();
     warn();
     result_.wander = wander_of(setup_.axes(), result_.parameters);
+    result_.rules = setup_.script_rules();
     result_.verified = checks_.verified;
     result_.parity = checks_.parity;
     result_.backend = sweeper_.backend().description();

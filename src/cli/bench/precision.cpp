@@ -121,7 +121,7 @@ class Trials {
     std::vector<ParityReport> parts(threads_);
     on_threads(threads_, [&](int thread) {
       SwappedKernel<Real> backend(ladder_, wma);
-      Parity parity(backend, ladder_.setup().job(), ladder_.setup().window());
+      Parity parity(backend, ladder_.setup().job(), ladder_.setup().window(), ladder_.setup().axes());
       for (std::size_t row = thread; row < ladder_.size(); row += threads_) {
         parity.add(ladder_.row(row), ladder_.run({backend, Precision::kF32}, {row}).front(), truth_[row]);
       }
@@ -133,7 +133,7 @@ class Trials {
 
   Trial of_engine(const std::string& method, const Runner& runner) const {
     if (runner.precision == Precision::kF64) ladder_.check(runner, ladder_.all(), truth_);
-    Parity parity(runner.backend, ladder_.setup().job(), ladder_.setup().window());
+    Parity parity(runner.backend, ladder_.setup().job(), ladder_.setup().window(), ladder_.setup().axes());
     const std::vector<Outcome> outcomes = ladder_.run(runner, ladder_.all());
     for (std::size_t row = 0; row < outcomes.size(); ++row) parity.add(ladder_.row(row), outcomes[row], truth_[row]);
 

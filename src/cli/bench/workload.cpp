@@ -122,7 +122,7 @@ std::vector<Outcome> Workload::run(const Runner& runner, const Picks& picks) con
 void Workload::check(const Runner& runner, const Picks& picks, const std::vector<Outcome>& truth) const {
   const std::vector<Outcome> outcomes = run(runner, picks);
   if (runner.precision == Precision::kF32) {
-    Parity parity(runner.backend, setup_.job(), setup_.window());
+    Parity parity(runner.backend, setup_.job(), setup_.window(), setup_.axes());
     for (std::size_t i = 0; i < picks.size(); ++i) parity.add(row(picks[i]), outcomes[i], truth[i]);
     return parity.require_pass();
   }
@@ -131,7 +131,7 @@ void Workload::check(const Runner& runner, const Picks& picks, const std::vector
     if (difference.empty()) continue;
     throw VerifyError(fmt::format(
         "bench: {} is not timed, since it is wrong in the row {}: {}.\nThis is a fault in backsweep. Please report it.",
-        runner.backend.description(), describe_combination(setup_.program().parameters, row(picks[i])), difference));
+        runner.backend.description(), describe_combination(setup_.axes(), row(picks[i])), difference));
   }
 }
 

@@ -16,6 +16,8 @@ class Zone {
   /// Throws InputError, whose message starts with `what`.
   Zone(std::string_view name, std::string_view what);
   Instants to_utc(Time wall);
+  /// Nothing for a zone of the database.
+  std::optional<Time> fixed_offset() const { return zone_ ? std::nullopt : std::optional(offset_); }
 
  private:
   std::optional<TimeZone> zone_;

@@ -9,6 +9,7 @@
 #include "core/count.h"
 #include "core/spelling.h"
 #include "engine/checkpoint/record_file.h"
+#include "language/labels.h"
 
 // These names and texts are part of the checkpoint format: a change to one makes older checkpoints fail to match.
 
@@ -115,7 +116,10 @@ void Fingerprint::add_data(const Setup& setup) {
 void Fingerprint::add_sweep(const Setup& setup, const Selection& selection) {
   add("the strategy", digest(setup.strategy().text.size(), "byte", checksum(setup.strategy().text)));
   for (const Axis& axis : setup.axes()) {
-    add("the parameter " + axis.name, digest(axis.values.size(), "value", checksum_of(axis.values)));
+    std::uint32_t sum = checksum_of(axis.values);
+    for (const double position : axis.labels.empty() ? std::span<const double>() : axis.values)
+      sum = checksum(typed_value(axis.labels, position) + ",", sum);
+    add("the parameter " + axis.name, digest(axis.values.size(), "value", sum));
   }
   add({.options = setup.options(), .selection = selection});
   add_files(setup.options().market);

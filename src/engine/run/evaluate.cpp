@@ -7,6 +7,7 @@
 #include "backsweep/sweep.h"
 #include "core/count.h"
 #include "core/spelling.h"
+#include "engine/setup/names.h"
 #include "engine/setup/setup.h"
 #include "engine/setup/warnings.h"
 
@@ -20,8 +21,7 @@ std::vector<double> only_combination(const Setup& setup) {
     if (axis.values.size() > 1 && (used >> values.size() & 1) != 0) {
       throw InputError(
           "", fmt::format("the expression uses {}, which has {}", axis.name, count_of(axis.values.size(), "value")),
-          fmt::format("choose one, as in {}",
-                      mention("--param", fmt::format("{}={}", axis.name, axis.values.front()))));
+          fmt::format("choose one, as in {}", mention("--param", describe_value(axis, axis.values.front()))));
     }
     values.push_back(axis.values.front());
   }

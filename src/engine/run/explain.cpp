@@ -9,6 +9,7 @@
 #include "engine/run/shared_work.h"
 #include "engine/run/survey.h"
 #include "engine/select/collector.h"
+#include "engine/setup/pine_inputs.h"
 #include "engine/setup/warnings.h"
 #include "plan/listing.h"
 #include "plan/planner.h"
@@ -59,7 +60,9 @@ class Explainer {
                .shortest_warm_up = survey_.shortest_warm_up,
                .longest_warm_up = survey_.longest_warm_up,
                .warnings = input_warnings(setup_),
-               .symbols = setup_.symbol_names().size()};
+               .symbols = setup_.symbol_names().size(),
+               .inputs = describe_inputs(setup_.inputs(), setup_.axes()),
+               .rules = setup_.described_rules()};
     explain_route();
     if (is_for_account()) advise_on_orders();
     result_.work = shared_work(setup_, survey_, is_for_account());
@@ -85,11 +88,13 @@ class Explainer {
   }
 
   void explain_route() {
-    if (program_.portfolio) {
+    if (program_.portfolio || program_.pine) {
       route_ = Route::kAccount;
-      const RouteInfo& info = kPortfolioRoutes.at(static_cast<std::size_t>(trading::portfolio_route_of(setup_.job())));
+      const RouteInfo& info =
+          program_.pine ? kRoutes.back()
+                        : kPortfolioRoutes.at(static_cast<std::size_t>(trading::portfolio_route_of(setup_.job())));
       result_.route = info.name;
-      result_.reason = fmt::format("{} (for a portfolio)", info.meaning);
+      result_.reason = fmt::format("{} (for {})", info.meaning, program_.pine ? "a Pine script" : "a portfolio");
       return;
     }
     const std::vector<trading::RouteNeed> all = needs();

@@ -112,8 +112,8 @@ OrdersResult orders(const Strategy& strategy, const PriceData& data, const Optio
     result.warnings.push_back(std::move(warning));
   }
 
-  for (std::size_t i = 0; i < grid.example.size(); ++i)
-    result.parameters.push_back({setup.axes()[i].name, {grid.example[i]}});
+  result.parameters = setup.columns_of(grid.example);
+  result.rules = setup.script_rules();
   result.standing = standing_of(setup, window, trace);
   result.period = {trace.equity.size(), setup.market().bars().time()[window.begin], result.standing.time};
   result.backend = backend->description();

@@ -22,6 +22,7 @@ SweepResult RowReview::finish(SweepResult result) {
   if (setup_.options().common_start) result.common_start = result.period.first_time;
   result.backend = backend_.description();
   result.notices = notices_;
+  result.rules = setup_.script_rules();
   if (result.part) result.part->findings = findings_;
   result.warnings = sweep_warnings(setup_, result, findings_);
   return result;

@@ -275,7 +275,7 @@ std::vector<std::string> free_parameters(const Setup& setup, const Survey& surve
   }
   std::uint64_t free = 0;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    if (has_bit(shared, i)) continue;
+    if (has_bit(shared, i) || !setup.axes()[i].labels.empty()) continue;
     std::vector<double> neighbour = row;
     neighbour[i] *= 1 + 1e-6;
     try {

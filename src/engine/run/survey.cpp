@@ -8,6 +8,7 @@
 #include "core/count.h"
 #include "core/spelling.h"
 #include "engine/setup/meter.h"
+#include "engine/setup/names.h"
 #include "engine/setup/nothing_to_run.h"
 #include "plan/warm_up.h"
 
@@ -82,8 +83,7 @@ void require_one_combination(const Setup& setup, const Survey& grid, std::string
   if (grid.count <= 1) return;
   Mention example{"--param"};
   for (const Axis& axis : setup.axes()) {
-    if (axis.values.size() > 1)
-      example.values.push_back(fmt::format("{}={}", axis.name, axis.values[axis.values.size() / 2]));
+    if (axis.values.size() > 1) example.values.push_back(describe_value(axis, axis.values[axis.values.size() / 2]));
   }
   throw InputError(setup.strategy_name(),
                    fmt::format("{} takes one combination and the grid has {}", command, with_commas(grid.count)),

@@ -49,7 +49,8 @@ Collector::Collector(const Selection& selection, const MetricMenu& menu)
   if (selection.shard) kept_.part = {*selection.shard};
   if (selection.top > 0) sort_ = Metric::kSharpe;
   if (!selection.sort.empty()) sort_ = menu.find(selection.sort, mention("--sort"));
-  for (const std::string& name : menu.parameters()) kept_.parameters.push_back({name});
+  for (const std::string& name : menu.parameters())
+    kept_.parameters.push_back({.name = name, .labels = menu.labels(kept_.parameters.size())});
   for (const Metric metric : metrics_) kept_.metrics.push_back({std::string(info(metric).name)});
 }
 

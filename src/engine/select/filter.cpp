@@ -7,6 +7,8 @@
 #include "backsweep/error.h"
 #include "core/spelling.h"
 #include "engine/setup/names.h"
+#include "language/choices.h"
+#include "language/labels.h"
 #include "language/syntax.h"
 
 namespace backsweep {
@@ -33,8 +35,12 @@ class Filter::Reader {
               .if_equal = sign == "<=" || sign == "==" || sign == ">=",
               .if_greater = sign == ">" || sign == ">=" || sign == "!="};
       if (!node.if_less && !node.if_equal && !node.if_greater) fail(written, "a comparison");
-      node.left = operand(script_.nodes[written.args[0]]);
-      node.right = operand(script_.nodes[written.args[1]]);
+      const language::Node &left = script_.nodes[written.args[0]], &right = script_.nodes[written.args[1]];
+      const std::vector<std::string> left_labels = labels_named(left);
+      const std::vector<std::string> labels = left_labels.empty() ? labels_named(right) : left_labels;
+      if (!labels.empty() && node.if_less != node.if_greater) fail(written, "== or !=, since names have no order,");
+      node.left = labels.empty() || !left_labels.empty() ? operand(left) : label(left, labels);
+      node.right = left_labels.empty() ? operand(right) : label(right, labels);
     }
     filter_.nodes_.push_back(std::move(node));
     return filter_.nodes_.size() - 1;
@@ -44,6 +50,18 @@ class Filter::Reader {
   [[noreturn]] static void fail(const language::Node& found, std::string_view expected) {
     throw InputError(mention("--where"), fmt::format("expected {} but found '{}'", expected, found.extent),
                      "write it like 'trades >= 30 and sharpe > 1'");
+  }
+
+  // Empty unless it is a parameter that has some.
+  std::vector<std::string> labels_named(const language::Node& written) const {
+    if (written.kind != language::Node::Kind::kName) return {};
+    return menu_.labels(std::ranges::find(menu_.parameters(), written.text) - menu_.parameters().begin());
+  }
+
+  static Operand label(const language::Node& written, std::span<const std::string> labels) {
+    const bool is_quoted = written.kind == language::Node::Kind::kQuoted;
+    const std::string_view text = is_quoted ? language::unquoted(written.text) : written.extent;
+    return {.number = static_cast<double>(find_label(text, labels, mention("--where")))};
   }
 
   Operand operand(const language::Node& written) {
@@ -84,7 +102,8 @@ Filter::Filter(std::string_view text, const MetricMenu& menu, std::span<const st
       source.text, [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; }, ' ');
   source.text.erase(0, source.text.find_first_not_of(' '));
   if (source.text.empty()) return;
-  if (const std::size_t comma = source.text.find(','); comma != std::string::npos) {
+  if (const std::size_t comma = source.text.find_first_of(",\"'");
+      comma != std::string::npos && source.text[comma] == ',') {
     language::TextPlace{&source, std::string_view(source.text).substr(comma, 1)}.fail(
         "a condition has no commas; write a number like 5.5 or 1000, and join comparisons with 'and' or 'or'");
   }

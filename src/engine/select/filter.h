@@ -12,7 +12,8 @@
 
 namespace backsweep {
 
-/// `--where`: comparisons of metrics, parameters and numbers, joined by `and` and `or` and grouped by parentheses.
+/// `--where`: comparisons of metrics, parameters, numbers and labels, joined by `and` and `or` and grouped by
+/// parentheses.
 class Filter {
  public:
   static constexpr std::size_t kLongestText = 10'000;

@@ -14,7 +14,7 @@ namespace {
 
 bool same_names(const std::vector<Column>& a, const std::vector<Column>& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](const Column& x, const Column& y) { return x.name == y.name; });
+                    [](const Column& x, const Column& y) { return x.name == y.name && x.labels == y.labels; });
 }
 
 bool is_of_same_sweep(const SweepResult& a, const SweepResult& b) {

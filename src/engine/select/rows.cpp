@@ -24,6 +24,7 @@ void append_columns(std::vector<Column>& columns, const std::vector<Column>& mor
   columns.resize(more.size());
   for (std::size_t i = 0; i < more.size(); ++i) {
     columns[i].name = more[i].name;
+    columns[i].labels = more[i].labels;
     columns[i].values.insert(columns[i].values.end(), more[i].values.begin(), more[i].values.end());
   }
 }
@@ -86,6 +87,7 @@ void add_counts(SweepResult& total, const SweepResult& part) {
   total.resumed += part.resumed;
   total.matched += part.matched;
   total.notices += part.notices;
+  if (!total.rules) total.rules = part.rules;
   const Period& before = total.period.bars > 0 ? total.period : part.period;
   total.period = {total.period.bars + part.period.bars, std::min(before.first_time, part.period.first_time),
                   std::max(before.last_time, part.period.last_time)};

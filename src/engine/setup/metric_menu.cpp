@@ -28,8 +28,12 @@ bool is_column_name(std::string_view name, bool counts_account_metrics) {
   return std::ranges::find(kOthers, name) != kOthers.end() || std::ranges::any_of(kMetrics, clashes);
 }
 
-MetricMenu::MetricMenu(std::vector<std::string> parameters, bool counts_in_money, bool allows_negative)
-    : parameters_(std::move(parameters)), counts_in_money_(counts_in_money), allows_negative_(allows_negative) {}
+MetricMenu::MetricMenu(std::vector<std::string> parameters, bool counts_in_money, bool allows_negative,
+                       std::vector<std::vector<std::string>> labels)
+    : parameters_(std::move(parameters)),
+      counts_in_money_(counts_in_money),
+      allows_negative_(allows_negative),
+      labels_(std::move(labels)) {}
 
 MetricMenu::MetricMenu(const Strategy& strategy) {
   // A script's parameters are the inputs that are given values, and none of them hides a metric.

@@ -14,11 +14,16 @@ namespace backsweep {
 class MetricMenu {
  public:
   /// A list of parameters alone stands for a strategy with no order statement or portfolio, on prices above 0.
-  MetricMenu(std::vector<std::string> parameters, bool counts_in_money = false, bool allows_negative = false);
+  MetricMenu(std::vector<std::string> parameters, bool counts_in_money = false, bool allows_negative = false,
+             std::vector<std::vector<std::string>> labels = {});
   /// For a client that has read no data yet. Throws InputError for text that does not parse.
   explicit MetricMenu(const Strategy& strategy);
 
   const std::vector<std::string>& parameters() const { return parameters_; }
+  /// Of the parameter at that place. Empty for one that takes numbers.
+  std::vector<std::string> labels(std::size_t parameter) const {
+    return parameter < labels_.size() ? labels_[parameter] : std::vector<std::string>();
+  }
   /// Of the metrics that no parameter hides.
   std::vector<std::string> names() const;
   /// Of those that are shown by default.
@@ -36,6 +41,7 @@ class MetricMenu {
   std::vector<std::string> parameters_;
   bool counts_in_money_ = false;
   bool allows_negative_ = false;
+  std::vector<std::vector<std::string>> labels_;
 };
 
 /// Whether a parameter of this name would clash with the metric's column, or with one that `--pool` makes of it.

@@ -11,15 +11,17 @@
 #include "core/spelling.h"
 #include "core/suggest.h"
 #include "language/builtins.h"
-#include "language/grid.h"
+#include "language/labels.h"
 #include "language/orders.h"
 #include "language/syntax.h"
 
 namespace backsweep {
 
-std::string describe_combination(std::span<const std::string> names, std::span<const double> values) {
+std::string describe_value(const Axis& axis, double value) { return axis.name + "=" + typed_value(axis.labels, value); }
+
+std::string describe_combination(std::span<const Axis> axes, std::span<const double> values) {
   std::string text;
-  for (std::size_t i = 0; i < names.size(); ++i) text += fmt::format("{}{}={}", i > 0 ? " " : "", names[i], values[i]);
+  for (std::size_t i = 0; i < axes.size(); ++i) text += (i > 0 ? " " : "") + describe_value(axes[i], values[i]);
   return text;
 }
 
@@ -39,7 +41,14 @@ Parameter parse_parameter(std::string_view text) {
                      "write fast=10, fast=5..30 or fast=5,10,20");
   }
   const std::string name(text.substr(first, text.find_last_not_of(' ', equals - 1) + 1 - first));
-  return {name, parse_values(text.substr(equals + 1), spell("`--param` {}", name))};
+  Parameter parameter{.name = name, .labels = split_labels(text.substr(equals + 1))};
+  try {
+    parameter.values = parse_values(text.substr(equals + 1), place_of(parameter));
+  } catch (const InputError&) {
+    // If the parameter turns out to take numbers, `numbers_of` says the same.
+    if (parameter.labels.empty()) throw;
+  }
+  return parameter;
 }
 
 std::string_view name_of(Side side) {

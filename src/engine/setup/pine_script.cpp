@@ -1,11 +1,11 @@
 #include "engine/setup/pine_script.h"
 
-#include <algorithm>
-
 #include "backsweep/error.h"
 #include "core/spelling.h"
 #include "engine/setup/metric_menu.h"
-#include "engine/setup/names.h"
+#include "engine/setup/pine_inputs.h"
+#include "engine/setup/pine_rules.h"
+#include "language/outputs.h"
 #include "market/tick.h"
 
 namespace backsweep {
@@ -31,18 +31,6 @@ pine::Chart chart_of(const Symbol& symbol, const Market& market, const Options& 
   return chart;
 }
 
-void take_declared(const TradingRules& declared, TradingRules& rules) {
-  if (!rules.cash) rules.cash = declared.cash;
-  if (rules.fill == Fill::kNextOpen) rules.fill = declared.fill;
-  if (rules.fee_pct == 0 && rules.fee_per_unit == 0 && rules.fee_per_order == 0) {
-    rules.fee_pct = declared.fee_pct;
-    rules.fee_per_unit = declared.fee_per_unit;
-    rules.fee_per_order = declared.fee_per_order;
-  }
-  if (rules.slippage_ticks == 0 && rules.slippage_pct == 0) rules.slippage_ticks = declared.slippage_ticks;
-  if (rules.limit_through_ticks == 0) rules.limit_through_ticks = declared.limit_through_ticks;
-}
-
 }  // namespace
 
 pine::Translation compile_pine(const Strategy& script, const std::optional<Source>& expression, const Symbol& symbol,
@@ -51,20 +39,16 @@ pine::Translation compile_pine(const Strategy& script, const std::optional<Sourc
     throw InputError(mention("--delay"), "a Pine script cannot be delayed",
                      "lag its conditions in the script, as in goLong[1]");
   }
-  if (options.trading.tick == 0 && market.adjustment().empty()) options.trading.tick = find_tick(market.finer().bars());
-  pine::Request request{.chart = chart_of(symbol, market, options),
-                        .is_column = [](const std::string& name) { return is_column_name(name, true); },
-                        .expression = expression};
-  for (const Parameter& parameter : options.params) {
-    if (parameter.values.empty()) continue;
-    const auto [least, most] = std::ranges::minmax(parameter.values);
-    request.swept.push_back({parameter.name, least, most});
-  }
-  pine::Translation translation = pine::compile({script.name, script.text}, request);
-  std::vector<std::string> names;
-  for (const pine::Input& input : translation.inputs) names.push_back(input.name);
-  for (const Parameter& parameter : options.params) find_name(parameter.name, names, mention("--param"), "input");
-  take_declared(translation.rules, options.trading);
+  const Overrides overrides = overrides_of(options);
+  if (!overrides.tick && market.adjustment().empty()) options.trading.tick = find_tick(market.finer().bars());
+  pine::Translation translation = pine::compile(
+      {script.name, script.text}, {.chart = chart_of(symbol, market, options),
+                                   .swept = options.params,
+                                   .is_column = [](const std::string& name) { return is_column_name(name, true); },
+                                   .expression = expression});
+  if (expression) language::refuse_account(translation.compiled.program);
+  check_inputs(options.params, translation);
+  take_declared(translation.rules, overrides, options.trading);
   return translation;
 }
 

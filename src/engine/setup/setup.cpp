@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "backsweep/error.h"
 #include "core/count.h"
 #include "core/option_table.h"
 #include "core/spelling.h"
 #include "engine/setup/names.h"
+#include "engine/setup/pine_rules.h"
 #include "engine/setup/pine_script.h"
 #include "engine/setup/refusals.h"
+#include "language/labels.h"
 
 namespace backsweep {
 namespace {
@@ -63,17 +64,15 @@ std::vector<std::string> extra_series(std::span<const SeriesInfo> all) {
 
 void replace_values(Compiled& compiled, const std::vector<Parameter>& params) {
   std::vector<bool> is_replaced(compiled.axes.size());
-  for (const auto& [name, values] : params) {
-    const std::size_t axis = find_name(name, compiled.program.parameters, mention("--param"), "parameter");
+  for (const Parameter& given : params) {
+    const std::size_t axis = find_name(given.name, compiled.program.parameters, mention("--param"), "parameter");
     if (is_replaced[axis]) {
-      throw InputError(mention("--param"), name + " is given twice",
-                       fmt::format("list its values once, as in {}=5,10", name));
-    }
-    if (values.empty() || !std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); })) {
-      throw InputError(spell("`--param` {}", name), "give at least one value, and only finite numbers", "");
+      throw InputError(mention("--param"), given.name + " is given twice",
+                       fmt::format("list its values once, as in {}=5,10", given.name));
     }
     is_replaced[axis] = true;
-    compiled.axes[axis].values = values;
+    // The program was compiled for the labels that were given.
+    if (compiled.axes[axis].labels.empty()) compiled.axes[axis].values = numbers_of(given);
   }
 }
 
@@ -104,8 +103,9 @@ Window find_window(const Timeline& bars, const Options& options, const std::stri
 
 template <typename Compile>
 void Setup::bind(int delay, const Compile& compile) {
-  compiled_ = compile(CompileOptions{extra_series(job_of(0).market.series()), delay,
-                                     joint_ ? joint_->flag_series() : market_->flag_series(), symbol_names()});
+  compiled_ =
+      compile(CompileOptions{extra_series(job_of(0).market.series()), delay,
+                             joint_ ? joint_->flag_series() : market_->flag_series(), symbol_names(), options_.params});
   refuse_column_names(compiled_.program, strategy_.name);
   refuse_missing_data(*this);
   replace_values(compiled_, options_.params);
@@ -134,7 +134,10 @@ Setup::Setup(std::string_view expression, const PriceData& data, const EvaluateO
 Compiled Setup::bind_pine(const std::optional<Source>& expression) {
   if (joint_)
     throw InputError(strategy_.name, "a Pine script trades one symbol", "pick one with " + mention("--symbol"));
+  const Options given{.trading = options_.trading, .overrides = options_.overrides};
   pine::Translation translation = compile_pine(strategy_, expression, universe_.symbols().front(), *market_, options_);
+  if (const auto& commands = translation.compiled.program.pine)
+    described_rules_ = describe_rules(given, options_.trading, commands->declaration);
   inputs_ = std::move(translation.inputs);
   return std::move(translation.compiled);
 }
@@ -158,6 +161,22 @@ void Setup::open_market(bool is_portfolio) {
 
 const std::string& Setup::data_name() const {
   return universe_.size() > 1 ? universe_.source() : universe_.symbols().front().bars.columns().source;
+}
+
+std::optional<TradingRules> Setup::script_rules() const {
+  return program().pine ? std::optional(options_.trading) : std::nullopt;
+}
+
+MetricMenu Setup::metrics() const {
+  std::vector<std::vector<std::string>> labels;
+  for (const Axis& axis : axes()) labels.push_back(axis.labels);
+  return {program().parameters, program().counts_in_money(), market().allows_negative(), std::move(labels)};
+}
+
+std::vector<Column> Setup::columns_of(std::span<const double> row) const {
+  std::vector<Column> columns;
+  for (const Axis& axis : axes()) columns.push_back({axis.name, {row[columns.size()]}, axis.labels});
+  return columns;
 }
 
 Job Setup::job_of(std::size_t symbol) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "backsweep/explain.h"
 #include "backsweep/options.h"
 #include "engine/setup/benchmark.h"
 #include "engine/setup/metric_menu.h"
@@ -40,7 +41,12 @@ class Setup {
   const std::vector<Axis>& axes() const { return compiled_.axes; }
   /// All of a Pine script's, whether or not they are parameters.
   const std::vector<pine::Input>& inputs() const { return inputs_; }
-  MetricMenu metrics() const { return {program().parameters, program().counts_in_money(), market().allows_negative()}; }
+  /// As in a SweepResult and in an Explanation.
+  std::optional<TradingRules> script_rules() const;
+  const std::vector<ScriptRule>& described_rules() const { return described_rules_; }
+  MetricMenu metrics() const;
+  /// One combination, as columns of one value.
+  std::vector<Column> columns_of(std::span<const double> row) const;
   /// The bars between `from` and `to`.
   const Window& window() const { return window_; }
   Job job() const { return {program(), market(), options_.trading, options_.precision, Route::kSignals, joint()}; }
@@ -62,6 +68,7 @@ class Setup {
   std::unique_ptr<Benchmark> benchmark_;
   Compiled compiled_;
   std::vector<pine::Input> inputs_;
+  std::vector<ScriptRule> described_rules_;
   Window window_;
 };
 

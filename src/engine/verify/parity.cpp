@@ -70,8 +70,8 @@ void Parity::add(std::span<const double> parameters, const Outcome& f32, const O
   if (share <= worst_share_) return;
   worst_share_ = share;
   worst_row_ = fmt::format("The worst row{}{} has {} trades and pnl_pct {:.4f} in f32, but {} and {:.4f} in f64",
-                           parameters.empty() ? "" : " ", describe_combination(job_.program.parameters, parameters),
-                           f32[Metric::kTrades], f32[Metric::kPnlPct], f64[Metric::kTrades], f64[Metric::kPnlPct]);
+                           parameters.empty() ? "" : " ", describe_combination(axes_, parameters), f32[Metric::kTrades],
+                           f32[Metric::kPnlPct], f64[Metric::kTrades], f64[Metric::kPnlPct]);
 }
 
 void Parity::carry(CheckpointRecord& record) {

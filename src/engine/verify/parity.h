@@ -7,6 +7,7 @@
 #include "backend/backend.h"
 #include "backsweep/parity.h"
 #include "engine/checkpoint/record.h"
+#include "language/grid.h"
 
 namespace backsweep {
 
@@ -18,7 +19,8 @@ Job with_cash(Job job, std::optional<double> cash);
 /// Builds a ParityReport from rows that one back end has run both in f32 and in f64.
 class Parity {
  public:
-  Parity(Backend& backend, const Job& job, const Window& window) : backend_(backend), job_(job), window_(window) {}
+  Parity(Backend& backend, const Job& job, const Window& window, std::span<const Axis> axes)
+      : backend_(backend), job_(job), window_(window), axes_(axes) {}
 
   /// Traces the row in both precisions if its trades differ.
   void add(std::span<const double> parameters, const Outcome& f32, const Outcome& f64);
@@ -31,6 +33,7 @@ class Parity {
   Backend& backend_;
   Job job_;
   Window window_;
+  std::span<const Axis> axes_;
   ParityReport report_;
   double worst_share_ = 0;  ///< Of a limit.
   std::string worst_row_;

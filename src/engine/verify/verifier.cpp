@@ -46,7 +46,7 @@ Verifier::Verifier(const Setup& setup, Backend& tested, const Scope& scope, cons
       meter_(monitor, Stage::kVerifying, scope_.wanted),
       reference_(scope.wanted > 0 ? make_reference_backend(setup.options().threads) : nullptr),
       next_draw_(draw(0)) {
-  if (setup.options().precision == Precision::kF32) parity_.emplace(tested, f64_job_, scope.window);
+  if (setup.options().precision == Precision::kF32) parity_.emplace(tested, f64_job_, scope.window, setup.axes());
 }
 
 std::uint64_t Verifier::draw(std::uint64_t stretch) const {
@@ -151,8 +151,7 @@ void Verifier::check(std::span<const double> parameters, const Outcome& tested, 
   throw VerifyError(spell(
       "`--verify`: {} differs from the reference in the row {}: {}.\n{}\nThis is a fault in backsweep. Please report "
       "it, and use `--backend reference` meanwhile.",
-      tested_.description(),
-      parameters.empty() ? "of this strategy" : describe_combination(setup_.program().parameters, parameters),
+      tested_.description(), parameters.empty() ? "of this strategy" : describe_combination(setup_.axes(), parameters),
       difference, trades));
 }
 

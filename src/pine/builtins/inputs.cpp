@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <cstdlib>
 
 #include "language/bounds.h"
+#include "language/labels.h"
 #include "pine/builtins/builtins.h"
 
 namespace backsweep::pine {
@@ -46,11 +48,18 @@ std::vector<Value> options_of(const Arguments& call) {
 
 }  // namespace
 
+std::string time_label(double milliseconds) {
+  constexpr double kFarthest = 1e15;
+  const Time time = static_cast<Time>(std::clamp(milliseconds, -kFarthest, kFarthest)) * 1000;
+  const std::string text = format_time(time);
+  return time % kDay == 0 ? text.substr(0, text.find('T')) : text;
+}
+
 Inputs::Inputs(Toolkit& tools, const Script& script, const Request& request) : tools_(tools) {
   name_all(script, request);
   int parameters = 0;
   for (Entry& entry : entries_) {
-    const auto swept = std::ranges::find(request.swept, entry.input.name, &Swept::name);
+    const auto swept = std::ranges::find(request.swept, entry.input.name, &Parameter::name);
     if (swept == request.swept.end()) continue;
     if (parameters == language::kMaxParameters)
       entry.call->place.fail(fmt::format("at most {} inputs can be given values", language::kMaxParameters));
@@ -92,21 +101,39 @@ ExprId Inputs::parameter(const Entry& entry, Range range) {
   return id;
 }
 
-Value Inputs::chosen(const Entry& entry, const std::vector<Value>& values) {
-  Value result = values[static_cast<std::size_t>(entry.input.default_value)];
-  if (entry.swept == nullptr) return result;
+Value Inputs::by_position(const Entry& entry, const std::vector<Value>& values) {
   Expressions& e = tools_.expressions;
   const ExprId position = parameter(entry, {0, static_cast<double>(values.size() - 1)});
-  // Choices that no row makes are left out, since some may not be supported.
-  const auto is_made = [&](double choice) { return choice >= entry.swept->least && choice <= entry.swept->most; };
-  bool is_first = true;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!is_made(static_cast<double>(i))) continue;
-    const ExprId is_it =
-        std::exchange(is_first, false) ? e.truth(true) : e.equal(position, e.number(static_cast<double>(i)));
-    result = tools_.values.select(is_it, values[i], result);
-  }
+  Value result = values.front();
+  for (std::size_t i = 1; i < values.size(); ++i)
+    result = tools_.values.select(e.equal(position, e.number(static_cast<double>(i))), values[i], result);
   return result;
+}
+
+Value Inputs::chosen(Entry& entry, const std::vector<Value>& values) {
+  if (entry.swept == nullptr) return values[static_cast<std::size_t>(entry.input.default_value)];
+  // Choices that no row makes are left out, since some may not be supported.
+  std::vector<Value> made;
+  for (const std::string& label : labels_of(*entry.swept)) {
+    const std::size_t choice = find_label(label, entry.input.labels, place_of(*entry.swept));
+    entry.labels.push_back(entry.input.labels[choice]);
+    made.push_back(values[choice]);
+  }
+  return by_position(entry, made);
+}
+
+Value Inputs::chosen_time(Entry& entry) {
+  std::vector<Value> made;
+  for (const std::string& label : labels_of(*entry.swept)) {
+    // A shorter number is more likely a year, or a date without its dashes.
+    const bool is_count =
+        label.size() >= 12 && label.size() <= 14 && label.find_first_not_of("0123456789") == std::string::npos;
+    const double time = is_count ? std::strtod(label.c_str(), nullptr)
+                                 : static_cast<double>(floor_divide(parse_time(label, place_of(*entry.swept)), 1000));
+    entry.labels.push_back(time_label(time));
+    made.push_back(tools_.values.number(time, Type::kInt));
+  }
+  return by_position(entry, made);
 }
 
 Value Inputs::read_number(Entry& entry, const Value& given, const Arguments& call) {
@@ -122,8 +149,10 @@ Value Inputs::read_number(Entry& entry, const Value& given, const Arguments& cal
   input.step = number("step");
   for (const Value& option : options_of(call)) input.choices.push_back(v.literal(option).value_or(0));
   const Type type = input.kind == Input::Kind::kFloat ? Type::kFloat : Type::kInt;
-  if (entry.swept != nullptr) return v.of(parameter(entry, {entry.swept->least, entry.swept->most}), type);
-  return v.may_be_na(given) ? given : v.number(input.default_value, type);
+  if (entry.swept == nullptr) return v.may_be_na(given) ? given : v.number(input.default_value, type);
+  if (input.kind == Input::Kind::kTime) return chosen_time(entry);
+  const auto [least, most] = std::ranges::minmax(numbers_of(*entry.swept));
+  return v.of(parameter(entry, {least, most}), type);
 }
 
 Value Inputs::read_text(Entry& entry, const Value& given, const Arguments& call) {
@@ -140,8 +169,11 @@ Value Inputs::read_text(Entry& entry, const Value& given, const Arguments& call)
   }
   input.takes_any_text = input.labels.empty();
   if (std::ranges::find(input.labels, own) == input.labels.end()) input.labels.push_back(own);
-  if (input.takes_any_text && entry.swept != nullptr)
-    input.labels.insert(input.labels.end(), entry.swept->texts.begin(), entry.swept->texts.end());
+  if (input.takes_any_text && entry.swept != nullptr) {
+    for (const std::string& label : labels_of(*entry.swept)) {
+      if (label != own) input.labels.push_back(label);
+    }
+  }
   input.default_value = static_cast<double>(std::ranges::find(input.labels, own) - input.labels.begin());
   std::vector<Value> values;
   for (std::string& label : input.labels) {
@@ -234,7 +266,8 @@ void Inputs::finish(Translation& translation) const {
     const Input& input = translation.inputs.emplace_back(entry.input);
     if (entry.swept == nullptr) continue;
     translation.compiled.program.parameters.push_back(input.name);
-    translation.compiled.axes.push_back({input.name, {input.default_value}, input.labels});
+    translation.compiled.axes.push_back(entry.labels.empty() ? Axis{input.name, {input.default_value}}
+                                                             : labelled_axis(input.name, entry.labels));
   }
 }
 

@@ -26,7 +26,8 @@ class Inputs {
   struct Entry {
     const Node* call;
     Input input;
-    const Swept* swept = nullptr;
+    const Parameter* swept = nullptr;
+    std::vector<std::string> labels;  ///< Of its axis.
     int parameter = -1;
     std::optional<Value> value;
   };
@@ -36,7 +37,10 @@ class Inputs {
   Value read_text(Entry& entry, const Value& given, const Arguments& call);
   Value read_source(Entry& entry, const Value& given);
   /// One of `values`, which go with the input's labels.
-  Value chosen(const Entry& entry, const std::vector<Value>& values);
+  Value chosen(Entry& entry, const std::vector<Value>& values);
+  Value chosen_time(Entry& entry);
+  /// Likewise, with the labels of its axis.
+  Value by_position(const Entry& entry, const std::vector<Value>& values);
   ExprId parameter(const Entry& entry, Range range);
 
   Toolkit& tools_;

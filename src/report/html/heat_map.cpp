@@ -51,7 +51,10 @@ std::vector<Axis> varying_axes(const SweepResult& rows, std::span<const std::str
     if (axis.count < 2) return;
     axes.size() < kMaxAxes ? axes.push_back(std::move(axis)) : void(++left_out);
   };
-  for (const Column& parameter : rows.parameters) add(axis_of<double>(parameter.name, parameter.values, number));
+  for (const Column& parameter : rows.parameters) {
+    add(axis_of<double>(parameter.name, parameter.values,
+                        [&parameter](double value) { return value_in(parameter, value); }));
+  }
   add(axis_of("symbol", symbols, name));
   if (left_out > 0) {
     notes.push_back(fmt::format("Only the first {} of {} parameters can be axes.", kMaxAxes, kMaxAxes + left_out));

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "backsweep/bars.h"
 #include "report/table.h"
 
 namespace backsweep::html {
@@ -33,6 +34,12 @@ inline Json name(std::string_view value) { return text(value, kMaxNameBytes); }
 /// A whole number is written with no point, and one that is not finite as null.
 inline Json number(double value) {
   return std::abs(value) < 0x1p53 && value == std::floor(value) ? Json(std::llround(value)) : Json(value);
+}
+
+/// A column's value, or the label that it stands for.
+inline Json value_in(const Column& column, double value) {
+  return column.labels.empty() || std::isnan(value) ? number(value)
+                                                    : name(column.labels[static_cast<std::size_t>(value)]);
 }
 
 /// To save room in the page.

@@ -24,9 +24,10 @@ std::size_t best_row(const std::vector<double>& column, bool is_sorted) {
 }
 
 RunResult run_row(const ReportSubject& subject, const PriceData& data, const SweepResult& rows, std::size_t row) {
-  std::map<std::string, double> values;
-  for (const Column& column : rows.parameters) values[column.name] = column.values[row];
-  return PreparedSweep(subject.strategy, data, subject.options).run(values, {.holdings = false});
+  std::vector<Column> values;
+  values.reserve(rows.parameters.size());
+  for (const Column& column : rows.parameters) values.push_back({column.name, {column.values[row]}, column.labels});
+  return PreparedSweep(subject.strategy, data, subject.options).run_chosen(values, {.holdings = false});
 }
 
 bool is_among(const std::vector<std::string>& names, std::string_view name) {

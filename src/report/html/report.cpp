@@ -44,13 +44,14 @@ std::string page(const Json& data) {
 
 Json number_columns(const std::vector<Column>& columns, std::string_view kind, const std::vector<std::size_t>& rows) {
   return array(columns, [&](const Column& own) {
-    return column(own.name, kind, rows, [&](std::size_t row) { return number(own.values[row]); });
+    return column(own.name, own.labels.empty() ? kind : "text", rows,
+                  [&](std::size_t row) { return value_in(own, own.values[row]); });
   });
 }
 
 // Columns of one value, as pairs of a name and that value.
 Json first_values(const std::vector<Column>& columns) {
-  return array(columns, [](const Column& own) { return array({name(own.name), number(own.values.front())}); });
+  return array(columns, [](const Column& own) { return array({name(own.name), value_in(own, own.values.front())}); });
 }
 
 Json values_of_equity(std::vector<Column> metrics) {
@@ -262,7 +263,7 @@ Json stitched_json(const WalkForwardResult& result) {
 
 std::string html_report(const ReportSubject& subject, const SweepResult& rows, const SweepReport& report) {
   using namespace html;
-  return page(object({{"subject", subject_json(subject)},
+  return page(object({{"subject", subject_json(subject, rows.rules)},
                       {"work", work_json(rows)},
                       {"sweep", sweep_json(rows, report)},
                       {"run", report.best ? run_json(*report.best, report.closes, report.best_symbol) : Json()},
@@ -271,15 +272,16 @@ std::string html_report(const ReportSubject& subject, const SweepResult& rows, c
 
 std::string html_report(const ReportSubject& subject, const RunResult& run, std::span<const double> closes) {
   using namespace html;
-  return page(
-      object({{"subject", subject_json(subject)}, {"work", work_json(run.row)}, {"run", run_json(run, closes, "")}}));
+  return page(object({{"subject", subject_json(subject, run.row.rules)},
+                      {"work", work_json(run.row)},
+                      {"run", run_json(run, closes, "")}}));
 }
 
 std::string html_report(const ReportSubject& subject, const WalkForwardResult& result) {
   using namespace html;
   const std::vector<Time>& time = result.time;
   const Period period = time.empty() ? Period{} : Period{time.size(), time.front(), time.back()};
-  return page(object({{"subject", subject_json(subject)},
+  return page(object({{"subject", subject_json(subject, result.rules)},
                       {"work", work_json(result.combinations, period, result.backend, result.warnings)},
                       {"folds", folds_json(result)},
                       {"run", stitched_json(result)}}));

@@ -1,6 +1,7 @@
 #include "report/html/subject.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "backsweep/sweep.h"
 #include "core/count.h"
@@ -25,12 +26,13 @@ std::string listing(const std::vector<Item>& items, Write write) {
 }
 
 // Pairs of a name and a value. The fill and the usual costs are listed even at their defaults.
-Json options_json(const Options& options) {
+Json options_json(const Options& options, const std::optional<TradingRules>& rules) {
   Json pairs = Json::array();
   const auto add = [&](std::string_view option, std::string_view value) {
     pairs.push_back(array({name(option), text(value)}));
   };
-  const OptionValues values{.options = options};
+  OptionValues values{.options = options};
+  values.options.trading = rules.value_or(options.trading);
   for (const OptionInfo& option : all_options()) {
     if (option.is(kAlwaysReported) || option.decides_rows(values)) add(option.name, option.text(values));
   }
@@ -45,7 +47,8 @@ Json options_json(const Options& options) {
   if (options.benchmark) add("--benchmark", options.benchmark->name);
   for (const OtherSymbol& other : market.others) add("--with " + other.name, other.bars.columns().source);
   for (const Parameter& parameter : options.params) {
-    add("--param " + parameter.name, listing(parameter.values, format_number));
+    add("--param " + parameter.name, parameter.labels.empty() ? listing(parameter.values, format_number)
+                                                              : listing(parameter.labels, std::identity()));
   }
   return pairs;
 }
@@ -73,7 +76,7 @@ Json data_columns(const std::vector<Bars>& data, std::span<const std::string> na
 
 }  // namespace
 
-Json subject_json(const ReportSubject& subject) {
+Json subject_json(const ReportSubject& subject, const std::optional<TradingRules>& rules) {
   std::vector<Bars> data = subject.data;
   std::vector<std::string> names;
   if (data.empty() && subject.universe) {
@@ -92,7 +95,7 @@ Json subject_json(const ReportSubject& subject) {
                  {"strategy", text(subject.strategy.text, kMaxStrategyBytes)},
                  {"dataName", name(data_name)},
                  {"data", data_columns(data, names)},
-                 {"options", options_json(subject.options)},
+                 {"options", options_json(subject.options, rules)},
                  {"command", text(subject.command, kMaxStrategyBytes)},
                  {"version", text(version())},
                  {"notes", sentences(notes)}});

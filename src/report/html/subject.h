@@ -6,6 +6,7 @@
 namespace backsweep::html {
 
 /// The strategy, options and data behind a result.
-Json subject_json(const ReportSubject& subject);
+/// `rules` are a result's.
+Json subject_json(const ReportSubject& subject, const std::optional<TradingRules>& rules);
 
 }  // namespace backsweep::html

@@ -191,7 +191,13 @@ function foldsChart(folds) {
     ...folds.parameters.map(({ name, values }) => ({
       name: `chosen ${name}`,
       traces: () => [
-        { name: "chosen", x, y: values, mode: "lines+markers", line: { color: COLOURS.strategy, shape: "hvh" } },
+        {
+          name: "chosen",
+          x,
+          y: values.map((value) => (typeof value === "string" ? plain(value) : value)),
+          mode: "lines+markers",
+          line: { color: COLOURS.strategy, shape: "hvh" },
+        },
       ],
     })),
   ];
