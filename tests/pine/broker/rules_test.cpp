@@ -338,6 +338,7 @@ void check(Backend& backend, const std::vector<RuleCase>& cases) {
     const Trace trace = backend.trace(setup.job(), {}, setup.window());
     const std::vector<std::string>& names = setup.program().pine->names;
     std::vector<std::string> trades;
+    trades.reserve(trace.trades.size());
     for (const Trade& trade : trace.trades) {
       trades.push_back(fmt::format("{} {:+.9g} {}@{} {}@{} {}", names.at(trade.entry_id),
                                    sign(trade.side) * trade.units, trade.entry_bar, trade.entry_price, trade.exit_bar,
