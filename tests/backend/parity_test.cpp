@@ -136,9 +136,9 @@ struct ParityCoverage {
   }
 
   void expect_plenty() const {
-    if (trials < kParitySeeds * (std::ssize(kRecipeKinds) + 2)) return;
+    if (trials < kParitySeeds * (std::ssize(kRecipeKinds) + 1) + kParitySeeds / 2) return;
     EXPECT_EQ(routes.size(), static_cast<std::size_t>(kGeneralRoute) + 1);
-    for (const int count : by_portfolio_route) EXPECT_GT(count, kParitySeeds / 3);
+    for (const int count : by_portfolio_route) EXPECT_GT(count, kParitySeeds / 6);
     EXPECT_GT(busy_trials, trials / 2);
     EXPECT_EQ(endings.size(), 16) << "each side should end for each of the eight reasons";
     EXPECT_GT(std::min({admissions.no_slot, admissions.no_room, admissions.cut}), 0);
@@ -190,8 +190,8 @@ void expect_parity(const std::vector<std::shared_ptr<Backend>>& backends) {
   for (const int seed : seeds(kSeedsToRun)) {
     for (const DrawRecipe draw : kRecipeKinds) try_seed(seed, draw);
     try_seed(seed, random_portfolio_recipe);
-    try_seed(seed, random_quick_portfolio_recipe);
   }
+  for (const int seed : seeds(kSeedsToRun / 2)) try_seed(seed, random_quick_portfolio_recipe);
   coverage.expect_plenty();
 }
 

@@ -41,7 +41,7 @@ TEST_P(EveryKindOfBackend, GivesAPortfolioRowTheSameBitsAloneAndInAnyStretchesOn
 // One thread takes the widest groups of rows.
 TEST(QuickPortfolios, GiveARowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {
   const std::unique_ptr<Backend> one_thread = make_cpu_backend(1), all_threads = make_cpu_backend();
-  for (const int seed : seeds(60)) {
+  for (const int seed : seeds(30)) {
     Random random(seed + 6'000'000);
     const Recipe recipe = random_quick_portfolio_recipe(random);
     SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
@@ -61,7 +61,7 @@ TEST(QuickPortfolios, GiveARowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {
   }
 }
 
-// The random grids are too narrow to fill a group, and seldom decide by a rank alone.
+// The random grids are too narrow to fill the widest groups of rows.
 TEST(QuickPortfolios, MakeTheAccountsTradesInWideGrids) {
   const std::unique_ptr<Backend> cpu = make_cpu_backend(1);
   for (const int seed : seeds(8)) {

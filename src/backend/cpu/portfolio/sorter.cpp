@@ -22,8 +22,8 @@ void for_each_run(std::size_t size, BeginsRun begins_run, Visit visit) {
     if (begins_run(at)) [[likely]]
       continue;
     const std::size_t first = at - 1;
-    while (++at < size && !begins_run(at)) {
-    }
+    do ++at;
+    while (at < size && !begins_run(at));
     visit(first, at - first);
   }
 }
