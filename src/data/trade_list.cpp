@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
+#include <utility>
 
 #include "backsweep/error.h"
 #include "core/spelling.h"
@@ -148,11 +150,11 @@ class ListReader {
   // Newer lists give a trade that is still open an exit at the last bar, under the signal "Open".
   void reopen_last_trades() {
     std::optional<Time> last_bar;
-    for (auto trade = list_.trades.rbegin(); trade != list_.trades.rend(); ++trade) {
-      if (!trade->exit) continue;
-      if (lower(trade->exit->signal) != "open" || trade->exit->time != last_bar.value_or(trade->exit->time)) return;
-      last_bar = trade->exit->time;
-      trade->exit.reset();
+    for (ListedTrade& trade : std::views::reverse(list_.trades)) {
+      if (!trade.exit) continue;
+      if (lower(trade.exit->signal) != "open" || trade.exit->time != last_bar.value_or(trade.exit->time)) return;
+      last_bar = trade.exit->time;
+      trade.exit.reset();
     }
   }
 

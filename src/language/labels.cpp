@@ -23,7 +23,9 @@ std::optional<std::string> take_quoted_label(std::string_view& text) {
   const char quote = text.front();
   std::string label;
   for (std::size_t at = 1; at < text.size(); label += text[at++]) {
-    if (text[at] != quote || (++at < text.size() && text[at] == quote)) continue;
+    if (text[at] != quote) continue;
+    ++at;
+    if (text.substr(at).starts_with(quote)) continue;
     text.remove_prefix(at);
     return label;
   }

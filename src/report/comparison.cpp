@@ -8,6 +8,7 @@
 #include "backsweep/results.h"
 #include "core/count.h"
 #include "core/terminal.h"
+#include "research/compare/pairing.h"
 
 namespace backsweep {
 namespace {
@@ -58,10 +59,12 @@ void write_pair(const TradePair& pair, const Sink& sink) {
   sink(pair.listed ? fmt::format("\nThe first that differs is trade {} of the list:\n", pair.listed->number)
                    : "\nThe first that differs is one that the list lacks:\n");
   const std::vector<std::string> listed = parts_of_trade(pair.listed), ours = parts_of_trade(pair.ours);
+  const bool has_other_size = pair.listed && pair.ours && !research::is_same_size(*pair.listed, *pair.ours);
   const auto mark = [&](std::size_t row) {
     // Signals are comments there and ids here, and a profit follows from the rest.
-    const bool is_compared = !kTradeParts[row].ends_with("signal") && kTradeParts[row] != "profit";
-    return std::string(pair.listed && pair.ours && is_compared && listed[row] != ours[row] ? "<" : "");
+    const std::string_view part = kTradeParts[row];
+    const bool may_differ = part == "units" ? has_other_size : !part.ends_with("signal") && part != "profit";
+    return std::string(pair.listed && pair.ours && may_differ && listed[row] != ours[row] ? "<" : "");
   };
   write_table({kTradeParts.size(),
                {{"", [](std::size_t row) { return std::string(kTradeParts[row]); }},

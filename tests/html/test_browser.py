@@ -35,6 +35,18 @@ class Pages(ProgramTest):
         self.assertEqual(self.page.requests(), [(self.folder / "page.html").as_uri()])
         self.assertEqual(self.page.get("html", "scrollWidth"), self.page.evaluate("innerWidth"))
 
+    def test_values_by_name(self):
+        text = f'param kind = "plain", "{MARKUP}"\nparam src = hl2, close\nshort = close < src[2]\n'
+        self.write("named.strategy", text + 'long = src > sma(src, if(kind == "plain", 5, 20)) and not short\n')
+        rows = self.open("sweep", "named.strategy", "bars.csv", "--sort", "sharpe")
+        shown = self.page.table("#rows-table")
+        self.assertEqual([(row["kind"], row["src"]) for row in shown], [(row["kind"], row["src"]) for row in rows])
+        chart = "document.getElementById('heat-chart')"
+        self.assertEqual(self.page.evaluate(f"{chart}.layout.yaxis.ticktext"), ["hl2", "close"])
+        self.assertEqual(self.page.evaluate(f"{chart}.layout.shapes.length"), 2)
+        self.open("walk-forward", "named.strategy", "bars.csv", "--train", "200", "--test", "100")
+        self.assertLessEqual({row["kind"] for row in self.page.table("#folds-table")}, {"plain", MARKUP})
+
     def test_a_sweep_with_an_audit(self):
         self.write("bars.csv", price_file(bars=3000))
         page, rows = self.page, self.open(*SWEEP, "--audit")

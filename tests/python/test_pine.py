@@ -2,11 +2,10 @@
 
 import pickle
 
+import backsweep
 import pandas as pd
 import pytest
 from support import assert_same, need, random_bars
-
-import backsweep
 
 pytestmark = pytest.mark.filterwarnings("ignore::backsweep.BacksweepWarning")
 

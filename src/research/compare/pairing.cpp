@@ -9,11 +9,6 @@ namespace {
 
 constexpr int kNearBars = 3;
 
-bool is_same_size(const ListedTrade& listed, const ListedTrade& ours) {
-  return !listed.units ||
-         std::abs(*listed.units - ours.units.value_or(0)) <= Comparison::kSizeTolerance * *listed.units;
-}
-
 // They are known to share the side, and the bar by which this level is looked up.
 bool agrees(const PlacedTrade& listed, const PlacedTrade& ours, Agreement level, const Chart& chart) {
   if (level > Agreement::kOtherPrice) return true;
@@ -25,6 +20,11 @@ bool agrees(const PlacedTrade& listed, const PlacedTrade& ours, Agreement level,
 }
 
 }  // namespace
+
+bool is_same_size(const ListedTrade& listed, const ListedTrade& ours) {
+  return !listed.units ||
+         std::abs(*listed.units - ours.units.value_or(0)) <= Comparison::kSizeTolerance * *listed.units;
+}
 
 std::vector<TradePair> pair_trades(const std::vector<PlacedTrade>& listed, const std::vector<PlacedTrade>& ours,
                                    const Chart& chart) {

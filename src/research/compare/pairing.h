@@ -13,6 +13,9 @@ struct PlacedTrade {
   std::optional<int> entry_bar, exit_bar;
 };
 
+/// Within the tolerance, or the list gives none.
+bool is_same_size(const ListedTrade& listed, const ListedTrade& ours);
+
 /// Gives each trade the most like of the other side's, or none. The pairs are in the order of their entries.
 std::vector<TradePair> pair_trades(const std::vector<PlacedTrade>& listed, const std::vector<PlacedTrade>& ours,
                                    const Chart& chart);
