@@ -70,8 +70,8 @@ PYNECORE = Baseline(
     sample=1,
     sample_each=True,
     metrics=("trades",),
-    note="It runs the script, rewritten in its Python, in a process for each thread. Only the trades' number is compared, "
-    "since it rounds prices and sizes to steps that the bars do not have.",
+    note="It runs the script, rewritten in its Python, in a process for each thread. Only the count of trades is "
+    "compared, since it rounds prices and sizes to steps that the bars do not have.",
 )
 MANIFOLDBT = Baseline("manifoldbt", package="manifoldbt")
 
