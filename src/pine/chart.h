@@ -26,6 +26,7 @@ struct Chart {
   bool allows_negative = false;
   bool is_magnified = false;
   std::vector<Column> columns;
+  std::vector<std::string> symbols_on_other_bars;  ///< Those beside it whose bars have other times.
 };
 
 }  // namespace backsweep::pine

@@ -86,6 +86,13 @@ class Builtins(PineTest):
             local = [time.astimezone(zone) for time in times]
             self.assertEqual(self.values("", packed), [int(f"{t:%Y%m%d%H%V}0{int(f'{t:%w}') + 1}") for t in local])
 
+    def test_the_last_millisecond_of_a_bar_lies_in_it(self):
+        self.assertEqual(self.on_bars("hour(time_close - 1) * 100 + hour(time_close)")[:2], [1, 102])
+
+    def test_a_median_of_a_long_trend(self):
+        self.write("bars.csv", price_file(620))
+        self.assertEqual(self.on_bars("ta.median(bar_index, 601)")[-1], 319)
+
     def test_timestamps(self):
         self.write_days(1, 1)
         noon = datetime(2021, 7, 4, 12, tzinfo=timezone.utc).timestamp() * 1000

@@ -31,10 +31,40 @@ class Language(PineTest):
         self.assertEqual(self.values("y = 0.0\nx = y[1]\ny := close\ny := y * 2"), [NA, 8, 4, 12, 12, 2])
         self.assertEqual(self.values("x = 0.0\nx := nz(x[1]) + nz(x[2]) + 1"), [1, 2, 4, 7, 12, 20])
 
-    def test_a_history_holds_only_the_bars_at_which_its_block_ran(self):
+    def test_a_block_that_is_skipped_adds_nothing_to_a_window_and_repeats_its_values(self):
+        self.assertEqual(self.values("f(s) => s[2]\nx = close > 3 ? f(close) : -1"), [NA, -1, 4, 4, -1, 6])
         self.assertEqual(self.values("x = close > 3 ? ta.sma(close, 2) : -1"), [NA, -1, 5, 6, -1, 7])
         self.assertEqual(self.values("f(s) => s[1]\nx = close > 3 ? f(close) : -1"), [NA, -1, 4, 6, -1, 6])
         self.assertEqual(self.values("x = close > 3 ? close[1] : -1"), [NA, -1, 2, 6, -1, 1])
+
+    def test_a_request_leaves_the_rest_of_its_function_conditional(self):
+        body = 'f() =>\n    request.security("", "W", close)\n    ta.cum(1)\nx = close > 3 ? f() : 0'
+        self.assertEqual(self.values(body), [1, 0, 2, 3, 0, 4])
+
+    def test_a_condition_is_never_na_in_version_6(self):
+        body = "up = close > 5\nx = up[1] == false ? 1 : 0"
+        self.assertEqual([self.values(body, version=version)[0] for version in (5, 6)], [0, 1])
+
+    def test_arguments_go_by_their_names_and_overloads_by_their_types(self):
+        self.assertEqual(self.value("math.pow(exponent = 2, base = close) + nz(replacement = 9, source = close)"), 72)
+        self.assertEqual(self.values("f(float a) => 1\nf(int a) => 2\nx = 10 * f(3) + f(3.0)")[0], 21)
+        self.assertEqual(self.values("method twice(float a) => 2 * a\nx = close.twice()")[0], 8)
+
+    def test_an_input_means_the_same_when_it_is_swept(self):
+        body = """
+            on = input(true)
+            if on
+                strategy.risk.max_intraday_filled_orders(2)
+            else
+                strategy.risk.max_intraday_filled_orders(100)
+            source = on ? close[2] : close > open ? close : na
+            if ta.highest(source, 3) > 0
+                strategy.entry("L", close > open)
+        """
+        (alone,) = self.rows("sweep", self.script(body), "bars.csv")
+        off, on = self.rows("sweep", "test.pine", "bars.csv", "--param", "on=false,true")
+        self.assertEqual(on, {"on": "true", **alone})
+        self.assertGreater(int(off["trades"]), 2 * int(on["trades"]))
 
     def test_each_call_has_a_state_of_its_own(self):
         body = """
@@ -76,6 +106,9 @@ class Language(PineTest):
         self.assertEqual(self.values(gaps + "x = ta.sma(y, 2)"), [NA, 3, 3, 3, 1.5, 4.5])
         self.assertEqual(self.values(gaps + "x = ta.highest(y, 2)"), [NA, 4, 2, NA, 1, 8])
         self.assertEqual(self.values(gaps + "x = ta.rma(y, 2)"), [NA, 3, NA, NA, 2, 5])
+
+    def test_a_crossing_reaches_over_na(self):
+        self.assertEqual(self.values("x = ta.crossunder(close == 6 ? na : close, 1.5)"), [0, 0, 0, 0, 1, 0])
 
     def test_windows_and_lags_may_lie_in_a_cycle_or_depend_on_the_data(self):
         self.assertEqual(self.values("x = 0.0\nx := 1 + nz(math.sum(x[1], 2))"), [1, 1, 3, 5, 9, 15])

@@ -18,6 +18,10 @@ REFUSED = [
     ('x = request.security("NASDAQ:QQQ", "D", close) > 0', 3, "--with qqq=FILE"),
     ('x = request.security(ticker.renko("", "ATR", 5), "D", close) > 0', 3, "'ticker.renko'"),
     ("x = false\nfor i = 1 to 3\n    x := x or ta.sma(close * i, 5) > 1", 5, "from turn to turn"),
+    ("x = false\nfor i = 1 to 3\n    if close > open\n        x := ta.sma(close, 5) > 1", 6, "under a condition"),
+    ('x = true\nStrategy.close("L")', 4, "unknown function"),
+    ('x = true\nstrategy.close("L", wen = x)', 4, "no argument 'wen'"),
+    ("import a/b/1\nx = true\nx.trade()", 5, "no method 'trade'"),
     ("x = closs > 0", 3, "'closs' is neither declared"),
     ('x = true\nstrategy.entyr("L", strategy.long)', 4, "unknown function"),
     ("f(n) => f(n)\nx = f(1)", 3, "calls itself"),
@@ -51,6 +55,21 @@ plot(request.security("SPY", "D", close, lookahead = barmerge.lookahead_on), col
     def test_what_reads_the_future_by_its_declaration_or_version_is_refused(self):
         self.assertIn("= false", self.refusal(CROSS, declaration=", calc_on_order_fills = true"))
         self.assertIn("//@version=3", self.refusal('x = security(tickerid, "D", close) > 0' + ENTRY, version=2))
+
+    def test_a_comment_in_the_place_that_when_had_is_no_condition(self):
+        plain = self.trades(self.script(CROSS, version=5))
+        for comment in ("na", "str.tostring(close)"):
+            self.assertEqual(
+                self.trades(self.script(CROSS.replace('close("L")', f'close("L", {comment})'), version=5)), plain
+            )
+
+    def test_a_symbol_on_other_bars_is_warned_of(self):
+        script = self.script('x = request.security("SPY", "", close[1]) > open' + ENTRY)
+        lines = self.read("bars.csv").splitlines(keepends=True)
+        for name, is_warned in (("bars.csv", False), (self.write("fewer.csv", "".join(lines[:9] + lines[12:])), True)):
+            self.assertEqual(
+                "other times" in self.call("run", script, "bars.csv", "--with", f"spy={name}").stderr, is_warned
+            )
 
     def test_an_indicator_has_no_trades(self):
         self.write("plain.pine", '//@version=5\nindicator("I")\nplot(close)\n')

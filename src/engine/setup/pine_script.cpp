@@ -1,5 +1,8 @@
 #include "engine/setup/pine_script.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "backsweep/error.h"
 #include "core/spelling.h"
 #include "engine/setup/metric_menu.h"
@@ -28,6 +31,12 @@ pine::Chart chart_of(const Symbol& symbol, const Market& market, const Options& 
                     .is_magnified = !market.finer_starts().empty()};
   for (SeriesId id = series::kFirstExtra; id < std::ssize(market.series()); ++id)
     chart.columns.push_back({market.series()[id].name, bars.first_defined(id) > 0});
+  for (const OtherSymbol& other : options.market.others) {
+    const std::vector<Time>& times = other.bars.columns().time;
+    const std::ranges::subrange within(std::ranges::lower_bound(times, chart.first_open),
+                                       std::ranges::upper_bound(times, chart.last_open));
+    if (!std::ranges::equal(within, bars.time())) chart.symbols_on_other_bars.push_back(other.name);
+  }
   return chart;
 }
 

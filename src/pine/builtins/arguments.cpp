@@ -24,6 +24,13 @@ Value Arguments::operator[](std::string_view parameter) const {
 
 const Value& Arguments::at(std::size_t position) const {
   if (position < positional.size()) return positional[position];
+  std::string_view rest = signature;
+  for (std::size_t i = 0; i < position; ++i)
+    rest.remove_prefix(std::min(rest.size(), rest.substr(0, rest.find(' ')).size() + 1));
+  for (const auto& [own, value] : named) {
+    if (own == rest.substr(0, rest.find(' '))) return value;
+  }
+  // Older versions have other names, in the same order.
   if (position - positional.size() < named.size()) return named[position - positional.size()].second;
   node.place.fail(fmt::format("'{}' needs more arguments", node.name));
 }

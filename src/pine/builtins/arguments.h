@@ -24,10 +24,6 @@ struct Arguments {
   /// Both throw InputError for an argument that is absent.
   Value operator[](std::string_view parameter) const;
   const Value& at(std::size_t position) const;
-  /// Whether the call gives a text at that position.
-  bool has_text_at(std::size_t position) const {
-    return position < positional.size() && positional[position].type == Type::kText;
-  }
 };
 
 }  // namespace backsweep::pine

@@ -46,6 +46,7 @@ std::optional<Value> call_arithmetic(Toolkit& tools, Arguments& call) {
   if (name == "bool") return v.converted(call.at(0), Type::kBool);
   if (name == "string") return v.converted(call.at(0), Type::kText);
   if (name == "math.pow") return power(v, call.at(0), call.at(1));
+  if (name == "_has_gaps") return v.truth(!tools.expressions.is(v.as_number(call.at(0)).missing, 0));
   if (name == "_na_like") return v.na(call.at(0).type == Type::kTuple ? Type::kNa : call.at(0).type);
   if (name == "_is_float_series")
     return v.truth(call.at(0).type == Type::kFloat && !tools.expressions[call.at(0).expr].is_constant);

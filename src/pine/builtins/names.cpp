@@ -8,13 +8,10 @@
 #include "core/dates.h"
 #include "core/spelling.h"
 #include "pine/builtins/builtins.h"
+#include "pine/syntax/words.h"
 
 namespace backsweep::pine {
 namespace {
-
-using Words = std::initializer_list<std::string_view>;
-
-bool is_among(std::string_view name, Words words) { return std::ranges::find(words, name) != words.end(); }
 
 std::optional<Value> of_bars(Toolkit& tools, std::string_view name) {
   static const std::map<std::string_view, SeriesId> kSeries{{"open", series::kOpen},
@@ -107,10 +104,10 @@ std::optional<Value> of_symbol(Toolkit& tools, std::string_view name) {
 std::optional<Value> constant(Values& v, std::string_view name) {
   if (name == "na") return v.na();
   if (is_among(name, {"true", "strategy.long", "barmerge.gaps_on", "barmerge.lookahead_on", "barstate.isconfirmed",
-                      "barstate.ishistory", "barstate.isnew", "session.ismarket"}))
+                      "barstate.ishistory", "barstate.isnew", "session.ismarket", "chart.is_standard"}))
     return v.truth(true);
   if (is_among(name, {"false", "strategy.short", "barmerge.gaps_off", "barmerge.lookahead_off", "barstate.isrealtime",
-                      "session.ispremarket", "session.ispostmarket"}))
+                      "session.ispremarket", "session.ispostmarket", "chart.is_heikinashi", "chart.is_renko"}))
     return v.truth(false);
   static const std::map<std::string_view, double> kNumbers{{"math.pi", std::numbers::pi},
                                                            {"math.e", std::numbers::e},

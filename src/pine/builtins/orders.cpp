@@ -6,6 +6,7 @@
 #include "pine/bounds.h"
 #include "pine/builtins/builtins.h"
 #include "pine/builtins/declaration.h"
+#include "pine/syntax/words.h"
 
 namespace backsweep::pine {
 namespace {
@@ -21,28 +22,46 @@ const std::map<std::string_view, Call>& calls() {
 
 bool enters(Call call) { return call == Call::kEntry || call == Call::kOrder; }
 
-// Version 5 moved `when` out of the way, and still takes it where it was. A text in its place is no condition.
-std::string_view signature_of(Call call, const Arguments& given) {
+// Version 5 moved `when` out of the way, and still takes it where it was. A text or `na` in its place is no condition.
+std::string_view signature_of(Call call, const Arguments& given, int version) {
+  const auto lacks_when_at = [&](std::size_t position) {
+    const Type type = position < given.positional.size() ? given.positional[position].type : Type::kBool;
+    return version >= 6 || type == Type::kText || type == Type::kNa;
+  };
   switch (call) {
     case Call::kEntry:
     case Call::kOrder:
-      return given.has_text_at(8) ? "id direction qty limit stop oca_name oca_type"
-                                  : "id direction qty limit stop oca_name oca_type comment when";
+      return lacks_when_at(8) ? "id direction qty limit stop oca_name oca_type"
+                              : "id direction qty limit stop oca_name oca_type comment when";
     case Call::kExit:
-      return given.has_text_at(13)
+      return lacks_when_at(13)
                  ? "id from_entry qty qty_percent profit limit loss stop trail_price trail_points trail_offset oca_name"
                  : "id from_entry qty qty_percent profit limit loss stop trail_price trail_points trail_offset "
                    "oca_name "
                    "comment when";
     case Call::kClose:
-      return given.has_text_at(1) ? "id comment qty qty_percent alert_message immediately"
-                                  : "id when comment qty qty_percent alert_message immediately";
+      return lacks_when_at(1) ? "id comment qty qty_percent alert_message immediately"
+                              : "id when comment qty qty_percent alert_message immediately";
     case Call::kCloseAll:
-      return given.has_text_at(0) ? "comment alert_message immediately" : "when comment alert_message immediately";
+      return lacks_when_at(0) ? "comment alert_message immediately" : "when comment alert_message immediately";
     case Call::kCancel: return "id when";
     case Call::kCancelAll: return "when";
   }
   return "";
+}
+
+void check_names(const Arguments& call) {
+  const std::string known = fmt::format(" {} ", call.signature);
+  for (const auto& [name, value] : call.named) {
+    const bool is_a_remark = name.starts_with("comment") || name.starts_with("alert_") || name == "disable_alert";
+    if (!is_a_remark && !is_among(name, {"when", "long"}) && known.find(fmt::format(" {} ", name)) == std::string::npos)
+      call.node.place.fail(fmt::format("'{}' has no argument '{}'; it has {}", call.name, name, call.signature));
+  }
+}
+
+void check_count(const Arguments& call, std::size_t commands) {
+  if (commands > kMaxCommands)
+    call.node.place.fail(fmt::format("the script places more than the limit of {} orders at one bar", kMaxCommands));
 }
 
 }  // namespace
@@ -52,11 +71,11 @@ bool Orders::is_order(std::string_view function) { return calls().contains(funct
 std::optional<Value> Orders::call(Arguments& call) {
   if (is_order(call.name)) {
     const Call kind = calls().at(call.name);
-    call.signature = signature_of(kind, call);
+    call.signature = signature_of(kind, call, tools_.version);
+    check_names(call);
     placed_.push_back({kind, call});
     names_an_entry_ |= kind == Call::kClose || kind == Call::kCancel || call.find("from_entry");
-    if (placed_.size() > kMaxCommands)
-      call.node.place.fail(fmt::format("the script places more than the limit of {} orders at one bar", kMaxCommands));
+    check_count(call, placed_.size());
   } else if (call.name == "strategy") {
     if (declaration_ != nullptr) call.node.place.fail("a script has one declaration; delete this one");
     declaration_ = &call.node;
@@ -104,9 +123,11 @@ bool Orders::add_risk(Arguments& call) {
                                                      {"max_drawdown", &risk.max_drawdown.amount},
                                                      {"max_intraday_loss", &risk.max_intraday_loss.amount}};
   if (!limits.contains(rule)) return false;
-  *limits.at(rule) = argument(value, counts);
+  Argument& limit = *limits.at(rule);
+  const ExprId was_given = limit.may_be_given() ? values_[limit.is_given] : e_.truth(false);
+  if (limit.may_be_given()) value = v_.select(counts, value, v_.of(values_[limit.value]));
+  limit = argument(value, e_.either(counts, was_given));
   if (rule != "max_drawdown" && rule != "max_intraday_loss") return true;
-  call.signature = "value type";
   const std::optional<std::string> unit = v_.literal_text(call["type"]);
   if (!unit) call.node.place.fail("the type of this rule must be strategy.cash or strategy.percent_of_equity itself");
   (rule == "max_drawdown" ? risk.max_drawdown : risk.max_intraday_loss).is_percent = unit == "percent_of_equity";
@@ -125,8 +146,8 @@ std::vector<std::pair<Name, ExprId>> Orders::names(const Arguments& call, std::s
   // Nothing can tell the ids of entries at the market apart, unless the script names an entry or reads its id.
   const bool is_at_market = !call.find("limit") && !call.find("stop");
   if (!choices && parameter == "id" && is_at_market && enters(calls().at(call.name)) && !names_an_entry_) {
-    const std::string name = fmt::format("line {} ({})", call.node.place.line(), ++nameless_);
-    return {{name_of(name), e_.truth(true)}};
+    const std::string name = fmt::format("line {} ({})", call.node.place.line(), nameless_.size() + 1);
+    return {{name_of(nameless_.try_emplace(value.expr, name).first->second), e_.truth(true)}};
   }
   if (!choices) {
     const std::string rule = fmt::format(
@@ -149,15 +170,16 @@ void Orders::read_amounts(const Arguments& call, Command& command) {
   command.stop = argument(call.find("stop"), always);
   command.trail_price = argument(call.find("trail_price"), always);
   // Before version 6, a price puts the distance that goes with it out of force.
-  const auto in_ticks = [&](std::string_view name, std::string_view price) {
-    const std::optional<Value> amount = call.find(name), level = tools_.version < 6 ? call.find(price) : std::nullopt;
+  const auto in_ticks = [&](std::string_view name, std::optional<std::string_view> price) {
+    const std::optional<Value> amount = call.find(name),
+                               level = tools_.version < 6 && price ? call.find(*price) : std::nullopt;
     const bool lacks_tick = amount && tools_.chart.tick == 0 && !e_.is(amount->missing, 1);
     return argument(lacks_tick ? builtin_value(tools_, "syminfo.mintick") : amount, level ? v_.is_na(*level) : always);
   };
   command.profit = in_ticks("profit", "limit");
   command.loss = in_ticks("loss", "stop");
   command.trail_points = in_ticks("trail_points", "trail_price");
-  command.trail_offset = in_ticks("trail_offset", "no price");
+  command.trail_offset = in_ticks("trail_offset", {});
   if (const auto at_once = call.find("immediately"); at_once && !e_.is(v_.holds(*at_once), 0))
     command.immediately = slot(v_.holds(*at_once));
 }
@@ -186,9 +208,7 @@ void Orders::add_commands(const Placed& placed) {
   const auto vary = [&]<class T>(T Command::* field, const std::vector<std::pair<T, ExprId>>& choices) {
     for (const auto& [old, condition] : std::exchange(variants, {})) {
       for (const auto& [choice, is_made] : choices) {
-        if (commands_.calls.size() + variants.size() >= kMaxCommands)
-          call.node.place.fail(
-              fmt::format("the script places more than the limit of {} orders at one bar", kMaxCommands));
+        check_count(call, commands_.calls.size() + variants.size() + 1);
         if (!e_.is(e_.both(condition, is_made), 0))
           variants.emplace_back(old, e_.both(condition, is_made)).first.*field = choice;
       }
@@ -228,7 +248,7 @@ void Orders::finish(const Script& script, ExprId fails, Translation& translation
   };
   const std::vector<ExprId> used = e_.sources(values_);
   if (const auto read = std::ranges::find_if(used, reads_a_name); read != used.end()) {
-    if (nameless_ > 0)
+    if (!nameless_.empty())
       e_.graph().place(*read).fail(
           "an id that is made of a changing number cannot be read back; use fixed texts as ids");
     tools_.facts.learn_order_ids(commands_.names);

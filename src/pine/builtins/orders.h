@@ -48,7 +48,7 @@ class Orders {
   std::map<ExprId, Slot> slots_;
   std::map<std::string, Name> numbers_;
   bool names_an_entry_ = false;
-  int nameless_ = 0;  // Entries whose ids cannot be listed, and do not matter.
+  std::map<ExprId, std::string> nameless_;  // Stand-ins for the ids that cannot be listed, and do not matter.
 };
 
 }  // namespace backsweep::pine

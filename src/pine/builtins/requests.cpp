@@ -58,6 +58,8 @@ class Security {
     call.signature = "symbol timeframe expression gaps lookahead";
     symbol_ = call["symbol"];
     minutes_ = timeframe_minutes(tools, call.find("resolution") ? call["resolution"] : call["timeframe"]);
+    if (call.find("currency"))
+      minutes_ = v_.refused("'currency' is not supported; give prices in the currency that is wanted");
     has_gaps_ = v_.holds(call.find("gaps").value_or(v_.truth(false)));
     looks_ahead_ = v_.holds(call.find("lookahead").value_or(v_.truth(tools.version < 3)));
   }
@@ -104,6 +106,15 @@ class Security {
           "Heikin-Ashi prices are averages at which nothing trades, so levels and profits that are worked out from "
           "them flatter; orders fill at the real prices",
           other[series::kClose]);
+    const std::vector<std::string>& apart = tools_.chart.symbols_on_other_bars;
+    if (!is_own && std::ranges::any_of(apart, [&](const std::string& each) { return as_name(each) == name; })) {
+      tools_.warn(
+          fmt::format(
+              "the bars of \"{}\" lie at other times than the traded ones. Each traded bar takes its latest, and "
+              "lags, windows and candles count those, where TradingView counts the symbol's own",
+              symbol),
+          other[series::kClose]);
+    }
     std::map<ExprId, ExprId> copies;
     for (std::size_t i = 0; i < own.size(); ++i) copies[own[i]] = other[i];
     e_.copy(ids, copies);

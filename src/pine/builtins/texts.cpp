@@ -118,9 +118,17 @@ Value joined(Toolkit& tools, const Value& a, const Value& b) {
 std::optional<Value> call_text(Toolkit& tools, Arguments& call) {
   Values& v = tools.values;
   const std::string_view name = call.name;
-  if (name == "str.tostring" && call.positional.size() + call.named.size() == 1) return spelled(tools, call.at(0));
-  if (name == "str.format")
-    return v.for_text(call.at(0), "this", [&](const std::string& pattern) { return formatted(tools, call, pattern); });
+  if (name == "str.tostring" || name == "str.format") {
+    Value text = name == "str.format"
+                     ? v.for_text(call.at(0), "this",
+                                  [&](const std::string& pattern) { return formatted(tools, call, pattern); })
+                 : call.positional.size() + call.named.size() == 1
+                     ? spelled(tools, call.at(0))
+                     : v.refused("'str.tostring' is supported only without a format");
+    // Even where it is refused, it is no condition.
+    text.type = Type::kText;
+    return text;
+  }
   if (std::optional<Value> value = edited(v, call)) return value;
   if (name == "color" && call.positional.size() == 1) return call.at(0);
   // Scripts compare the colours that they chose, so each is a text of its parts.

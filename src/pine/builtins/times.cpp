@@ -14,15 +14,22 @@ constexpr int kMinutesOfADay = 24 * 60;
 
 double in_milliseconds(Time time) { return static_cast<double>(floor_divide(time, kMillisecond)); }
 
-// A choice among the offsets that the zone has around the data's times. Further off, the nearest of them will do.
+// A choice among the offsets that the zone has around the data's times, or the time's own if those are known. Further
+// off, the nearest of them will do.
 Value changing_offset(Toolkit& tools, const TimeZone& zone, const Value& time) {
   Values& v = tools.values;
   constexpr double kFurthest = 1e14;
   if (const auto known = v.literal(time); known && std::abs(*known) < kFurthest)
     return v.number(in_milliseconds(zone.offset_at(static_cast<Time>(*known) * kMillisecond)));
-  const Time first = floor_divide(tools.chart.first_open - kYear, kDay) * kDay;
+  Time from = tools.chart.first_open, to = tools.chart.last_close;
+  if (const Range range = tools.expressions.range(time.expr);
+      range.low >= 0 && range.high < in_milliseconds(200 * kYear)) {
+    from = static_cast<Time>(range.low) * kMillisecond;
+    to = static_cast<Time>(range.high) * kMillisecond;
+  }
+  const Time first = floor_divide(from - kYear, kDay) * kDay;
   Value offset = v.number(in_milliseconds(zone.offset_at(first)));
-  for (Time day = first; day < tools.chart.last_close + kYear; day += kDay) {
+  for (Time day = first; day < to + kYear; day += kDay) {
     const Time next = zone.offset_at(day + kDay);
     if (next == zone.offset_at(day)) continue;
     Time change = day;

@@ -142,7 +142,11 @@ const Node* ExpressionParser::primary() {
   const Token& token = peek();
   if (token.kind == Token::Kind::kName) return name_or_call();
   if (token.kind == Token::Kind::kText) return &add(Kind::kText, take().text, unquoted(token.text));
-  if (token.kind == Token::Kind::kColor) return &add(Kind::kText, take().text, std::string(token.text));
+  if (token.kind == Token::Kind::kColor) {
+    Node& color = add(Kind::kText, take().text, std::string(token.text));
+    for (char& digit : color.name) digit = static_cast<char>(digit | 0x20);
+    return &color;
+  }
   if (token.kind == Token::Kind::kNumber) {
     Node& number = add(Kind::kNumber, take().text);
     fast_float::from_chars(token.text.data(), token.text.data() + token.text.size(), number.number);

@@ -9,6 +9,7 @@
 
 #include "backsweep/error.h"
 #include "language/bounds.h"
+#include "pine/syntax/words.h"
 
 namespace backsweep::pine {
 namespace {
@@ -91,17 +92,15 @@ class Lexer {
 
   bool continues_statement(const Token& first, int columns) const {
     if (tokens_.empty()) return false;
-    const auto is_among = [](const Token& token, std::initializer_list<std::string_view> words) {
-      return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
-    };
     const Token& last = tokens_.back();
-    if (brackets_ > 0 || is_among(first, {"?", ":", "and", "or"}) ||
-        is_among(last, {"?", ":", "and", "or", "+", "-", "*", "/", "=", ":="}))
+    if (brackets_ > 0 || is_among(first.text, {"?", ":", "and", "or"}) ||
+        is_among(last.text, {"?", ":", "and", "or", "+", "-", "*", "/", "=", ":="}))
       return true;
     // A line that is indented by another amount goes on with the one before, unless two values would then meet.
-    const bool ends_value =
-        is_among(last, {")", "]"}) || (last.kind != Token::Kind::kSymbol && !is_among(last, {"not", "if", "to"}));
-    const bool starts_value = first.is("=>") || (first.kind != Token::Kind::kSymbol && !is_among(first, {"to", "by"}));
+    const bool ends_value = is_among(last.text, {")", "]"}) ||
+                            (last.kind != Token::Kind::kSymbol && !is_among(last.text, {"not", "if", "to"}));
+    const bool starts_value =
+        first.is("=>") || (first.kind != Token::Kind::kSymbol && !is_among(first.text, {"to", "by"}));
     return columns % kIndent != 0 && !last.is("=>") && !(ends_value && starts_value);
   }
 

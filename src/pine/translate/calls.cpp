@@ -2,6 +2,7 @@
 
 #include "core/suggest.h"
 #include "pine/builtins/builtins.h"
+#include "pine/syntax/words.h"
 #include "pine/translate/translator.h"
 
 namespace backsweep::pine {
@@ -9,16 +10,12 @@ namespace {
 
 bool is_request(std::string_view name) { return name == "security" || name == "request.security"; }
 
-bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 // The position of a named argument. The prelude answers to the names of older versions too.
 std::optional<std::size_t> position_of(const Node& function, std::string_view name, bool is_prelude) {
   for (std::size_t i = 1; i < function.parts.size(); ++i) {
     if (function.parts[i]->name == name) return i - 1;
   }
-  if (is_prelude && is_one_of(name, {"x", "source", "series", "src", "resolution"})) return 0;
+  if (is_prelude && is_among(name, {"x", "source", "series", "src", "resolution"})) return 0;
   return is_prelude && name == "y" ? std::optional<std::size_t>(1) : std::nullopt;
 }
 
@@ -38,11 +35,30 @@ std::optional<std::vector<const Value*>> bind(const Node& function, const Argume
   return values;
 }
 
-bool fits(std::string_view declared, Type type) {
-  if (declared.empty() || type == Type::kNa) return true;
-  if (declared == "int" || declared == "bool") return type == (declared == "int" ? Type::kInt : Type::kBool);
-  if (declared == "float") return type == Type::kInt || type == Type::kFloat;
-  return type == Type::kText || (type == Type::kRefused && declared != "string");
+int misfit(std::string_view declared, Type type) {
+  constexpr int kWrong = 100;
+  if (declared.empty() || type == Type::kNa) return 0;
+  if (declared == "float") return type == Type::kFloat ? 0 : type == Type::kInt ? 1 : kWrong;
+  if (declared == "int" || declared == "bool")
+    return type == (declared == "int" ? Type::kInt : Type::kBool) ? 0 : kWrong;
+  return type == Type::kText || (type == Type::kRefused && declared != "string") ? 0 : kWrong;
+}
+
+// Of the built-ins that are not in the prelude, and whose arguments' order matters.
+std::string_view parameters_of(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> kSignatures{
+      {"nz", "source replacement"},
+      {"math.pow", "base exponent"},
+      {"str.contains", "source str"},
+      {"str.startswith", "source str"},
+      {"str.endswith", "source str"},
+      {"str.substring", "source begin_pos end_pos"},
+      {"str.replace_all", "source target replacement"},
+      {"ticker.new", "prefix ticker"},
+      {"ticker.modify", "tickerid"},
+      {"strategy.risk.max_drawdown", "value type"},
+      {"strategy.risk.max_intraday_loss", "value type"}};
+  return kSignatures.contains(name) ? kSignatures.at(name) : "";
 }
 
 }  // namespace
@@ -65,21 +81,23 @@ void Translator::define(const Node& node) {
                               leads_to(node, is_request, &Function::makes_requests)});
 }
 
-// The first whose parameters have the arguments' types, or else the first that has room for them.
+// Of those that have room for the arguments, the first whose types fit them best.
 const Translator::Function* Translator::choose_overload(const std::multimap<std::string, Function>& all,
                                                         const Arguments& call) const {
-  const Function* fallback = nullptr;
+  const Function* best = nullptr;
+  int least_misfit = 0;
   for (auto [entry, last] = all.equal_range(std::string(call.name)); entry != last; ++entry) {
     const Node& function = *entry->second.node;
     const auto values = bind(function, call);
     if (!values || std::ranges::find(calling_, &function) != calling_.end()) continue;
-    bool has_types = true;
+    int sum = 0;
     for (std::size_t i = 0; i < values->size(); ++i)
-      has_types &= (*values)[i] == nullptr || fits(function.parts[i + 1]->type, (*values)[i]->type);
-    if (has_types) return &entry->second;
-    if (fallback == nullptr) fallback = &entry->second;
+      sum += (*values)[i] == nullptr ? 0 : misfit(function.parts[i + 1]->type, (*values)[i]->type);
+    if (best != nullptr && sum >= least_misfit) continue;
+    best = &entry->second;
+    least_misfit = sum;
   }
-  return fallback;
+  return best;
 }
 
 Value Translator::substitute(const Function& function, const Arguments& call, bool is_prelude, bool is_used) {
@@ -109,6 +127,7 @@ Value Translator::substitute(const Function& function, const Arguments& call, bo
 
 std::optional<Value> Translator::call_builtin(Arguments& call, bool is_used) {
   if (const Function* function = choose_overload(prelude_, call)) return substitute(*function, call, true, is_used);
+  call.signature = parameters_of(call.name);
   if (std::optional<Value> value = inputs_.call(call)) return value;
   if (std::optional<Value> value = orders_.call(call)) return value;
   if (std::optional<Value> value = window(call)) return value;
@@ -137,10 +156,13 @@ Value Translator::call(const Node& node, bool is_used) {
   const bool may_be_own =
       !at_.is_in_prelude && (functions_.contains(name) || (owner != nullptr && functions_.contains(last)));
 
-  // A request runs at every bar of its own, wherever it stands.
-  const Saved saved(at_);
+  // What is handed to a request is worked out at every bar of its own, wherever it stands.
+  const Context outside = at_;
   const auto own = functions_.find(name);
-  if (own != functions_.end() ? own->second.makes_requests : is_request(name)) at_.guard.by_bars = e_.truth(true);
+  if (own != functions_.end() ? own->second.makes_requests : is_request(name)) {
+    at_.guard.by_bars = e_.truth(true);
+    at_.is_in_request = is_request(name);
+  }
   Arguments arguments{node, name, site_of(node), at_.guard};
   for (const Node* part : node.parts) {
     if (part->kind == Node::Kind::kNamed) {
@@ -149,6 +171,7 @@ Value Translator::call(const Node& node, bool is_used) {
       arguments.positional.push_back(evaluate(*part));
     }
   }
+  at_ = outside;
   blame(node);
 
   if (const Function* function = may_be_own ? choose_overload(functions_, arguments) : nullptr)
@@ -163,14 +186,16 @@ Value Translator::call(const Node& node, bool is_used) {
     if (std::optional<Value> value = call_builtin(arguments, is_used)) return *std::move(value);
     if (prelude_.contains(full)) node.place.fail(fmt::format("'{}' does not take these arguments", name));
   }
-  if (owner == nullptr) return unknown_function(node);
-  const bool is_direct = name.find('.') == dot;
+  if (dot == std::string::npos) return unknown_function(node);
+  const Value self = named({Node::Kind::kName, node.place, name.substr(0, dot)});
+  if (owner == nullptr && self.type == Type::kRefused) return unknown_function(node);
   arguments.name = last;
-  arguments.positional.insert(arguments.positional.begin(),
-                              is_direct ? owner->value : v_.refused_for(owner->value, "fields are not supported"));
+  arguments.positional.insert(arguments.positional.begin(), self);
   if (const Function* method = choose_overload(functions_, arguments))
     return substitute(*method, arguments, false, is_used);
-  return v_.refused_for(owner->value, fmt::format("the method '{}' is not supported", last));
+  // Only drawings and arrays have methods of their own. Any other is a library's, and could place orders.
+  if (self.type != Type::kRefused && !is_used) node.place.fail(fmt::format("the script has no method '{}'", last));
+  return v_.refused_for(self, fmt::format("the method '{}' is not supported", last));
 }
 
 // What cannot place an order is refused only if an order depends on it.
@@ -181,20 +206,22 @@ Value Translator::unknown_function(const Node& node) {
   if (libraries_.contains(std::string(space)))
     node.place.fail(
         fmt::format("'{}' is from a library, and imports are not supported; copy the function into the script", name));
-  if (is_one_of(space, {"array", "matrix", "map"}))
+  if (is_among(space, {"array", "matrix", "map"}))
     return v_.refused(fmt::format(
         "'{}' is not supported, since arrays, matrices and maps are not; use variables and their past", name));
-  if (is_one_of(space, {"line", "label", "box", "table", "linefill", "polyline", "chart", "log"}) ||
-      is_one_of(name, {"plot",  "plotshape", "plotchar", "plotarrow", "plotbar",        "plotcandle",    "hline",
-                       "fill",  "bgcolor",   "barcolor", "alert",     "alertcondition", "max_bars_back", "line",
-                       "label", "box",       "table",    "linefill",  "study",          "indicator",     "library"}))
+  if (is_among(space, {"line", "label", "box", "table", "linefill", "polyline", "chart", "log"}) ||
+      is_among(name, {"plot",  "plotshape", "plotchar", "plotarrow", "plotbar",        "plotcandle",    "hline",
+                      "fill",  "bgcolor",   "barcolor", "alert",     "alertcondition", "max_bars_back", "line",
+                      "label", "box",       "table",    "linefill",  "study",          "indicator",     "library"}))
     return v_.refused(
         fmt::format("'{}' belongs to the drawing, which no order may depend on; keep the value in a variable", name));
-  const bool is_of_orders =
-      space == "strategy" && name.find('.', dot + 1) == std::string::npos && !name.starts_with("strategy.convert");
-  const bool is_old_request = is_one_of(name, {"renko", "linebreak", "kagi", "pointfigure", "financial", "quandl",
-                                               "dividends", "splits", "earnings", "tostring", "random"});
-  if ((!space.empty() && !is_of_orders) || is_old_request) {
+  const bool is_known_space =
+      types_.contains(std::string(space)) || name.starts_with("strategy.default_") ||
+      name.starts_with("strategy.opentrades.") || name.starts_with("strategy.closedtrades.") ||
+      is_among(space, {"ta", "math", "str", "request", "ticker", "timeframe", "color", "syminfo"});
+  const bool is_old_request = is_among(name, {"renko", "linebreak", "kagi", "pointfigure", "financial", "quandl",
+                                              "dividends", "splits", "earnings", "tostring", "random"});
+  if (is_known_space || is_old_request) {
     return v_.refused(fmt::format("'{}' is not supported{}", name,
                                   name.ends_with(".new") && space != "ticker" ? ", since user types are not" : ""));
   }

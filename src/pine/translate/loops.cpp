@@ -19,9 +19,13 @@ std::set<std::string_view> assigned_in(const Node& body) {
   return names;
 }
 
-bool reads_any(const Node& expression, const std::set<std::string_view>& names) {
+// A function of the script's may read any global.
+bool reads_any(const Node& expression, const std::set<std::string_view>& names, const auto& functions) {
   bool does = false;
-  expression.for_each([&](const Node& node) { does |= node.kind == Node::Kind::kName && names.contains(node.name); });
+  expression.for_each([&](const Node& node) {
+    does |= node.kind == Node::Kind::kName ? names.contains(node.name)
+                                           : node.kind == Node::Kind::kCall && functions.contains(node.name);
+  });
   return does;
 }
 
@@ -65,7 +69,7 @@ Value Translator::counted_loop(const Node& node, bool is_used) {
   Variable* const result = is_used ? &variables_.add(v_.na(Type::kFloat)) : nullptr;
   const std::set<std::string_view> assigned = assigned_in(body);
   // Version 6 reads the end again at each turn.
-  const bool end_moves = tools_.version >= 6 && reads_any(*node.parts[1], assigned);
+  const bool end_moves = tools_.version >= 6 && !at_.is_in_prelude && reads_any(*node.parts[1], assigned, functions_);
   const bool is_regular = !end_moves && !assigned.contains(node.name);
   const Range first = e_.range(from.expr), last = e_.range(to.expr);
   const double least_step = is_regular ? e_.range(step.expr).low : 0;
@@ -127,7 +131,7 @@ void Translator::repeat(const Node& body, const Repetition& how, Variable* resul
   ExprId starts = e_.both(at_.guard.runs, how.goes_on());
   if (e_.is(starts, 0)) return;
 
-  // A loop that has once passed the limit never runs again, so that no script can hang.
+  // A loop that has once passed the limit never runs again, since it would do so at every bar.
   at_.most_turns *= how.most_turns;
   const bool is_counted = !(at_.most_turns * at_.written_turns <= kMaxTurns), is_outermost = at_.loop == kNoExpr;
   if (is_outermost) at_.turns = &variables_.add(v_.number(0));

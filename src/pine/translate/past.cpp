@@ -27,6 +27,8 @@ Variable* Translator::declared_later(const Node& name) {
 
 std::optional<Value> Translator::changes_in_loop(Site site, const Value& x) {
   if (at_.loops == 0) return {};
+  if (at_.is_conditional_in_loop)
+    return v_.refused("a value's past is not supported under a condition inside a loop; work it out before the loop");
   const bool is_steady =
       !e_.is_in_loop(x.expr) && !e_.is_in_loop(x.missing) && looped_histories_.try_emplace(site, x).first->second == x;
   if (is_steady) return {};
@@ -57,11 +59,14 @@ Value Translator::history(const Node& node) {
   if (variable != nullptr) now = variable->value;
   if (now.type == Type::kTuple) now = v_.as_number(now);
   const Site site = site_of(node);
-  const ExprId runs = variable != nullptr ? variable->runs : is_name ? e_.truth(true) : at_.guard.by_bars;
+  const ExprId runs = at_.is_in_request || (is_name && variable == nullptr) ? e_.truth(true)
+                      : is_name                                             ? variable->runs
+                                                                            : at_.guard.by_bars;
   if (variable == nullptr || variable->is_final()) {
     const std::optional<Value> refusal =
-        variable != nullptr && !variable->is_in_loop ? std::nullopt : changes_in_loop(site, now);
-    return refusal ? *refusal : lag(site, now, offset, runs);
+        (variable != nullptr ? !variable->is_in_loop : is_name) ? std::nullopt : changes_in_loop(site, now);
+    if (refusal || now.type == Type::kRefused) return refusal.value_or(now);
+    return lag(site, tools_.history.repeated(now, runs), offset, e_.truth(true));
   }
 
   if (v_.literal(offset) == 0) return now;
@@ -80,7 +85,8 @@ Value Translator::history(const Node& node) {
     before = v_.na_where(e_.negation(past.has_run(runs)), before);
   }
   const Value back = v_.or_else(v_.whole(offset), v_.number(0)), one = v_.number(1);
-  const Value earlier = lag(site, before, v_.apply(Op::kMax, v_.apply(Op::kSubtract, back, one), v_.number(0)), runs);
+  const Value earlier =
+      lag(site, before, v_.apply(Op::kMax, v_.apply(Op::kSubtract, back, one), v_.number(0)), e_.truth(true));
   return e_.range(back.expr).low >= 1 ? earlier : v_.select(v_.compare("<", back, one).expr, now, earlier);
 }
 
@@ -90,6 +96,7 @@ std::optional<Value> Translator::window(Arguments& call) {
       {"_highest", Op::kHighest},   {"_lowest", Op::kLowest}, {"_stdev", Op::kStddev},
       {"_dev", Op::kMeanDeviation}, {"_ema", Op::kEma},       {"_rma", Op::kRma}};
   const ExprId runs = at_.guard.by_bars;
+  if (call.name == "_calls_ago") return lag(call.site, call.at(0), v_.as_number(call.at(1)), runs);
   if (call.name == "fixnan") {
     const Value x = call.at(0).type == Type::kTuple ? v_.as_number(call.at(0)) : call.at(0);
     const std::optional<Value> refusal = changes_in_loop(call.site, x);
@@ -112,6 +119,12 @@ std::optional<Value> Translator::window(Arguments& call) {
     return Value{.type = Type::kTuple, .items = {v_.truth(plain.has_value()), plain.value_or(v_.na())}};
   }
   const auto [value, fails] = tools_.history.window(call.site, op, x, length, runs);
+  if ((op == Op::kHighest || op == Op::kLowest) && !e_.is(runs, 1)) {
+    tools_.warn(
+        "this window does not run at every bar, so it takes the bars at which it ran, where TradingView mixes in "
+        "stale values; work it out above the condition",
+        value.expr);
+  }
   may_fail(call.site, fails, value);
   return value;
 }

@@ -164,6 +164,7 @@ Value Translator::branch(ExprId condition, const std::function<Value()>& if_so, 
     guard.runs = e_.both(guard.runs, holds);
     if (e_[holds].is_constant) guard.by_inputs = e_.both(guard.by_inputs, holds);
     if (!e_[holds].is_constant && at_.loops == 0) guard.by_bars = e_.both(guard.by_bars, holds);
+    at_.is_conditional_in_loop |= !e_[holds].is_constant && at_.loops > 0;
     const Variables::Mark mark = variables_.mark();
     Value result = body();
     return std::pair(std::move(result), variables_.undo(mark));

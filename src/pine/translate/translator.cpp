@@ -73,7 +73,8 @@ Value Translator::evaluate(const Node& node, bool is_used) {
         fmt::format("the functions and loops expand to more than the limit of {} terms; simplify them", kMaxVisits));
   Value value = dispatch(node, is_used);
   --depth_;
-  return value;
+  // From version 6 on, a condition is false where it would have been `na`.
+  return value.type == Type::kBool && tools_.version >= 6 && !at_.is_in_prelude ? v_.of(value.expr) : value;
 }
 
 Value Translator::dispatch(const Node& node, bool is_used) {
@@ -122,8 +123,8 @@ Value Translator::dispatch(const Node& node, bool is_used) {
       inputs_.add_enum(node);
       for (const Node* member : node.parts) enum_members_.insert(node.name + "." + member->name);
       break;
+    case Kind::kType: types_.insert(node.name); break;
     case Kind::kImport:
-    case Kind::kType:
     case Kind::kNamed: break;
   }
   return v_.na();

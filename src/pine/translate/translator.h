@@ -54,6 +54,8 @@ class Translator {
     Site site = 0;
     Guard guard;
     bool is_in_prelude = false;
+    bool is_in_request = false;
+    bool is_conditional_in_loop = false;
     Turn turn;
     ExprId loop = kNoExpr;  // The innermost that is not written out.
     int loops = 0;
@@ -140,7 +142,7 @@ class Translator {
   Context at_;
   std::multimap<std::string, Function> functions_, prelude_;
   std::map<std::string, Value> prelude_values_;
-  std::set<std::string> libraries_, enum_members_;
+  std::set<std::string> libraries_, types_, enum_members_;
   std::map<const Node*, Variable*> early_variables_;  // By their declarations, which have not been reached.
   std::set<std::string> names_;                       // Of the built-ins that were called, for Arguments to point to.
   std::vector<const Node*> calling_;

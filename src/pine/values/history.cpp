@@ -68,6 +68,12 @@ ExprId History::watched(Site site, Op op, ExprId x, ExprId length) {
   return id;
 }
 
+Value History::repeated(const Value& x, ExprId runs) {
+  if (e_.is(runs, 1) || e_.is(x.missing, 1)) return x;
+  const auto latest = [&](ExprId id) { return e_.choose(runs, id, before(id, runs)); };
+  return {x.type, latest(x.expr), e_.number(0), e_.negation(latest(e_.negation(v_.is_na(x))))};
+}
+
 Value History::held(const Value& x, ExprId runs) {
   if (e_.is(x.missing, 0)) return x;
   const ExprId has_value = e_.negation(v_.is_na(x)), takes = e_.both(runs, has_value);

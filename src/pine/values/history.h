@@ -15,7 +15,7 @@ struct Carry {
   Value value;
 };
 
-/// Gives values their past. In Pine that holds only the bars at which their block ran, which `runs` tells.
+/// Gives values their past. `runs` tells the bars at which their block ran.
 class History {
  public:
   History(Expressions& expressions, Values& values, Facts& facts) : e_(expressions), v_(values), facts_(facts) {}
@@ -32,7 +32,10 @@ class History {
     Value value;
     ExprId fails;  ///< The offset is negative, or reaches past what is kept.
   };
+  /// Counts only the bars at which it ran.
   Lagged lag(Site site, const Value& x, const Value& offset, ExprId runs);
+  /// x as its block last left it, which is what `[]` counts back through.
+  Value repeated(const Value& x, ExprId runs);
   /// One of the operations from kSum to kMeanDeviation.
   Lagged window(Site site, Op op, const Value& x, const Value& length, ExprId runs);
   /// The same for any window, as a plain column; nothing if it cannot be one.

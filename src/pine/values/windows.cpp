@@ -73,7 +73,8 @@ History::Lagged History::window(Site site, Op op, const Value& given, const Valu
   const Value x = op == Op::kWma ? held(given, runs) : given;
   const bool is_extreme = op == Op::kHighest || op == Op::kLowest;
   const ExprId n = e_.total(length.expr), has_value = e_.negation(v_.is_na(x));
-  const ExprId takes = is_extreme ? runs : e_.both(runs, has_value), bars = e_[n].is_constant ? n : bound(n);
+  const ExprId counts = is_extreme ? e_.either(has_value, has_run(e_.both(runs, has_value))) : has_value;
+  const ExprId takes = e_.both(runs, counts), bars = e_[n].is_constant ? n : bound(n);
   const ExprId has_length = e_.both(e_.negation(v_.is_na(length)), e_.greater(n, e_.number(0)));
   const ExprId is_full = e_.both(has_length, recall(kept(e_.truth(true), bars, takes), e_.minus(n, one)));
 
