@@ -47,16 +47,24 @@ class Docs(ProgramTest):
             self.assertEqual(self.call(*shlex.split(line)).stdout, shown)
 
     def test_the_examples_of_the_orders_page_print_what_they_show(self):
-        page = (ROOT / "docs/orders.md").read_text(encoding="utf-8").replace("\\\n", "")
+        self.run_examples("docs/orders.md", more_than=5)
+
+    def test_the_examples_of_the_pine_page_print_what_they_show(self):
+        self.run_examples("docs/pine.md", more_than=3)
+
+    def run_examples(self, path, more_than):
+        page = (ROOT / path).read_text(encoding="utf-8").replace("\\\n", "")
         blocks = "\n".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
         steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE)
-        self.assertGreater(len(steps), 5)
+        self.assertGreater(len(steps), more_than)
         for line, shown in steps:
             program, *words = shlex.split(line)
             if program == "cat":
                 self.write(words[0], shown)
             elif program == "tail":
                 self.assertEqual(self.read(words[1]).splitlines()[int(words[0]) :], shown.split())
+            elif shown.startswith("error:"):
+                self.assertIn(shown.rstrip(), self.call(*words, status=2).stderr)
             else:
                 printed = re.split(r"\n(?:The best \d+ by|To see the first row)", self.call(*words).stdout)[0]
                 self.assertEqual(printed.rstrip(), shown.rstrip())

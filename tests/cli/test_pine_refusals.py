@@ -17,7 +17,7 @@ REFUSED = [
     ('x = request.security("", "5", close) > 0', 3, "finer than the data's"),
     ('x = request.security("NASDAQ:QQQ", "D", close) > 0', 3, "--with qqq=FILE"),
     ('x = request.security(ticker.renko("", "ATR", 5), "D", close) > 0', 3, "'ticker.renko'"),
-    ("x = false\nfor i = 1 to 3\n    x := x or ta.sma(close * i, 5) > 1", 5, "from turn to turn"),
+    ("x = false\nfor i = 1 to 3\n    x := ta.sma(close * i, 5) > 1", 5, "from turn to turn"),
     ("x = false\nfor i = 1 to 3\n    if close > open\n        x := ta.sma(close, 5) > 1", 6, "under a condition"),
     ('x = true\nStrategy.close("L")', 4, "unknown function"),
     ('x = true\nstrategy.close("L", wen = x)', 4, "no argument 'wen'"),

@@ -340,6 +340,11 @@ class Inputs(PortfolioTest):
             self.assertRegex(said, "8 symbols .*--blanks zero")
             self.assertEqual(said.count("--blanks zero"), 1)
 
+    def test_holding_all_equity_sells_ever_less_to_pay_its_fees_and_still_verifies(self):
+        text = "param d = 5..40\nportfolio()\nhold(size = if(close > sma(close, d), 1, 0))"
+        options = ("--symbol", "TWINA", "--fee-pct", "0.1", "--fill", "close", "--verify", "all")
+        self.assertEqual(len(self.rows("sweep", self.write("s.strategy", text), "demo-universe", *options)), 36)
+
     def test_the_pages_strategies_run(self):
         files = [self.write(f"{name}.csv", price_file(bars=600, seed=len(name))) for name in ("KO", "PEP")]
         texts = re.findall(r"```strategy\n(.*?)```", (ROOT / "docs/portfolios.md").read_text("utf-8"), re.DOTALL)

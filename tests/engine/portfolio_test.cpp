@@ -64,13 +64,16 @@ TEST(Portfolio, ACoarserBenchmarkMovesOnlyOnceItsBarHasClosed) {
   EXPECT_THAT(run(kCross, wandering_bars(10), options).buy_and_hold_equity, ElementsAre(1, 1, 1, 1, 1, 1, 1, 2, 2, 2));
 }
 
-TEST(Portfolio, AutoAsksForAGpuOnlyForALargeGrid) {
+TEST(Portfolio, AutoAsksForAGpuOnlyForALargeGridWithNoQuickRoute) {
   const backsweep::Setup setup(kStrongest, wandering_bars(), {});
   AutoBackend chooser(1, [] { return std::make_unique<RiggedBackend>(); });
   const std::vector<double> row{2};
   const Batch example{1, row, {&setup.window(), 1}};
-  EXPECT_EQ(chooser.pin_by_model(setup.job(), example, 100, false), BackendKind::kCpu);
-  EXPECT_EQ(chooser.pin_by_model(setup.job(), example, 1'000'000, false), BackendKind::kCuda);
+  Job general = setup.job();
+  general.least_route = kGeneralRoute;
+  EXPECT_EQ(chooser.pin_by_model(general, example, 100, false), BackendKind::kCpu);
+  EXPECT_EQ(chooser.pin_by_model(general, example, 1'000'000, false), BackendKind::kCuda);
+  EXPECT_EQ(chooser.pin_by_model(setup.job(), example, 1'000'000, false), BackendKind::kCpu);
 }
 
 }  // namespace

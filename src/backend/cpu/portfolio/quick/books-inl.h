@@ -23,7 +23,7 @@ HWY_INLINE Lanes is_finite(Vec values) { return hn::Abs(values) < splat(HUGE_VAL
 
 /// What some fills at one time add up to, for a vector of rows. Books are in memory, and these stay in registers.
 struct Fills {
-  HWY_INLINE Fills() : count(splat(0)), paid(count), fees(count), traded(count) {}
+  HWY_INLINE Fills() : count(splat(0)), paid(count), fees(count), traded(count), in_doubt(count != count) {}
 
   /// The value is negative for a sale. Like the fee, it is 0 in other lanes.
   HWY_INLINE void add(Lanes lanes, Vec value, Vec fee) {
@@ -34,6 +34,7 @@ struct Fills {
   }
 
   Vec count, paid, fees, traded;
+  Lanes in_doubt;  ///< Rounding may have decided whether these rows trade.
 };
 
 /// The same for the trades that they end.
@@ -91,6 +92,7 @@ class alignas(kVectorAlignment) Books {
   }
 
   HWY_INLINE void add(const Fills& fills) {
+    give_up(fills.in_doubt);
     cash_ -= fills.paid;
     sums_[kFills] += fills.count;
     sums_[kFees] += fills.fees;

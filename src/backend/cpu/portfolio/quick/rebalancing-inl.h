@@ -215,6 +215,10 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     const Lanes ends = hn::And(is_held, hn::Xor(holding.wanted, hn::And(had, splat(-0.0))) <= splat(0));
     const Vec wanted = hn::IfThenZeroElse(ends, holding.wanted), change = wanted - had, units = hn::Abs(change);
     const Lanes trades = units > splat(kTieBand) * hn::Abs(had);
+    // This route rounds otherwise than the account, so a change near the edge of a tie is left to that.
+    const Lanes is_near_edge = hn::And(units > splat(kTieBand / kFarLarger) * hn::Abs(had),
+                                       units < splat(kTieBand * kFarLarger * kFarLarger) * hn::Abs(had));
+    fills.in_doubt = hn::Or(fills.in_doubt, is_near_edge);
     const Vec value = only(trades, (change + units * slippage) * price);
     const Vec fee = only(trades, costs.fee_for(units, hn::Abs(value)));
     fills.add(trades, value, fee);

@@ -29,7 +29,6 @@ class BarFinder {
 
   bool has_bar() const { return has_bar_; }
   /// The first time at which that changes.
-  int until() const { return until_; }
   /// At a time before then.
   int latest_bar(int time) const { return has_bar_ ? time + offset_ : offset_; }
 
