@@ -7,7 +7,7 @@ workloads/supertrend.pine, as PyneCore takes a script. The line above must come 
 from pynecore.lib import close, input, script, strategy, ta
 
 
-@script.strategy(
+@script.strategy(  # type: ignore[untyped-decorator, unused-ignore]
     "Supertrend", default_qty_type=strategy.percent_of_equity, default_qty_value=100, margin_long=0, margin_short=0
 )
 def main(n: int = input.int(10), k: float = input.float(3.0)) -> None:
