@@ -80,9 +80,10 @@ std::string_view name_of(Agreement agreement) { return kAgreements[static_cast<s
 
 void write_trade_comparison(const Comparison& comparison, const Sink& sink) {
   const TradePair* first = comparison.first_difference();
-  sink(fmt::format("{} of {} in {} match in time, price and size{}.\n", with_commas(comparison.matched),
-                   count_of(comparison.listed, "trade"), without_controls(comparison.source),
-                   first == nullptr ? ", and the run has no other" : "; the run has " + with_commas(comparison.ours)));
+  sink(fmt::format(
+      "{} of {} in {} match in time, price and size{}.\n", with_commas(comparison.matched),
+      count_of(comparison.listed, "trade"), without_controls(comparison.source),
+      first == nullptr ? ", and the run has no other in their span" : "; the run has " + with_commas(comparison.ours)));
   sink(fmt::format("Both cover {} to {}.\n", format_time(comparison.from), format_time(comparison.to)));
   sink(comparison.zone.empty() ? "The list's times are matched to the bars by date.\n"
                                : fmt::format("The list's times are in {}, {}.\n", comparison.zone,

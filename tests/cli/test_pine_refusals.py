@@ -71,6 +71,13 @@ plot(request.security("SPY", "D", close, lookahead = barmerge.lookahead_on), col
                 "other times" in self.call("run", script, "bars.csv", "--with", f"spy={name}").stderr, is_warned
             )
 
+    def test_a_flag_that_may_be_set_before_trading_starts_is_warned_of(self):
+        body = "var busy = false\nx = not busy\nbusy := not (ta.change(strategy.closedtrades) > 0)" + ENTRY
+        script, words = self.script(body), "before trading starts"
+        self.assertNotIn(words, self.call("run", script, "bars.csv").stderr)
+        self.assertIn(words, self.call("run", script, "bars.csv", "--from", "2024-01-05").stderr)
+        self.assertIn(words, self.call("walk-forward", script, "bars.csv", "--train", "150", "--test", "80").stderr)
+
     def test_an_indicator_has_no_trades(self):
         self.write("plain.pine", '//@version=5\nindicator("I")\nplot(close)\n')
         self.assertIn("no strategy", self.call("run", "plain.pine", "bars.csv", status=2).stderr)

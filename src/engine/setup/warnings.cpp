@@ -198,10 +198,20 @@ std::string few_days_problem(Metric metric, std::string_view source) {
                kFewestRankingDays, info(metric).name, source);
 }
 
+void warn_of_early_state(const Program& program, Warnings& warnings) {
+  const auto remembers_account = [](const Expr& expr) { return expr.op == Op::kPrev && expr.reads_account; };
+  if (!program.pine || std::ranges::none_of(program.exprs, remembers_account)) return;
+  warnings.emplace_back(
+      "the script remembers its trades, and also runs on the bars before trading starts, where its orders are dropped. "
+      "A "
+      "flag that it sets with such an order may never be cleared; test strategy.position_size in its place");
+}
+
 Warnings sweep_warnings(const Setup& setup, const SweepResult& result, const Findings& findings) {
   Warnings warnings = input_warnings(setup);
   warn_of_no_costs(setup, warnings);
   warn_of_idle_options(setup, warnings);
+  if (setup.window().begin > 0) warn_of_early_state(setup.program(), warnings);
   warn_of_idle_exits(setup.program(), warnings);
   if (setup.options().trading.interest_pct > 0 && result.combinations > 1) {
     warnings.push_back(

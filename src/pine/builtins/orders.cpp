@@ -164,7 +164,11 @@ std::vector<std::pair<Name, ExprId>> Orders::names(const Arguments& call, std::s
 
 void Orders::read_amounts(const Arguments& call, Command& command) {
   const ExprId always = e_.truth(true);
-  command.qty = argument(call.find("qty"), always);
+  std::optional<Value> qty = call.find("qty");
+  // Scripts close `strategy.position_size`, which is negative for a short and 0 until the entry has filled.
+  if (qty && command.call == Call::kClose) qty = v_.apply(Op::kAbs, *qty);
+  if (qty && !enters(command.call)) qty = v_.na_where(v_.compare("==", *qty, v_.number(0)).expr, *qty);
+  command.qty = argument(qty, always);
   command.qty_percent = argument(call.find("qty_percent"), always);
   command.limit = argument(call.find("limit"), always);
   command.stop = argument(call.find("stop"), always);

@@ -95,7 +95,7 @@ void Book::place_close(const Command& call, const Bar& bar) {
   }
   const double asked = script_(call.qty).value_or(held * script_(call.qty_percent).value_or(100) / 100);
   const bool is_whole = asked >= held * (1 - kDust);
-  const double units = is_whole ? held : bar.in_lots(std::max(0.0, asked), script_.rules.lot);
+  const double units = is_whole ? held : script_.part(std::max(0.0, asked), !script_(call.qty), held, bar);
   if (!(units > 0)) return;
   const Side side = opposite(position_.side());
   const int key = script_.place_of(call);

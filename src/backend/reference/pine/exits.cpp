@@ -24,7 +24,7 @@ double Exits::units(const Exit& exit, const Holding& holding, const Bar& bar) co
   const double whole = holding.first_units;
   const auto asked = [&](const Exit& each) {
     const double units = each.qty ? *each.qty : each.qty_percent ? whole * *each.qty_percent / 100 : whole;
-    return units >= whole * (1 - kDust) ? whole : bar.in_lots(units, script_.rules.lot);
+    return units >= whole * (1 - kDust) ? whole : script_.part(units, !each.qty, whole, bar);
   };
   double left = whole;
   for (const auto& [key, other] : exits_) {
@@ -53,8 +53,8 @@ void Exits::place(const Command& call, const Bar& bar) {
                   .trail_price = script_(call.trail_price),
                   .trail_points = script_(call.trail_points),
                   .trail_offset = std::floor(std::max(0.0, script_(call.trail_offset).value_or(0)) + pine::kOnTick)};
-  const bool has_level = exit.limit || exit.stop || exit.profit || exit.loss || exit.trails();
-  if (!has_level || !(exit.qty.value_or(exit.qty_percent.value_or(1)) > 0)) return;
+  // One whose levels are all `na` still reserves its part.
+  if (!(exit.qty.value_or(exit.qty_percent.value_or(1)) > 0)) return;
   start_trailing(exits_[key] = exit, old ? &old.mapped() : nullptr, bar);
 }
 

@@ -53,6 +53,11 @@ class Script {
   double margin_for(Side side, double units, double price) const {
     return margin(side) * (1 - pine::kMarginSlack) * units * std::abs(price) * rules.point_value;
   }
+  /// In lots. A percentage that comes to less than one closes one.
+  double part(double asked, bool is_percentage, double whole, const Bar& bar) const {
+    const double units = bar.in_lots(asked, rules.lot);
+    return is_percentage && asked > 0 && units == 0 ? std::min(rules.lot / bar.adjustment, whole) : units;
+  }
   /// The units of a default size that is an amount of money.
   double units_for(double money, double price, const Bar& bar) const {
     const bool pays_the_fee = commands.declaration.default_quantity == pine::Quantity::kPercentOfEquity;

@@ -178,7 +178,8 @@ void Book::place_close(const Command& call, const Bar& bar) {
   const Number held = units_of(call, [&](Number index) { return position_.holdings().units[index]; });
   const Number asked = script_(call.qty, held * script_(call.qty_percent, 100) / 100);
   const Flag is_whole = (!script_.has(call.qty) && !script_.has(call.qty_percent)) || asked >= held * (1 - kDust);
-  const Number units = either(is_whole, held, bar.in_lots(max(asked, 0))), side = side_bought(script_, position_, call);
+  const Number units = either(is_whole, held, part_of(held, max(asked, 0), !script_.has(call.qty), bar)),
+               side = side_bought(script_, position_, call);
   when(units > 0, [&] {
     orders_.stands.set(row, 1);
     orders_.amount.set(row, units);

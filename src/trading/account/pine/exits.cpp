@@ -108,7 +108,8 @@ Exits::Order Exits::order(Number leg, const Held& held, const Bar& bar, Flag wit
     choose(chosen.levels.trailing_stop, its.trailing_stop);
     choose(since, own.since[row]);
     choose(reduced, own.reduced[row]);
-    reserved.push_back({own.since[row], either(is_there, either(is_whole, whole, bar.in_lots(units)), 0)});
+    reserved.push_back(
+        {own.since[row], either(is_there, either(is_whole, whole, part_of(whole, units, !is_a_number(qty), bar)), 0)});
     choose(asked, reserved.back()[1]);
   }
   Number left = held.first_units;
@@ -127,10 +128,8 @@ void Exits::place(const Command& call, const Bar& bar) {
   const Layout::Place place = script_.layout.place_of(call);
   Leg& leg = legs_[place.leg];
   const int row = place.row;
-  Flag has_level = false;
-  for (const auto& level : {call.limit, call.stop, call.profit, call.loss, call.trail_price, call.trail_points})
-    has_level = has_level || script_.has(level);
-  const Flag stands = has_level && script_(call.qty, script_(call.qty_percent, 1)) > 0, stood = leg.stands[row] > 0;
+  // One whose levels are all `na` still reserves its part.
+  const Flag stands = script_(call.qty, script_(call.qty_percent, 1)) > 0, stood = leg.stands[row] > 0;
   const auto is_as_before = [&](const pine::Argument& argument, Number before) {
     return either_flag(script_.has(argument), abs(script_.raw(argument) - before) <= kDust * abs(script_.raw(argument)),
                        !is_finite(before));

@@ -5,6 +5,12 @@
 
 namespace backsweep::trading::account::emulator {
 
+/// In lots. A percentage that comes to less than one closes one.
+inline Number part_of(Number whole, Number asked, Flag is_percentage, const Bar& bar) {
+  if (bar.lot.is(0)) return asked;
+  return max(bar.in_lots(asked), either(is_percentage && asked > 0, min(bar.lot / bar.adjustment, whole), 0));
+}
+
 /// A holding, or the one that an order would become.
 struct Held {
   Number row, born, units, price, first_units, side;
