@@ -52,7 +52,7 @@ std::optional<Value> account_value(Toolkit& tools, std::string_view name) {
   const auto found = kReadings.find(name);
   if (found == kReadings.end()) return {};
   Values& v = tools.values;
-  const Value value = read(tools, found->second);
+  Value value = read(tools, found->second);
   if (found->second != kPositionAvgPrice && found->second != kPositionEntryName) return value;
   const ExprId is_flat = v.compare("==", read(tools, kPositionSize), v.number(0)).expr;
   return found->second == kPositionAvgPrice ? v.na_where(is_flat, value)

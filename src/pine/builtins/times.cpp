@@ -107,7 +107,7 @@ Value minutes_into(Toolkit& tools, const SessionText& session, ExprId minute, Ex
 Value candle_time(Toolkit& tools, const Value& timeframe, SeriesId which) {
   Expressions& e = tools.expressions;
   Values& v = tools.values;
-  const Value minutes = timeframe_minutes(tools, timeframe), own = v.of(e.series(which), Type::kInt);
+  Value minutes = timeframe_minutes(tools, timeframe), own = v.of(e.series(which), Type::kInt);
   if (minutes.type == Type::kRefused) return minutes;
   const ExprId chart = e.number(static_cast<double>(tools.chart.interval) / kMinute);
   const ExprId frame = e.apply(Op::kMax, minutes.expr, chart);
@@ -118,7 +118,7 @@ Value candle_time(Toolkit& tools, const Value& timeframe, SeriesId which) {
 
 Value timeframe_minutes(Toolkit& tools, const Value& timeframe) {
   Values& v = tools.values;
-  const Value minutes = v.for_text(v.or_else(timeframe, v.text("")), "a timeframe", [&](const std::string& text) {
+  Value minutes = v.for_text(v.or_else(timeframe, v.text("")), "a timeframe", [&](const std::string& text) {
     const std::optional<Time> length = read_timeframe(text, tools.chart.interval);
     return length ? v.number(static_cast<double>(*length) / kMinute, Type::kFloat)
                   : v.refused(fmt::format(

@@ -96,7 +96,7 @@ Value Values::apply_anyway(Op op, const Value& first, const std::optional<Value>
 }
 
 Value Values::apply(Op op, const Value& first, const std::optional<Value>& second) {
-  const Value result = apply_anyway(op, first, second);
+  Value result = apply_anyway(op, first, second);
   if (result.type == Type::kRefused || e_.is(result.missing, 1)) return result;
   const ExprId a = as_number(first).expr, b = second ? as_number(*second).expr : kNoExpr, zero = e_.number(0);
   const auto is_zero = [&](ExprId x) { return e_.range(x).low > 0 ? e_.truth(false) : e_.equal(x, zero); };
@@ -159,7 +159,7 @@ Value Values::select(ExprId condition, const Value& first, const Value& second) 
 
 Value Values::or_else(const Value& value, const Value& otherwise) {
   if (value.type == Type::kTuple || !may_be_na(value)) return value;
-  const Value other = converted(otherwise, value.type);
+  Value other = converted(otherwise, value.type);
   if (e_.is(value.missing, 1)) return other;
   if (e_.is(value.missing, 0) && literal(other) == 0) return of(e_.total_from(value.expr, value.start), value.type);
   const ExprId lacks = is_na(value);
