@@ -1,7 +1,6 @@
 """What must hold of the module and the command in an environment that pip installed them into."""
 
 import re
-import sys
 from pathlib import Path
 
 from outside import ROOT, OutsideTest
@@ -22,10 +21,11 @@ class InstalledTest(OutsideTest):
         self.assertEqual(self.call(self.python, "-c", f"import backsweep; {LADDER}").stdout, "479016\n")
         self.assertIn(self.command.read_bytes()[:4], (b"\x7fELF", b"\xcf\xfa\xed\xfe"))
         self.assertIn("sharpe", self.call(self.command, "sweep", "hma-cross", "demo").stdout)
-        # On Linux the environment lends the command its pyarrow without being activated.
-        path = "" if sys.platform == "linux" else str(self.python.parent)
+        # The environment lends the command its pyarrow without being activated, also through a link.
+        link = self.folder / "linked"
+        link.symlink_to(self.command)
         for file in FILES:
-            self.assertIn("13", self.call(self.command, "eval", "close", file, PATH=path).stdout)
+            self.assertIn("13", self.call(link, "eval", "close", file, PATH="").stdout)
 
     def libraries_loaded_by(self, *command):
         return {Path(path) for path in re.findall(r"calling init: (.*)", self.call(*command, LD_DEBUG="libs").stderr)}

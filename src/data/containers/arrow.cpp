@@ -1,10 +1,15 @@
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -32,12 +37,23 @@ std::string& default_python() {
   return path;
 }
 
+// A path that leads to this program's file, perhaps through links.
+std::string own_program() {
+#ifdef __APPLE__
+  std::array<char, PATH_MAX> path{};
+  std::uint32_t room = path.size();
+  return _NSGetExecutablePath(path.data(), &room) == 0 ? path.data() : "";
+#else
+  return "/proc/self/exe";
+#endif
+}
+
 // pip puts the command beside its environment's Python, which has pyarrow whether or not it is on the PATH.
 std::string find_python() {
   if (const char* chosen = std::getenv("BACKSWEEP_PYTHON")) return chosen;
   if (!default_python().empty()) return default_python();
   std::error_code unknown;
-  const auto beside = std::filesystem::read_symlink("/proc/self/exe", unknown).replace_filename("python3");
+  const auto beside = std::filesystem::canonical(own_program(), unknown).replace_filename("python3");
   return !unknown && std::filesystem::exists(beside, unknown) ? beside.string() : "python3";
 }
 
