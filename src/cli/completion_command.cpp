@@ -20,13 +20,14 @@ constexpr std::string_view kBashScript = R"script(_backsweep() {
   done
   if [[ $rest == [[:space:]]* ]]; then words+=("${rest#"${rest%%[![:space:]]*}"}"); else words[-1]+=$rest; fi
 
-  # Bash replaces only $2, the last piece.
+  # Bash replaces only $2, the last piece, which leaves out a quote that is still open.
+  words[-1]=${words[-1]#[\'\"]}
   local kept=${words[-1]%"$2"}
   COMPREPLY=()
   {
     read -r files
     while IFS=$'\t' read -r line _; do COMPREPLY+=("${line#"$kept"}"); done
-  } < <("${1/#\~/$HOME}" __complete "${words[@]}")
+  } < <("${1/#\~/$HOME}" __complete "${words[@]}" 2>/dev/null)
   if [[ $files == files ]]; then
     compopt -o filenames
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$2")
@@ -37,7 +38,7 @@ complete -F _backsweep backsweep
 
 constexpr std::string_view kZshScript = R"script(#compdef backsweep
 _backsweep() {
-  local -a lines=("${(@f)$(${~words[1]} __complete "${(@Q)words[2,CURRENT-1]}" "$PREFIX")}")
+  local -a lines=("${(@f)$(${~words[1]} __complete "${(@Q)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null)}")
   local -a described=("${(@)${(@)${(@)lines[2,-1]//:/\\:}%$'\t'}/$'\t'/:}")
   local result=1
   _describe backsweep described && result=0
@@ -53,9 +54,9 @@ if [[ $funcstack[1] == _backsweep ]]; then _backsweep; else compdef _backsweep b
 
 constexpr std::string_view kFishScript = R"script(function __backsweep_complete
     set -l words (commandline --current-process --cut-at-cursor --tokenize)
-    set -l typed (commandline --current-token --cut-at-cursor)
+    set -l typed (commandline --current-token --cut-at-cursor | string trim --left --chars \'\")
     set -l program (string replace --regex '^~' $HOME -- $words[1])
-    $program __complete $words[2..] "$typed"
+    type --query $program; and $program __complete $words[2..] "$typed"
 end
 complete --command backsweep --no-files --arguments '(__backsweep_complete)[2..]'
 complete --command backsweep --force-files --condition 'contains files (__backsweep_complete)[1]'

@@ -83,6 +83,8 @@ class Completion(ProgramTest):
             ("sweep --fill n\t", "sweep --fill next-open "),
             ("sweep --fill=n\t", "sweep --fill=next-open "),
             ("sweep --sort cal\t", "sweep --sort calmar "),
+            ("sweep --sort 'cal\t", "sweep --sort 'calmar' "),
+            ('sweep "sma-c\t', 'sweep "sma-cross" '),
             ("sweep --metrics trades,sh\t", "sweep --metrics trades,sharpe "),
             ("sweep --with btc=ba\t", "sweep --with btc=bars.csv "),
             ("sweep --output=ba\t", "sweep --output=bars.csv "),
