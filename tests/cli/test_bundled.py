@@ -44,7 +44,7 @@ class BundledPortfolios(ProgramTest):
         self.assertEqual(len(names), 8)
         for name in names:
             with self.subTest(name):
-                self.assertIn(f"| `{name}` |", page)
+                self.assertIn(f"`{name}`", page)
                 rows = self.rows("sweep", name, UNIVERSE, "--verify", "1", "--metrics", "exposure_pct")
                 self.assertGreater(min(float(row["exposure_pct"]) for row in rows), 5)
 

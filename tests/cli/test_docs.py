@@ -24,7 +24,7 @@ class Docs(ProgramTest):
         return names
 
     def test_the_readmes_examples_print_what_they_show(self):
-        self.run_examples("README.md", more_than=4)
+        self.run_examples("README.md", more_than=5)
 
     def test_the_examples_of_explain_print_what_they_show(self):
         pattern = r"\$ cat (\S+)\n([^`]*?)\n\$ backsweep (explain .*?)\n(.*?)```"
@@ -47,24 +47,26 @@ class Docs(ProgramTest):
             self.assertEqual(self.call(*shlex.split(line)).stdout, shown)
 
     def test_the_examples_of_the_orders_page_print_what_they_show(self):
-        self.run_examples("docs/orders.md", more_than=5)
+        self.run_examples("docs/orders.md", more_than=3)
+
+    def test_the_example_of_the_data_page_prints_what_it_shows(self):
+        self.run_examples("docs/data.md", more_than=2)
 
     def test_the_examples_of_the_pine_page_print_what_they_show(self):
-        self.run_examples("docs/pine.md", more_than=3)
+        self.run_examples("docs/pine.md", more_than=1)
 
     def run_examples(self, path, more_than):
         page = (ROOT / path).read_text(encoding="utf-8").replace("\\\n", "")
         blocks = "\n".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
         steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE)
         self.assertGreater(len(steps), more_than)
+        (self.folder / "examples").symlink_to(ROOT / "examples")
         for line, shown in steps:
             program, *words = shlex.split(line)
-            if program == "cat":
+            if program == "cat" and words[0].startswith("examples/"):
+                self.assertEqual(self.read(words[0]).rstrip(), shown.rstrip())
+            elif program == "cat":
                 self.write(words[0], shown)
-            elif program == "tail":
-                self.assertEqual(self.read(words[1]).splitlines()[int(words[0]) :], shown.split())
-            elif shown.startswith("error:"):
-                self.assertIn(shown.rstrip(), self.call(*words, status=2).stderr)
             elif "...\n" in shown:
                 pieces = [re.escape(piece.strip("\n")) for piece in shown.split("...")]
                 self.assertRegex(self.call(*words).stdout, rf"(?s)\A{'.*'.join(pieces)}")

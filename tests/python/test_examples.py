@@ -21,6 +21,7 @@ def test_the_manuals_code(bars, tmp_path, monkeypatch):
     need("optuna"), need("matplotlib")
     monkeypatch.chdir(tmp_path)
     bars.to_csv("prices.csv")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)
     names = {}
     for block in blocks:
