@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/ranks.h"
+
 namespace backsweep::plan {
 namespace {
 
@@ -36,19 +38,9 @@ struct Axis {
 };
 
 Axis axis_of(std::span<const double> parameters, std::size_t width, std::size_t key) {
-  std::vector<double> values;
-  for (std::size_t i = key; i < parameters.size(); i += width) {
-    if (values.empty() || values.back() != parameters[i]) values.push_back(parameters[i]);
-  }
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  Axis axis{.values = values.size()};
-  axis.ranks.reserve(parameters.size() / width);
-  for (std::size_t i = key, rank = 0; i < parameters.size(); i += width) {
-    if (values[rank] != parameters[i]) rank = std::ranges::lower_bound(values, parameters[i]) - values.begin();
-    axis.ranks.push_back(rank);
-  }
-  return axis;
+  Ranks<double> found =
+      ranks_of(parameters.size() / width, [&](std::size_t row) { return parameters[row * width + key]; });
+  return {std::move(found.of_row), found.distinct.size()};
 }
 
 // A part takes every few values of each axis. That makes it about as much work as the others, and near a square, which
@@ -62,7 +54,7 @@ void deal(std::vector<std::uint32_t>& order, std::size_t parts, const Axis& oute
   for (std::size_t other = 2; other <= std::min(parts, inner.values); ++other) {
     if (parts % other == 0 && sides(other) < sides(across)) across = other;
   }
-  const auto ranks_of = [&](std::uint32_t row) {
+  const auto both_ranks = [&](std::uint32_t row) {
     return std::pair(outer.ranks[row], inner.values > 1 ? inner.ranks[row] : 0);
   };
   // Neighbours with the same values on both axes move together.
@@ -72,8 +64,8 @@ void deal(std::vector<std::uint32_t>& order, std::size_t parts, const Axis& oute
   };
   std::vector<Run> runs;
   for (auto first = order.begin(); first != order.end();) {
-    const auto ranks = ranks_of(*first);
-    const auto end = std::find_if(first, order.end(), [&](std::uint32_t row) { return ranks_of(row) != ranks; });
+    const auto ranks = both_ranks(*first);
+    const auto end = std::find_if(first, order.end(), [&](std::uint32_t row) { return both_ranks(row) != ranks; });
     const std::size_t down = parts / across, part = ranks.first % down * across + ranks.second % across;
     // A few outer values at a time meet each inner one, whose indicators are then fetched once for them all.
     runs.push_back({{part, ranks.first / (down * 8), ranks.second, ranks.first}, {std::exchange(first, end), end}});

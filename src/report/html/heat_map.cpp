@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/count.h"
+#include "core/ranks.h"
 #include "report/html/commands.h"
 #include "report/html/packed.h"
 
@@ -34,17 +35,9 @@ struct MapAxis {
 
 template <typename Value, typename Write>
 MapAxis axis_of(const std::string& title, std::span<const Value> values, Write write) {
-  std::vector<Value> distinct;
-  std::unique_copy(values.begin(), values.end(), std::back_inserter(distinct));
-  std::sort(distinct.begin(), distinct.end());
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  distinct.shrink_to_fit();
-  MapAxis axis{.name = title, .count = distinct.size()};
-  axis.rank.reserve(values.size());
-  for (const Value& value : values) {
-    axis.rank.push_back(std::lower_bound(distinct.begin(), distinct.end(), value) - distinct.begin());
-  }
-  axis.value = [distinct = std::move(distinct), write](std::size_t rank) { return write(distinct[rank]); };
+  Ranks<Value> ranks = ranks_of(values.size(), [&](std::size_t row) -> const Value& { return values[row]; });
+  MapAxis axis{.name = title, .rank = std::move(ranks.of_row), .count = ranks.distinct.size()};
+  axis.value = [distinct = std::move(ranks.distinct), write](std::size_t rank) { return write(distinct[rank]); };
   return axis;
 }
 

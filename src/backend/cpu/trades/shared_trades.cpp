@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "core/ranks.h"
+
 namespace backsweep::cpu {
 namespace {
 
@@ -50,20 +52,6 @@ std::vector<std::size_t> find_families(const std::vector<plan::Row>& rows, const
   return family_of;
 }
 
-/// Each row's place among the distinct values, from 0.
-template <class Value>
-std::vector<std::uint32_t> ranks_of(const std::vector<Value>& values) {
-  std::vector<Value> distinct;
-  for (const Value& value : values) {
-    const auto place = std::ranges::lower_bound(distinct, value);
-    if (place == distinct.end() || *place != value) distinct.insert(place, value);
-  }
-  std::vector<std::uint32_t> ranks;
-  ranks.reserve(values.size());
-  for (const Value& value : values) ranks.push_back(std::ranges::lower_bound(distinct, value) - distinct.begin());
-  return ranks;
-}
-
 }  // namespace
 
 std::vector<TradeSharing> TradeSharing::among(const std::vector<plan::Row>& rows, const trading::Terms& terms,
@@ -89,8 +77,9 @@ std::vector<TradeSharing> TradeSharing::among(const std::vector<plan::Row>& rows
       const bool is_ranked = ending > 0 && has_looseness(row, kExits[ending - 1], terms.rules);
       kinds.emplace_back(families[kinds.size()], is_ranked ? row.factors[plan::number_index(kExits[ending - 1])] : 0);
     }
-    ranks[ending] = ranks_of(kinds);
-    first_tables[ending + 1] += std::min<std::size_t>(std::ranges::max(ranks[ending]) + 1, kMostTables);
+    auto [distinct, of_row] = ranks_of(kinds.size(), [&](std::size_t row) { return kinds[row]; });
+    ranks[ending] = std::move(of_row);
+    first_tables[ending + 1] += std::min(distinct.size(), kMostTables);
   }
   memory.trades.resize(std::max(memory.trades.size(), first_tables.back() * kTableSize));
   for (int ending = 0; ending < kTradeEnds; ++ending) {
