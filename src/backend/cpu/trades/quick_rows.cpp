@@ -20,13 +20,13 @@ struct Runs {
   std::span<trading::RunState> states;
   const std::uint32_t* numbers;
   const TradeSharing* sharings;  ///< Null where rows share nothing.
-  const HostTape& host;
+  TapeSection& section;
   const trading::Store& store;
   std::size_t window;
   const trading::RunOutputs& outputs;  ///< The batch's first run's.
 
   BACKSWEEP_INLINE std::size_t place_in_batch(std::size_t row) const {
-    return numbers[row] * host.terms().spans.size() + window;
+    return numbers[row] * section.host().terms().spans.size() + window;
   }
 
   /// Calls `visit` with a row's inputs.
@@ -34,49 +34,49 @@ struct Runs {
   BACKSWEEP_INLINE auto with_inputs(std::size_t row, Visit visit) const {
     trading::RunOutputs own = outputs;
     if (own.blocks != nullptr) own.blocks += place_in_batch(row) * own.block_count;
+    const HostTape& host = section.host();
     const trading::Signals signals(store, rows[row]);
     return visit(trading::RunInputs{host.tape(), host.terms().rules, host.terms().spans[window], signals, own});
   }
 };
 
 template <Detail kDetail>
-BACKSWEEP_CLONED void trade_events(TapeSection& section, const Runs& runs, std::size_t row,
-                                   trading::RunState& __restrict state, int begin, int end) {
+BACKSWEEP_CLONED void trade_events(const Runs& runs, std::size_t row, trading::RunState& __restrict state, int begin,
+                                   int end) {
   runs.with_inputs(row, [&](const trading::RunInputs& in)
-                            BACKSWEEP_INLINE_LAMBDA { run_events<kDetail>(section, state, in, begin, end); });
+                            BACKSWEEP_INLINE_LAMBDA { run_events<kDetail>(runs.section, state, in, begin, end); });
 }
 
-/// `table` is that of `tabled`, a row before this one, if there is any.
+/// `table` holds the signals of the row `tabled`, if that is not null, and is filled again only for other signals.
 template <bool kManaged, Detail kDetail>
-BACKSWEEP_CLONED void trade_brackets(TapeSection& section, const Runs& runs, std::size_t row,
-                                     trading::RunState& __restrict state, SignalTable& table, const plan::Row*& tabled,
-                                     int begin, int end) {
+BACKSWEEP_CLONED void trade_brackets(const Runs& runs, std::size_t row, trading::RunState& __restrict state,
+                                     SignalTable& table, const plan::Row*& tabled, int begin, int end) {
   runs.with_inputs(row, [&](const trading::RunInputs& in) BACKSWEEP_INLINE_LAMBDA {
     const TradeSharing* const sharing = runs.sharings == nullptr ? nullptr : runs.sharings + row;
     const plan::Row& own = runs.rows[row];
     if (tabled == nullptr || own.signals != tabled->signals) {
       tabled = &own;
-      table.fill(runs.host.kernels(), in.signals, begin, end);
+      table.fill(runs.section.host().kernels(), in.signals, begin, end);
       if (sharing != nullptr && row + 1 < runs.count && runs.rows[row + 1].signals == own.signals)
         table.list_entries(std::max(begin, own.first_decision));
     }
-    Brackets<kManaged, kDetail>(section, state, in, sharing, table, begin, end).run();
+    Brackets<kManaged, kDetail>(runs.section, state, in, sharing, table, begin, end).run();
   });
 }
 
 template <Detail kDetail>
-BACKSWEEP_CLONED bool trade_signals(TapeSection& section, const Runs& runs, std::size_t row,
-                                    trading::RunState& __restrict state, int begin, int end) {
+BACKSWEEP_CLONED bool trade_signals(const Runs& runs, std::size_t row, trading::RunState& __restrict state, int begin,
+                                    int end) {
   return runs.with_inputs(row, [&](const trading::RunInputs& in) BACKSWEEP_INLINE_LAMBDA {
-    return run_signals<kDetail>(section, state, in, begin, end);
+    return run_signals<kDetail>(runs.section, state, in, begin, end);
   });
 }
 
 /// Takes the quickest loop that the rules allow.
 template <Detail kDetail>
-void trade_section(TapeSection& section, const Runs& runs, int begin, int end) {
-  const Route route = runs.host.terms().rules.route;
-  const trading::Span& span = runs.host.terms().spans[runs.window];
+void trade_section(const Runs& runs, int begin, int end) {
+  const Route route = runs.section.host().terms().rules.route;
+  const trading::Span& span = runs.section.host().terms().spans[runs.window];
   // Only the events route can close a position at the span's last bar.
   const int quick_end = route > Route::kBrackets ? begin : std::min(end, span.end - (span.close_at_end ? 1 : 0));
   SignalTable table;
@@ -87,11 +87,11 @@ void trade_section(TapeSection& section, const Runs& runs, int begin, int end) {
     prefetch(runs.rows, row + 2);
     if (state.books.is_ruined) continue;
     if (begin < quick_end && route == Route::kBrackets) {
-      trade_brackets<true, kDetail>(section, runs, row, state, table, tabled, begin, quick_end);
-    } else if (begin < quick_end && !trade_signals<kDetail>(section, runs, row, state, begin, quick_end)) {
-      trade_brackets<false, kDetail>(section, runs, row, state, table, tabled, begin, quick_end);
+      trade_brackets<true, kDetail>(runs, row, state, table, tabled, begin, quick_end);
+    } else if (begin < quick_end && !trade_signals<kDetail>(runs, row, state, begin, quick_end)) {
+      trade_brackets<false, kDetail>(runs, row, state, table, tabled, begin, quick_end);
     }
-    if (quick_end < end) trade_events<kDetail>(section, runs, row, state, quick_end, end);
+    if (quick_end < end) trade_events<kDetail>(runs, row, state, quick_end, end);
   }
 }
 
@@ -116,7 +116,7 @@ void QuickRows::run_window(std::size_t window, int first_row, int count, const t
                   .states = states_.subspan(window * rows_.size() + first_row),
                   .numbers = &numbers_[first_row],
                   .sharings = sharings_.empty() ? nullptr : &sharings_[first_row],
-                  .host = section_.host(),
+                  .section = section_,
                   .store = store,
                   .window = window,
                   .outputs = results_.outputs};
@@ -126,7 +126,7 @@ void QuickRows::run_window(std::size_t window, int first_row, int count, const t
     });
   } else {
     section_.for_each_part(std::max(store.origin, span.begin), std::min(end, span.end),
-                           [&](int begin, int until) { trade_section<kDetail>(section_, runs, begin, until); });
+                           [&](int begin, int until) { trade_section<kDetail>(runs, begin, until); });
     for (int row = 0; row < count && end >= span.end; ++row) {
       results_.outcomes[runs.place_in_batch(row)] = runs.with_inputs(row, [&](const trading::RunInputs& in) {
         return trading::Simulator<true, kDetail>(runs.states[row], in).finish();

@@ -70,8 +70,7 @@ class QuietBars : public QuietCloses<trading::Broker<kManaged, kDetail>> {
   }
 
   BACKSWEEP_INLINE int first_outside_levels(int bar, int count) const {
-    return kernels_.first_outside(prices_.from(position_.side, bar),
-                                  prices_.from(BarExtremes::other(position_.side), bar), count,
+    return kernels_.first_outside(prices_.from(position_.side, bar), prices_.from(opposite(position_.side), bar), count,
                                   kManaged ? position_.target_reach : trading::kFar, position_.stop_reach);
   }
 
@@ -85,7 +84,7 @@ class QuietBars : public QuietCloses<trading::Broker<kManaged, kDetail>> {
                 .stop = position_.stop_reach,
                 .target = position_.target_reach};
     const int passed = kernels_.follow_trail(prices_.from(position_.side, bar),
-                                             prices_.from(BarExtremes::other(position_.side), bar), count, trail);
+                                             prices_.from(opposite(position_.side), bar), count, trail);
     position_.best = trail.best;
     return passed;
   }

@@ -36,13 +36,11 @@ class BarExtremes {
     return trading::greater(trading::greater(bests[0], bests[trading::lesser(width, last)]),
                             trading::greater(bests[trading::lesser(2 * width, last)], bests[last]));
   }
-  BACKSWEEP_INLINE double worst(Side side, int begin, int end) const { return -best(other(side), begin, end); }
+  BACKSWEEP_INLINE double worst(Side side, int begin, int end) const { return -best(opposite(side), begin, end); }
 
   /// As `best` and `worst`, of the 64 bars from one.
   BACKSWEEP_INLINE double best_of_word(Side side, int bar) const { return from(side, bar)[3 * kLevelSize]; }
-  BACKSWEEP_INLINE double worst_of_word(Side side, int bar) const { return -best_of_word(other(side), bar); }
-
-  BACKSWEEP_INLINE static Side other(Side side) { return static_cast<Side>(-static_cast<int>(side)); }
+  BACKSWEEP_INLINE double worst_of_word(Side side, int bar) const { return -best_of_word(opposite(side), bar); }
 
  private:
   static_assert(kSectionBars < 1 << 2 * kLevels);
