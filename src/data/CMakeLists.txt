@@ -17,7 +17,7 @@ set(sources
     containers/stream.cpp
     times/epochs.cpp times/stamps.cpp
     tables/cells.cpp tables/decimal.cpp tables/headers.cpp tables/layout.cpp tables/roles.cpp tables/time_column.cpp
-    tables/rate_column.cpp tables/role_advice.cpp
+    tables/rate_column.cpp tables/role_advice.cpp tables/row_faults.cpp
     tables/frame_table.cpp tables/local_times.cpp tables/parsed_block.cpp tables/rows.cpp tables/table.cpp
     tables/column_readings.cpp tables/symbol_column.cpp tables/wide_headers.cpp tables/wide_layout.cpp
     tables/wide_rows.cpp)

@@ -21,7 +21,7 @@ namespace {
 
 using Bytes [[gnu::vector_size(16)]] = unsigned char;
 
-// Gathers a bit from each byte, all of whose bits are alike.
+// Gathers a bit from each byte, all of whose bits are alike. The compiler's vectors have no such operation.
 std::uint64_t bits_of(Bytes bytes) {
 #ifdef __SSE2__
   return static_cast<unsigned>(_mm_movemask_epi8(reinterpret_cast<__m128i>(bytes)));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "backsweep/error.h"
@@ -20,6 +19,7 @@
 #include "data/tables/local_times.h"
 #include "data/tables/parsed_block.h"
 #include "data/tables/rate_column.h"
+#include "data/tables/row_faults.h"
 #include "data/tables/symbol_column.h"
 #include "data/tables/time_column.h"
 #include "data/tables/wide_rows.h"
@@ -89,7 +89,7 @@ class TableReader {
     } else {
       add_records();
     }
-    report();
+    faults_.report(sound_rows_, log_);
     std::vector<SymbolRows> symbols;
     if (is_wide_) return split_wide(layout_, request_, finish(parts_.front(), ""), log_);
     if (!symbols_.are_several()) {
@@ -103,7 +103,7 @@ class TableReader {
   }
 
  private:
-  // Of text, by the length of the first rows.
+  // Those of a text are estimated from the length of its first ones.
   std::size_t expected_rows(Cursor cursor) const {
     if (cursor.frame() != nullptr) return cursor.frame()->rows;
     const std::size_t bytes = cursor.bytes_left();
@@ -124,7 +124,7 @@ class TableReader {
     if (symbols_.are_several()) {
       for (const SymbolIndex::Entry* symbol : symbols_.picked()) add_part(symbol->rows, 0, symbol->rows);
     } else {
-      // With room for later rows being shorter.
+      // Later rows may be shorter than the first, and so more.
       const std::size_t count = expected_rows(layout_.rows);
       add_part(count * 5 / 4, std::min(count * 7 / 8, kRowsTakenAtOnce), 0);
     }
@@ -171,7 +171,7 @@ class TableReader {
       }
       parsed_own[slot] = update(blocks[slot]);
       // The sample and a footer still point into the text.
-      if (footer_.empty() && end - kept >= kReleasedAtOnce) release_pages(std::exchange(kept, end), end);
+      if (!faults_.has_footer() && end - kept >= kReleasedAtOnce) release_pages(std::exchange(kept, end), end);
     });
   }
 
@@ -193,25 +193,20 @@ class TableReader {
     if (number == SymbolIndex::kBlank || !times_.go_on_from(block.times(), run->last_epoch)) return false;
     const RowPlace first{cursor_.file(), cursor_.line() + run->first_line - run->from_line};
     cursor_.move_to(run->to, cursor_.line() + run->to_line - run->from_line);
-    if (!footer_.empty()) reject_footer();
+    faults_.reject_footer();
     sound_rows_ += run->count;
     if (number == SymbolIndex::kUnpicked) return true;
 
-    check_symbol(run->symbol, first);
     Part& part = parts_[number];
-    const Time offset = part.local_times.add(run->stamp, run->count, first, log_);
-    append_values(part.rows.time, run->count, [&](std::size_t row) { return block.wall(run->first + row) - offset; });
-    append_values(part.rows.place, run->count,
-                  [&](std::uint32_t row) { return RowPlace{first.file, first.line + row}; });
-    const auto append_column = [&](std::vector<double>& values, std::size_t place) {
-      append_values(values, run->count, [&](std::size_t row) { return block.value(run->first + row, place); });
-    };
-    for (std::size_t place = 0; place < roles_.size(); ++place) append_column(part.rows.values[roles_[place]], place);
+    store(
+        part, run->symbol, run->stamp, first, run->count, [&](std::size_t row) { return block.wall(run->first + row); },
+        [&](std::size_t row, std::size_t place) { return block.value(run->first + row, place); });
     for (std::size_t place = 0; place < parsed_own.size(); ++place) {
       OwnColumn& own = own_[parsed_own[place]];
       if (own.text.count > 0) continue;
       std::vector<double>& values = part.own[parsed_own[place]];
-      append_column(values, roles_.size() + place);
+      append_values(values, run->count,
+                    [&](std::size_t row) { return block.value(run->first + row, roles_.size() + place); });
       own.has_value = own.has_value || has_value(std::span(values).last(run->count));
     }
     return true;
@@ -247,9 +242,9 @@ class TableReader {
   void add(const TableRow& record, bool is_last) {
     Stamp stamp;
     if (!times_.read(record, stamp)) return add_timeless(record);
-    if (!footer_.empty()) reject_footer();
+    faults_.reject_footer();
     if (record.cells.size() != layout_.headers.size() && !fits(record, is_last)) {
-      return misshapen_.add(record.place, [&] {
+      return faults_.misshapen.add(record.place, [&] {
         return fmt::format("{} cells where the table has {}", record.cells.size(), layout_.headers.size());
       });
     }
@@ -262,15 +257,26 @@ class TableReader {
     std::array<double, kNumericRoles> values;
     if (!is_wide_ && !read_values(record, values)) return;
     if (number == SymbolIndex::kBlank) {
-      return nameless_.add(record.place, [] { return "the symbol is blank, as pandas leaves the ticker NA"; });
+      return faults_.nameless.add(record.place, [] { return "the symbol is blank, as pandas leaves the ticker NA"; });
     }
-    check_symbol(symbol, record.place);
-    Part& part = parts_[number];
-    part.rows.time.push_back(stamp.wall - part.local_times.add(stamp, 1, record.place, log_));
-    part.rows.place.push_back(record.place);
-    for (const Role role : roles_) part.rows.values[role].push_back(values[role]);
-    add_own(part, record);
+    store(
+        parts_[number], symbol, stamp, record.place, 1, [&](std::size_t /*row*/) { return stamp.wall; },
+        [&](std::size_t /*row*/, std::size_t place) { return values[roles_[place]]; });
+    add_own(parts_[number], record);
     ++sound_rows_;
+  }
+
+  // Stores the times and prices of sound records on consecutive lines, which have the first one's symbol and zone.
+  // `value_of` takes one of those rows and a position in `roles_`.
+  template <typename WallOf, typename ValueOf>
+  void store(Part& part, std::string_view symbol, const Stamp& stamp, RowPlace first, std::size_t count,
+             const WallOf& wall_of, const ValueOf& value_of) {
+    check_symbol(symbol, first);
+    const Time offset = part.local_times.add(stamp, count, first, log_);
+    append_values(part.rows.time, count, [&](std::size_t row) { return wall_of(row) - offset; });
+    append_values(part.rows.place, count, [&](std::uint32_t row) { return RowPlace{first.file, first.line + row}; });
+    for (std::size_t place = 0; place < roles_.size(); ++place)
+      append_values(part.rows.values[roles_[place]], count, [&](std::size_t row) { return value_of(row, place); });
   }
 
   // Returns a position in `parts_`, or SymbolIndex::kUnpicked or kBlank.
@@ -280,13 +286,13 @@ class TableReader {
     for (const Role role : roles_) {
       const std::size_t column = layout_.columns[role];
       if (read_value(record, column, values[role])) continue;
-      not_numbers_.add(record.place, [&] { return not_a_number(kRoleNames[role], record, column); });
+      faults_.not_numbers.add(record.place, [&] { return not_a_number(kRoleNames[role], record, column); });
       return false;
     }
     if (layout_.has(kRate)) values[kRate] /= record[layout_.columns[kRate]].ends_with('%') ? 100 : rate_divisor_;
     const bool priced = std::ranges::any_of(
         roles_, [&](Role role) { return (role <= kClose || role == kRate) && !std::isnan(values[role]); });
-    if (!priced) unpriced_.add(record.place, [&] { return wanted_ == kRate ? "no rate" : "no prices"; });
+    if (!priced) faults_.unpriced.add(record.place, [&] { return wanted_ == kRate ? "no rate" : "no prices"; });
     return priced;
   }
 
@@ -303,7 +309,7 @@ class TableReader {
     return !std::isinf(value);
   }
 
-  // A cell that is no number.
+  // How a message shows a cell that is no number.
   std::string shown(const TableRow& record, std::size_t column) const {
     const FrameColumn* typed = layout_.rows.typed(column);
     if (typed == nullptr) return quote(record[column]);
@@ -327,7 +333,8 @@ class TableReader {
         part.own[number].push_back(value);
         own.has_value |= !std::isnan(value);
       } else if (is_wide_) {
-        not_prices_.add(record.place, [&] { return not_a_number(layout_.label(own.column), record, own.column); });
+        faults_.not_prices.add(record.place,
+                               [&] { return not_a_number(layout_.label(own.column), record, own.column); });
         part.own[number].push_back(std::nan(""));
       } else {
         own.text.add(record.place,
@@ -346,60 +353,11 @@ class TableReader {
                                 "`--columns` and - for this one"));
   }
 
-  // Words where a time belongs are a footer if no more data follows.
   void add_timeless(const TableRow& record) {
-    if (layout_.rows.frame() != nullptr) return add_timeless_of_frame(record);
-    const std::string_view time = record[layout_.columns[kTime]];
-    if (record.cells == layout_.header.cells) {
-      return headers_.add(record.place, [] { return "the header is repeated"; });
-    }
-    if (std::all_of(record.cells.begin(), record.cells.end(), is_blank)) {
-      return unpriced_.add(record.place, [] { return "no values"; });
-    }
-    const std::size_t price = is_wide_ ? layout_.wide.front().column : layout_.columns[wanted_];
-    const bool is_prose = !time.empty() && !is_digit(time.front()) && !any_number(record[price]);
-    if ((!has_digit(time) || is_prose) && footer_.size() < kLongestFooter) return footer_.push_back(record);
-    reject_footer();
-    reject_time(record);
-  }
-
-  void add_timeless_of_frame(const TableRow& record) {
     double value = 0;
-    if (!is_wide_ && read_value(record, layout_.columns[wanted_], value) && std::isnan(value)) {
-      return unpriced_.add(record.place, [] { return "no values"; });
-    }
-    if (layout_.rows.typed(layout_.columns[kTime]) == nullptr) return reject_time(record);
-    not_times_.add(record.place, [] { return "the time is blank, or not from the year 1 to 9999"; });
-  }
-
-  void reject_footer() {
-    for (const TableRow& record : footer_) reject_time(record);
-    footer_.clear();
-  }
-
-  void reject_time(const TableRow& record) {
-    not_times_.add(record.place, [&] {
-      return spell("{} is not a time (the column is read as {}; see `--time-format`)", quote(times_.text(record)),
-                   times_.description());
-    });
-  }
-
-  void report() {
-    if (sound_rows_ == 0) reject_footer();
-    // Dropping most of a table would hide a wrong reading of it.
-    for (const FaultyRows* faulty : {&not_times_, &misshapen_, &not_numbers_, &nameless_}) {
-      if (faulty->count > sound_rows_) {
-        throw log_.refusal(*faulty, spell("most rows are like this. Correct the {}, or check `--columns`",
-                                          log_.noun(faulty->first.front())));
-      }
-      log_.bad(*faulty, "drops such rows");
-    }
-    log_.bad(not_prices_, "takes such cells as blank");
-    FaultyRows footer;
-    for (const TableRow& record : footer_) {
-      footer.add(record.place, [&] { return "a row with no time, starting " + quote(record[0]) + ", ends the table"; });
-    }
-    for (const FaultyRows* faulty : {&unpriced_, &headers_, &footer}) log_.harmless(*faulty, "left out");
+    const bool is_blank_in_frame = layout_.rows.frame() != nullptr && !is_wide_ &&
+                                   read_value(record, layout_.columns[wanted_], value) && std::isnan(value);
+    is_blank_in_frame ? faults_.add_blank(record) : faults_.add_timeless(record);
   }
 
   SymbolRows finish(Part& part, std::string symbol) {
@@ -417,7 +375,6 @@ class TableReader {
     return {std::move(symbol), std::move(rows), std::move(log)};
   }
 
-  static constexpr std::size_t kLongestFooter = 20;
   // The pages of later rows are taken as those of the text are given up.
   static constexpr std::size_t kRowsTakenAtOnce = 200'000;
   static constexpr std::ptrdiff_t kReleasedAtOnce = 8 << 20;
@@ -443,8 +400,7 @@ class TableReader {
   std::string symbol_;
   std::vector<Part> parts_;
   std::size_t sound_rows_ = 0;
-  std::vector<TableRow> footer_;
-  FaultyRows not_times_, not_numbers_, not_prices_, misshapen_, nameless_, unpriced_, headers_;
+  RowFaults faults_{layout_, wanted_, times_};
 };
 
 }  // namespace
