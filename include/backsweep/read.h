@@ -96,7 +96,6 @@ enum class Expect : std::uint8_t {
 struct UniverseOptions {
   std::vector<std::string> symbols;  ///< The ones to keep, which implies kUniverse. Empty keeps all.
   Expect expect = Expect::kUniverse;
-  int threads = 0;  ///< Above 0, it replaces that of the ReadOptions.
 };
 
 /// Symbols, and an account of how they were read.

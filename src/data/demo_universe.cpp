@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/split_mix.h"
 #include "data/demo.h"
 
 // Only whole numbers, the four basic operations and rounding are used, which give the same bits everywhere.
@@ -21,10 +22,7 @@ class Noise {
   explicit Noise(std::uint64_t seed) : state_(seed) {}
 
   double between(double least, double most) {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return least + (most - least) * (static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53);
+    return least + (most - least) * (static_cast<double>(mixed(state_ += 0x9e3779b97f4a7c15) >> 11) * 0x1p-53);
   }
 
   /// Bell-shaped, with a mean of 0 and a deviation of 1.

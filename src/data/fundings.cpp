@@ -99,8 +99,6 @@ class FundingReader {
 
 Funding read_funding(File file, const ReadOptions& options) { return read_one_funding({std::move(file)}, options); }
 
-Funding read_funding(Frame frame, const ReadOptions& options) { return read_one_funding({std::move(frame)}, options); }
-
 std::vector<std::string> read_fundings(std::vector<Source> sources, const FundedSymbols& symbols,
                                        const ReadOptions& options, MarketOptions& market) {
   FundingReader reader(symbols, options);

@@ -17,8 +17,6 @@ Reading read_one_symbol(Source source, const ReadOptions& options) {
 
 Reading read_bars(File file, const ReadOptions& options) { return read_one_symbol({std::move(file)}, options); }
 
-Reading read_bars(Frame frame, const ReadOptions& options) { return read_one_symbol({std::move(frame)}, options); }
-
 }  // namespace data
 
 Reading read_bars(const std::string& path, const ReadOptions& options) {

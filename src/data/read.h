@@ -10,10 +10,6 @@ namespace backsweep::data {
 Reading read_bars(File file, const ReadOptions& options = {});
 Funding read_funding(File file, const ReadOptions& options = {});
 
-/// `read_bars` and `read_funding` for a data frame.
-Reading read_bars(Frame frame, const ReadOptions& options = {});
-Funding read_funding(Frame frame, const ReadOptions& options = {});
-
 /// `read_universe` for sources of any kind. One with a `symbol` is that symbol alone.
 UniverseReading read_universe(std::vector<Source> sources, const ReadOptions& options = {},
                               const UniverseOptions& universe = {});

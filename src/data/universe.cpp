@@ -57,7 +57,6 @@ class UniverseReader {
  public:
   UniverseReader(const ReadOptions& options, const UniverseOptions& universe)
       : request_{kClose, options, universe.symbols.empty() ? universe.expect : Expect::kUniverse} {
-    if (universe.threads > 0) request_.threads = universe.threads;
     for (const std::string& name : universe.symbols) {
       if (name.empty())
         throw InputError(mention("--symbol"), "a name is empty", spell("give names, as in `--symbol KO,PEP`"));

@@ -18,13 +18,8 @@
 namespace backsweep::data {
 namespace {
 
-bool is_clock(std::string_view cell) {
-  Stamp stamp;
-  return cell.find(':') != std::string_view::npos && add_clock(cell, cell.size(), stamp);
-}
-
-bool is_clock_or_digits(std::string_view cell) {
-  return is_clock(cell) || (cell.size() <= 6 && std::all_of(cell.begin(), cell.end(), is_digit));
+bool is_time_of_day_or_digits(std::string_view cell) {
+  return is_time_of_day(cell) || (cell.size() <= 6 && std::all_of(cell.begin(), cell.end(), is_digit));
 }
 
 class Assigner {
@@ -67,7 +62,7 @@ class Assigner {
     });
     for (std::size_t column = 0; column < width() && !whole && !layout_.has(kClock); ++column) {
       const bool named = means(column, kTime) && lower(layout_.headers[column]) != "day";
-      if (layout_.is_free(column) && layout_.mostly(column, named ? is_clock_or_digits : is_clock))
+      if (layout_.is_free(column) && layout_.mostly(column, named ? is_time_of_day_or_digits : is_time_of_day))
         layout_.columns[kClock] = column;
     }
   }
@@ -169,7 +164,7 @@ class Assigner {
           is_among(join(header_words(layout_.headers[column]), ""), "fundingtimestamp fundingdatetime");
       if (wanted_ == kRate && is_settlement) doubt = 0;
       if (!layout_.mostly(column, looks_like_time)) {
-        if (!named || layout_.mostly(column, is_clock)) continue;
+        if (!named || layout_.mostly(column, is_time_of_day)) continue;
         doubt += 30;
       } else if (is_numeric && layout_.mostly(column, [](auto cell) { return cell.size() < 8; })) {
         doubt += 5;

@@ -27,11 +27,6 @@ std::size_t find_dates(std::span<const TableRow> records) {
   return written != kAbsent ? written : first_where(2, looks_like_time);
 }
 
-bool is_time_of_day(std::string_view cell) {
-  Stamp stamp;
-  return cell.find(':') != std::string_view::npos && add_clock(cell, cell.size(), stamp);
-}
-
 bool may_be_wide(const TableRequest& request) {
   return request.expect != Expect::kOneSymbol && request.wanted == kClose && request.options.columns.empty();
 }

@@ -301,4 +301,9 @@ bool is_date(std::string_view cell) {
          read_stamp(cell, DateOrder::kMdy, stamp);
 }
 
+bool is_time_of_day(std::string_view cell) {
+  Stamp stamp;
+  return cell.find(':') != std::string_view::npos && add_clock(cell, cell.size(), stamp);
+}
+
 }  // namespace backsweep::data

@@ -35,4 +35,7 @@ std::optional<Time> read_offset(std::string_view text);
 /// Whether a cell is a date in any order.
 bool is_date(std::string_view cell);
 
+/// Whether a cell is a time of day with a colon, such as 09:30.
+bool is_time_of_day(std::string_view cell);
+
 }  // namespace backsweep::data
