@@ -2,9 +2,9 @@ find_package(CLI11 REQUIRED)
 
 add_subdirectory(bench)
 
-add_executable(backsweep account_files.cpp arguments.cpp bench_command.cpp command_line.cpp commands.cpp
-                         completion.cpp completion_command.cpp cross_validate.cpp inputs.cpp listings.cpp main.cpp
-                         messages.cpp outputs.cpp sweep.cpp traded_data.cpp walk_forward.cpp)
+add_executable(backsweep account_files.cpp arguments.cpp bench_command.cpp closing.cpp command_line.cpp commands.cpp
+                         completion.cpp completion_command.cpp inputs.cpp listings.cpp main.cpp messages.cpp
+                         outputs.cpp research_commands.cpp sweep.cpp traded_data.cpp)
 set_target_properties(backsweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(backsweep PRIVATE backsweep::backsweep backsweep_bench backsweep_html backsweep_report
                                         CLI11::CLI11)

@@ -8,7 +8,7 @@ namespace backsweep::cli {
 /// The files of --trades, --fills and --equity, which `run` and `walk-forward` write alike, and those of a portfolio.
 class AccountFiles {
  public:
-  AccountFiles(const Arguments& arguments, Outputs& outputs);
+  explicit AccountFiles(Outputs& outputs);
 
   /// Throws InputError if a file is asked for that only a portfolio has.
   void check_for(const Strategy& strategy) const;
@@ -17,8 +17,7 @@ class AccountFiles {
   void write(RunResult& result) const;
 
  private:
-  const Arguments& arguments_;
-  Sink trades_, fills_, equity_, holdings_, contributions_;
+  TableSink trades_, fills_, equity_, holdings_, contributions_;
 };
 
 }  // namespace backsweep::cli

@@ -49,7 +49,7 @@ void bench_command(const Arguments& arguments) {
   const Options options = values_from(arguments).options;
   Outputs outputs(arguments);
   const Sink out = outputs.open("--output");
-  const Sink plot = arguments.has("--plot") ? outputs.open("--plot") : Sink();
+  const Sink plot = outputs.open_if_given("--plot");
 
   const bench::Settings settings{options.threads, arguments.has("--quick"), options.device};
   const bench::Findings findings = name == "ladder"       ? bench::ladder(settings)

@@ -199,24 +199,4 @@ Bars read_data(const Arguments& arguments, MarketOptions& market) {
   return universe.symbols().front().bars;
 }
 
-Format format_of_file(const std::string& path) {
-  if (path.ends_with(".json")) return Format::kJson;
-  for (const char* ending : {".parquet", ".feather", ".xlsx", ".xls", ".gz", ".zip", ".zst"}) {
-    if (path.ends_with(ending))
-      throw InputError(fmt::format("{}: {} files cannot be written; end the name in .csv or .json", path, ending));
-  }
-  return path.ends_with(".txt") ? Format::kTable : Format::kCsv;
-}
-
-Format format_from(const Arguments& arguments) {
-  if (!arguments.has("--format")) {
-    return arguments.has("--output") ? format_of_file(arguments.text("--output")) : Format::kTable;
-  }
-  const std::string name = arguments.text("--format");
-  if (name == "table") return Format::kTable;
-  if (name == "csv") return Format::kCsv;
-  if (name == "json") return Format::kJson;
-  throw InputError(fmt::format("--format: unknown value '{}'; choose from table, csv, json", name));
-}
-
 }  // namespace backsweep::cli

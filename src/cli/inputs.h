@@ -4,7 +4,6 @@
 
 #include "backsweep/backsweep.h"
 #include "cli/arguments.h"
-#include "report/table.h"
 
 // From the command line's text to the API's values. Everything here throws InputError.
 
@@ -29,10 +28,5 @@ Symbol read_other_file(const Arguments& arguments, const std::string& name, cons
 TradeList read_compared(const Arguments& arguments);
 /// As `read_symbols`, for one symbol.
 Bars read_data(const Arguments& arguments, MarketOptions& market);
-
-/// By a file's ending: JSON for .json, a table for .txt, otherwise CSV.
-Format format_of_file(const std::string& path);
-/// Of the command's main output.
-Format format_from(const Arguments& arguments);
 
 }  // namespace backsweep::cli

@@ -23,7 +23,27 @@ extern "C" void on_signal(int number) {
   std::raise(number);
 }
 
+Format format_of_file(const std::string& path) {
+  if (path.ends_with(".json")) return Format::kJson;
+  for (const char* ending : {".parquet", ".feather", ".xlsx", ".xls", ".gz", ".zip", ".zst"}) {
+    if (path.ends_with(ending))
+      throw InputError(fmt::format("{}: {} files cannot be written; end the name in .csv or .json", path, ending));
+  }
+  return path.ends_with(".txt") ? Format::kTable : Format::kCsv;
+}
+
 }  // namespace
+
+Format format_from(const Arguments& arguments) {
+  if (!arguments.has("--format")) {
+    return arguments.has("--output") ? format_of_file(arguments.text("--output")) : Format::kTable;
+  }
+  const std::string name = arguments.text("--format");
+  if (name == "table") return Format::kTable;
+  if (name == "csv") return Format::kCsv;
+  if (name == "json") return Format::kJson;
+  throw InputError(fmt::format("--format: unknown value '{}'; choose from table, csv, json", name));
+}
 
 Sink Outputs::open(std::string_view option) {
   const std::string path = arguments_.text(option, "-");
@@ -45,6 +65,13 @@ Sink Outputs::open(std::string_view option) {
     }
   }
   return [&file](std::string_view text) { file.write(text); };
+}
+
+TableSink Outputs::open_table_if_given(std::string_view option) {
+  if (!arguments_.has(option)) return {};
+  return [sink = open(option), path = arguments_.text(option)](const Table& table) {
+    write_table(table, format_of_file(path), sink);
+  };
 }
 
 void Outputs::commit() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <string_view>
 
@@ -8,6 +9,11 @@
 #include "report/table.h"
 
 namespace backsweep::cli {
+
+/// The format of the command's main output: that of --format, or else of the ending of --output. Throws InputError.
+Format format_from(const Arguments& arguments);
+
+using TableSink = std::function<void(const Table&)>;
 
 /// A command's outputs, all checked before its work starts and all replaced after it has written them.
 class Outputs {
@@ -18,6 +24,8 @@ class Outputs {
   Sink open(std::string_view option);
   /// Empty if `option` is not given.
   Sink open_if_given(std::string_view option) { return arguments_.has(option) ? open(option) : Sink(); }
+  /// The same for a table, which is JSON if the path ends in .json, aligned text for .txt, and otherwise CSV.
+  TableSink open_table_if_given(std::string_view option);
   void commit();
 
  private:

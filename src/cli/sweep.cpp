@@ -123,7 +123,7 @@ class SweepCommand {
     }
     if (summary_) {
       if (!result.audit) throw InputError("--summary: no row passes --where, so there is no audit to write; loosen it");
-      write_table(summary_table(*result.audit), format_of_file(arguments_.text("--summary")), summary_);
+      summary_(summary_table(*result.audit));
     }
     outputs_.commit();
     if (format_ != Format::kTable && result.audit) write_audit(*result.audit, say_text);
@@ -181,7 +181,7 @@ class SweepCommand {
   const StudyOptions& plan_ = values_.study;
   Outputs outputs_{arguments_};
   const Sink out_ = outputs_.open("--output");
-  const Sink summary_ = outputs_.open_if_given("--summary");
+  const TableSink summary_ = outputs_.open_table_if_given("--summary");
   const Sink report_ = outputs_.open_if_given("--report");
   RowWriter writer_{format_, out_, options_.threads};
   double writing_seconds_ = 0;

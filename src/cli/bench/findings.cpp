@@ -10,8 +10,6 @@
 namespace backsweep::bench {
 namespace {
 
-constexpr std::size_t kNoteWidth = 100;
-
 // Timings hold no more than four digits, but counts are shown whole.
 Cell rounded(const Cell& cell) {
   const auto* number = std::get_if<double>(&cell);
@@ -34,16 +32,6 @@ void write_section(const Section& section, Format format, const Sink& sink) {
   write_table(table, format, sink);
 }
 
-std::string wrapped(std::string text) {
-  for (std::size_t start = 0; text.size() - start > kNoteWidth;) {
-    const std::size_t space = text.rfind(' ', start + kNoteWidth);
-    if (space == std::string::npos || space < start) break;
-    text[space] = '\n';
-    start = space + 1;
-  }
-  return text;
-}
-
 template <class Value>
 Section as_list(const std::string& heading, const std::vector<std::pair<std::string, Value>>& pairs) {
   Section list{.columns = {heading, ""}};
@@ -64,7 +52,7 @@ void write_for_reader(const Findings& findings, const Sink& sink) {
     sink("\n");
     write_section(as_list("summary", findings.summary), Format::kTable, sink);
   }
-  for (const std::string& note : findings.notes) sink("\n" + wrapped(note) + "\n");
+  for (const std::string& note : findings.notes) sink("\n" + wrapped(note, ""));
 }
 
 Section merged(const Findings& findings) {

@@ -1,4 +1,4 @@
-// The benchmarks that climb from the reference back end to the fastest, a step at a time.
+// The benchmarks that go from the reference back end to the fastest, a step at a time.
 
 #include <fmt/format.h>
 
@@ -21,10 +21,10 @@ struct Step {
   bool is_on_gpu = false;
 };
 
-class Climb {
+class StepTimer {
  public:
   /// The reference computes the `checked` rows. The others are held against the CPU back end, once it has matched it.
-  Climb(const Workload& workload, const Hardware& hardware, Picks checked)
+  StepTimer(const Workload& workload, const Hardware& hardware, Picks checked)
       : workload_(workload),
         hardware_(hardware),
         checked_(std::move(checked)),
@@ -97,27 +97,27 @@ std::unique_ptr<Backend> scalar_backend() { return make_cpu_backend(1, cpu_targe
 Findings ladder(const Settings& settings) {
   const Workload workload(ladder_input(), settings);
   const Hardware hardware(settings);
-  Climb climb(workload, hardware, workload.all());
-  climb.start("direct sums", kLadderSlice);
-  climb.add("running sums", {*scalar_backend()});
-  climb.add("SIMD", {*make_cpu_backend(1)});
-  climb.add("threads", {*hardware.cpu});
-  const double cpu_f64 = climb.last_seconds();
+  StepTimer timer(workload, hardware, workload.all());
+  timer.start("direct sums", kLadderSlice);
+  timer.add("running sums", {*scalar_backend()});
+  timer.add("SIMD", {*make_cpu_backend(1)});
+  timer.add("threads", {*hardware.cpu});
+  const double cpu_f64 = timer.last_seconds();
   if (hardware.gpu) {
-    climb.add("GPU in f64", {*hardware.gpu});
-    climb.add("GPU in f32", {*hardware.gpu, Precision::kF32});
+    timer.add("GPU in f64", {*hardware.gpu});
+    timer.add("GPU in f32", {*hardware.gpu, Precision::kF32});
   }
-  const double gpu_f32_gain = climb.seconds(4) / climb.seconds(5);
+  const double gpu_f32_gain = timer.seconds(4) / timer.seconds(5);
   for (const Gpu& gpu : hardware.other_gpus(workload)) {
-    climb.add(fmt::format("{} in {}", gpu.kind == BackendKind::kCuda ? "GPU" : "OpenCL",
+    timer.add(fmt::format("{} in {}", gpu.kind == BackendKind::kCuda ? "GPU" : "OpenCL",
                           gpu.backend->is_in_pairs() ? "f32x2" : "f64"),
               {*gpu.backend});
   }
   const Runner cpu_f32{*hardware.cpu, Precision::kF32};
   workload.check(cpu_f32, workload.all(), workload.run({*hardware.cpu}, workload.all()));
 
-  Findings found = climb.findings("ladder", "From direct sums to the fastest back end");
-  found.summary = {{"trades", climb.trades()},
+  Findings found = timer.findings("ladder", "From direct sums to the fastest back end");
+  found.summary = {{"trades", timer.trades()},
                    {"f32_gain_on_cpu", cpu_f64 / workload.seconds(cpu_f32, workload.all())},
                    {"f32_gain_on_gpu", gpu_f32_gain},
                    {"gpu_opening_seconds", hardware.gpu ? hardware.gpu_opening_seconds : kNoFigure}};
@@ -129,26 +129,26 @@ Findings ladder(const Settings& settings) {
   found.notes.push_back(fmt::format(
       "With direct sums, indicators take {:.1f}% of the time and trades {:.1f}%. Published by marketmaker.cc for an "
       "Apple M2 Max: 99.3% and 0.7%.",
-      climb.indicators_pct(0), 100 - climb.indicators_pct(0)));
+      timer.indicators_pct(0), 100 - timer.indicators_pct(0)));
   return found;
 }
 
 Findings timeframes(const Settings& settings) {
   const Workload workload(timeframes_input(), settings);
   const Hardware hardware(settings);
-  Climb climb(workload, hardware, workload.spread(kTimeframesSlice));
-  climb.start("per bar", kTimeframesSlice);
-  climb.add("collapsed", {*scalar_backend()});
-  climb.add("collapsed, SIMD and threads", {*hardware.cpu});
-  if (hardware.gpu) climb.add("collapsed, GPU", {*hardware.gpu});
+  StepTimer timer(workload, hardware, workload.spread(kTimeframesSlice));
+  timer.start("per bar", kTimeframesSlice);
+  timer.add("collapsed", {*scalar_backend()});
+  timer.add("collapsed, SIMD and threads", {*hardware.cpu});
+  if (hardware.gpu) timer.add("collapsed, GPU", {*hardware.gpu});
 
-  const double algorithm = climb.seconds(0) / climb.seconds(1), machine = climb.seconds(1) / climb.last_seconds();
-  Findings found = climb.findings("timeframes", "Higher timeframes: the algorithm, then the hardware");
+  const double algorithm = timer.seconds(0) / timer.seconds(1), machine = timer.seconds(1) / timer.last_seconds();
+  Findings found = timer.findings("timeframes", "Higher timeframes: the algorithm, then the hardware");
   found.summary = {{"headline_factor", algorithm * machine},
                    {"algorithm_factor", algorithm},
                    {"hardware_factor", machine},
-                   {"simd_and_threads_factor", climb.seconds(1) / climb.seconds(2)},
-                   {"gpu_over_cpu_factor", climb.seconds(2) / climb.seconds(3)}};
+                   {"simd_and_threads_factor", timer.seconds(1) / timer.seconds(2)},
+                   {"gpu_over_cpu_factor", timer.seconds(2) / timer.seconds(3)}};
   found.notes.push_back(fmt::format(
       "Before it was timed, each step made the reference's trades in {} rows and the CPU's in all {}. The per-bar way "
       "was timed on {} rows spread over the grid, and scaled.",
