@@ -1,6 +1,6 @@
 backsweep_module(research audit.cpp choices.cpp chooser.cpp evidence.cpp folds.cpp journal.cpp overfitting.cpp
                  permutation.cpp plateau.cpp pool.cpp procedure.cpp ruler.cpp sampling.cpp search.cpp stitch.cpp
-                 study.cpp symbols.cpp verdict.cpp walk_forward.cpp
+                 study.cpp symbols.cpp verdict.cpp walk_forward.cpp wander.cpp
                  cluster/task.cpp cluster/task_runner.cpp cluster/workers.cpp
                  paths/cross_validation.cpp paths/splits.cpp paths/train_totals.cpp paths/trainer.cpp
                  compare/causes.cpp compare/chart.cpp compare/compare.cpp compare/guesses.cpp compare/list_clock.cpp

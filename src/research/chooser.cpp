@@ -71,16 +71,4 @@ std::optional<std::vector<double>> Chooser::finish() {
   return values;
 }
 
-std::string edge_note(const std::vector<Axis>& axes, std::span<const double> best) {
-  std::string edges;
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const auto [lowest, highest] = std::minmax_element(axes[i].values.begin(), axes[i].values.end());
-    if (axes[i].values.size() < 3 || !axes[i].labels.empty() || (best[i] != *lowest && best[i] != *highest)) continue;
-    edges += fmt::format("{}{}={} is the {}", edges.empty() ? "" : ", ", axes[i].name, best[i],
-                         best[i] == *lowest ? "lowest" : "highest");
-  }
-  if (edges.empty()) return edges;
-  return fmt::format("the best row is on the grid's edge ({}); better values may lie beyond it", edges);
-}
-
 }  // namespace backsweep::research

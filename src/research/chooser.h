@@ -54,7 +54,4 @@ class Chooser {
   Plateaus plateaus_;
 };
 
-/// Empty unless a parameter with three or more values is at its lowest or highest.
-std::string edge_note(const std::vector<Axis>& axes, std::span<const double> best);
-
 }  // namespace backsweep::research

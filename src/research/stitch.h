@@ -43,7 +43,4 @@ struct TestedRow {
 double stitched_sharpe(const Setup& setup, Backend& backend, const Job& job, std::span<const TestedRow> tests,
                        double periods_per_year, Meter& meter);
 
-/// `chosen` has a column for each axis, with NaN for no choice.
-std::vector<Wander> wander_of(const std::vector<Axis>& axes, const std::vector<Column>& chosen);
-
 }  // namespace backsweep::research

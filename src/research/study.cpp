@@ -11,8 +11,8 @@
 #include "engine/select/rows.h"
 #include "plan/row_order.h"
 #include "research/audit.h"
+#include "research/call.h"
 #include "research/chooser.h"
-#include "research/cluster/workers.h"
 #include "research/journal.h"
 #include "research/overfitting.h"
 #include "research/search.h"
@@ -65,6 +65,19 @@ void sort_by_plateau(SweepResult& rows, const Plateaus& plateaus, std::uint64_t 
   rows.metrics.push_back(std::move(means));
   rows.metrics.push_back(std::move(scores));
   reorder(rows, best_first(ranks, top));
+}
+
+// Empty unless a parameter with three or more values is at its lowest or highest.
+std::string edge_note(const std::vector<Axis>& axes, std::span<const double> best) {
+  std::string edges;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const auto [lowest, highest] = std::minmax_element(axes[i].values.begin(), axes[i].values.end());
+    if (axes[i].values.size() < 3 || !axes[i].labels.empty() || (best[i] != *lowest && best[i] != *highest)) continue;
+    edges += fmt::format("{}{}={} is the {}", edges.empty() ? "" : ", ", axes[i].name, best[i],
+                         best[i] == *lowest ? "lowest" : "highest");
+  }
+  if (edges.empty()) return edges;
+  return fmt::format("the best row is on the grid's edge ({}); better values may lie beyond it", edges);
 }
 
 // Shards in the grid's order part rows that share their indicators, if a parameter such as a stop comes first.
@@ -216,16 +229,12 @@ Study study_on(Cluster* cluster, const Strategy& strategy, const PriceData& data
   if (plan.prior_trials > Grid::kMaxPoints)
     throw InputError(mention("--prior-trials"), "give a count of at most 10^18", "");
   check_search(plan.search);
-  const Setup setup(strategy, data, options);
-  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
-    call.add_data(setup);
-    call.add({.search = plan.search, .study = plan});
-    call.add(plan.search, plan.permutations);
+  const Call call(cluster, strategy, data, options, Starts::kAsGiven, selection, [&](Fingerprint& fingerprint) {
+    fingerprint.add({.search = plan.search, .study = plan});
+    fingerprint.add(plan.search, plan.permutations);
   });
-  const auto workers = Workers::of(cluster, Starts::kAsGiven);
-  Study result = study_of(setup, selection, plan, monitor, checkpoint.get(), workers.get());
-  if (checkpoint) checkpoint->report(result.rows);
-  if (workers) workers->name_backend(result.rows.backend);
+  Study result = study_of(call.setup(), selection, plan, monitor, call.checkpoint(), call.workers());
+  call.report(result.rows);
   return result;
 }
 

@@ -14,13 +14,14 @@
 #include "engine/run/traces.h"
 #include "engine/select/rows.h"
 #include "engine/setup/costs.h"
+#include "research/call.h"
 #include "research/choices.h"
-#include "research/cluster/workers.h"
 #include "research/folds.h"
 #include "research/permutation.h"
 #include "research/search.h"
 #include "research/stitch.h"
 #include "research/verdict.h"
+#include "research/wander.h"
 
 namespace backsweep {
 namespace research {
@@ -79,15 +80,14 @@ std::vector<Window> train_windows(std::span<FoldRun* const> folds) {
 
 class Walker {
  public:
-  Walker(const Setup& setup, const WalkForwardOptions& plan, const Selection& selection, const Monitor& monitor,
-         Checkpoint* checkpoint, Workers* workers)
-      : setup_(setup),
+  Walker(const Call& call, const WalkForwardOptions& plan, const Selection& selection, const Monitor& monitor)
+      : setup_(call.setup()),
         plan_(plan),
         selection_(selection),
         monitor_(monitor),
-        checkpoint_(checkpoint),
-        workers_(workers) {
-    const Folds cut = cut_folds(setup, outlook_.window, plan);
+        checkpoint_(call.checkpoint()),
+        workers_(call.workers()) {
+    const Folds cut = cut_folds(setup_, outlook_.window, plan);
     for (const FoldWindows& windows : cut.all) folds_.push_back({windows});
     next_.windows.train = cut.next_train;
     whole_ = {cut.all.front().test.begin, cut.all.back().test.end};
@@ -323,16 +323,12 @@ WalkForwardResult walk_forward_on(Cluster* cluster, const Strategy& strategy, co
     throw InputError(spell("`--top` does not apply to walk-forward, where each fold takes one row"));
   refuse_shard(selection, "each fold of a walk-forward chooses among every row", "leave it out");
   refuse_sink(selection);
-  const Setup setup(strategy, data, options, Starts::kAnywhere);
-  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
-    call.add_data(setup);
-    call.add({.search = plan.search, .folds = plan});
-    call.add(plan.search, plan.permutations);
+  const Call call(cluster, strategy, data, options, Starts::kAnywhere, selection, [&](Fingerprint& fingerprint) {
+    fingerprint.add({.search = plan.search, .folds = plan});
+    fingerprint.add(plan.search, plan.permutations);
   });
-  const auto workers = Workers::of(cluster, Starts::kAnywhere);
-  WalkForwardResult result = Walker(setup, plan, selection, monitor, checkpoint.get(), workers.get()).run();
-  if (checkpoint) checkpoint->report(result);
-  if (workers) workers->name_backend(result.backend);
+  WalkForwardResult result = Walker(call, plan, selection, monitor).run();
+  call.report(result);
   return result;
 }
 

@@ -91,11 +91,15 @@ class Carrier {
 };
 
 template <typename Value>
-Value from_bytes(std::string bytes) {
+Value from_bytes(std::string bytes) try {
   CheckpointRecord record(std::move(bytes));
   Value value;
   Carrier{record}(value);
   return value;
+} catch (const InputError&) {
+  // The record's own message is about a checkpoint.
+  throw BackendError("", "a message between this process and a worker cannot be read",
+                     "install the same build of backsweep on every machine");
 }
 
 template <typename Value>

@@ -11,10 +11,6 @@ constexpr std::size_t kMarketsPerThread = 3;
 
 }  // namespace
 
-std::unique_ptr<Workers> Workers::of(Cluster* cluster, Starts starts) {
-  return cluster != nullptr ? std::make_unique<Workers>(*cluster, starts) : nullptr;
-}
-
 void Workers::run(const Job& job, const Batch& batch, Meter& meter,
                   const std::function<void(const Batch& slice, BatchResult result)>& take) {
   double bars = 0;

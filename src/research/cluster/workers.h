@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 
 #include "research/cluster/cluster.h"
@@ -13,8 +12,7 @@ namespace backsweep::research {
 /// Cuts the sweeps of one call into a cluster's tasks, and takes their answers in order.
 class Workers {
  public:
-  /// Null for no cluster. `starts` is that of the call's setup.
-  static std::unique_ptr<Workers> of(Cluster* cluster, Starts starts);
+  /// `starts` is that of the call's setup.
   Workers(Cluster& cluster, Starts starts) : cluster_(cluster), starts_(starts) {}
 
   std::size_t threads() const { return cluster_.threads(); }

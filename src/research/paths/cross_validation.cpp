@@ -15,7 +15,7 @@
 #include "engine/run/sweeper.h"
 #include "engine/run/traces.h"
 #include "engine/select/rows.h"
-#include "research/cluster/workers.h"
+#include "research/call.h"
 #include "research/paths/trainer.h"
 #include "research/ruler.h"
 #include "research/statistics.h"
@@ -46,18 +46,18 @@ std::optional<int> longest_warm_up(const Setup& setup, const Monitor& monitor) {
 
 class CrossValidator {
  public:
-  CrossValidator(const Setup& setup, const CrossValidationOptions& plan, const Selection& selection,
-                 const Monitor& monitor, Checkpoint* checkpoint, Workers* workers)
-      : setup_(setup),
+  CrossValidator(const Call& call, const CrossValidationOptions& plan, const Selection& selection,
+                 const Monitor& monitor)
+      : setup_(call.setup()),
         plan_(plan),
         selection_(selection),
         monitor_(monitor),
-        checkpoint_(checkpoint),
-        workers_(workers) {
+        checkpoint_(call.checkpoint()),
+        workers_(call.workers()) {
     // A hundredth of the bars is the embargo that Lopez de Prado suggests.
     result_.embargo = plan.embargo.value_or(Length{warm_up_.value_or((whole_.end - whole_.begin + 99) / 100)});
     result_.purge = plan.purge;
-    splits_ = cut_splits(setup.market().bars(), whole_, {plan.groups, plan.test_groups, plan.purge, result_.embargo});
+    splits_ = cut_splits(setup_.market().bars(), whole_, {plan.groups, plan.test_groups, plan.purge, result_.embargo});
   }
 
   CrossValidationResult run() {
@@ -234,17 +234,13 @@ CrossValidationResult cross_validate_on(Cluster* cluster, const Strategy& strate
   refuse_shard(selection, "each split of a cross-validation chooses among every row", "leave it out");
   refuse_sink(selection);
   check_groups(plan);
-  const Setup setup(strategy, data, options, Starts::kAnywhere);
-  const auto checkpoint = Checkpoint::open(setup, selection, [&](Fingerprint& call) {
-    call.add_data(setup);
+  const Call call(cluster, strategy, data, options, Starts::kAnywhere, selection, [&](Fingerprint& fingerprint) {
     // At its defaults, no option tells it from a sweep.
-    call.add("the command", "cross-validate");
-    call.add({.search = plan.search, .splits = plan});
+    fingerprint.add("the command", "cross-validate");
+    fingerprint.add({.search = plan.search, .splits = plan});
   });
-  const auto workers = Workers::of(cluster, Starts::kAnywhere);
-  CrossValidationResult result = CrossValidator(setup, plan, selection, monitor, checkpoint.get(), workers.get()).run();
-  if (checkpoint) checkpoint->report(result);
-  if (workers) workers->name_backend(result.backend);
+  CrossValidationResult result = CrossValidator(call, plan, selection, monitor).run();
+  call.report(result);
   return result;
 }
 
