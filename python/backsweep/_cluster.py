@@ -104,7 +104,7 @@ class _WorkerJob(distributed.WorkerPlugin):
             self._watches.remove(watch)
 
 
-class _Janitor(distributed.SchedulerPlugin):
+class _ClientCleanup(distributed.SchedulerPlugin):
     """Frees the workers of a client that died in the middle of a call, such as a restarted notebook."""
 
     name = "backsweep"
@@ -164,14 +164,14 @@ def _while_open(client: object) -> Iterator[None]:
 @contextlib.contextmanager
 def _sent(job: Job, engine_type: type[_Engine], client: Any) -> Iterator[str]:
     name = f"backsweep-{client.id}-{uuid.uuid4().hex}"
-    client.register_plugin(_Janitor())
+    client.register_plugin(_ClientCleanup())
     # Each of these raises if a worker dies as it is told, though the others have heard.
     try:
         with contextlib.suppress(OSError):
             client.register_plugin(_WorkerJob(job, engine_type), name=name)
         yield name
     finally:
-        # After a closed client, the janitor does this.
+        # After a closed client, _ClientCleanup does this.
         if _is_open(client):
             with contextlib.suppress(OSError, ValueError):
                 client.unregister_worker_plugin(name)

@@ -4,7 +4,7 @@ backsweep_module(research audit.cpp choices.cpp chooser.cpp evidence.cpp folds.c
                  cluster/task.cpp cluster/task_runner.cpp cluster/workers.cpp
                  paths/cross_validation.cpp paths/splits.cpp paths/train_totals.cpp paths/trainer.cpp
                  compare/causes.cpp compare/chart.cpp compare/compare.cpp compare/guesses.cpp compare/list_clock.cpp
-                 compare/pairing.cpp compare/tally.cpp)
+                 compare/matching.cpp compare/pairing.cpp)
 target_link_libraries(backsweep_research PUBLIC backsweep_engine)
 target_include_directories(backsweep_research SYSTEM PRIVATE ${BoostHeaders_INCLUDE_DIR})
 add_library(backsweep::research ALIAS backsweep_research)

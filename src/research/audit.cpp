@@ -70,12 +70,12 @@ void weigh_luck(const Shuffles& shuffles, const Reached& real, double usual_devi
 
 }  // namespace
 
-Auditor::Auditor(const Setup& setup, const Selection& selection, const Outlook& outlook, const StudyOptions& plan,
+Auditor::Auditor(const Setup& setup, const Selection& selection, const Preview& preview, const StudyOptions& plan,
                  Checkpoint* checkpoint, Workers* workers)
     : setup_(setup),
       selection_(selection),
       plan_(plan),
-      window_(outlook.window),
+      window_(preview.window),
       permuter_(setup_, plan.permutations, Permutations::kAuto, checkpoint, workers) {
   if (const std::size_t days = setup_.market().days_of(window_.begin, window_.end).size(); days < kLeastAuditDays) {
     throw InputError("",
@@ -83,14 +83,14 @@ Auditor::Auditor(const Setup& setup, const Selection& selection, const Outlook& 
                            setup_.data_name(), count_of(days, "day")),
                      "use more data");
   }
-  if (outlook.count > kMaxAuditRows) {
+  if (preview.count > kMaxAuditRows) {
     throw InputError(
         mention("--audit"),
-        fmt::format("{} combinations are past the limit of {}", with_commas(outlook.count), with_commas(kMaxAuditRows)),
+        fmt::format("{} combinations are past the limit of {}", with_commas(preview.count), with_commas(kMaxAuditRows)),
         spell("take larger steps, or use `--search`"));
   }
-  sharpes_.reserve(outlook.count);
-  blocks_.reserve(outlook.count * kDayBlocks);
+  sharpes_.reserve(preview.count);
+  blocks_.reserve(preview.count * kDayBlocks);
 }
 
 void Auditor::add(const BatchResult& batch) {
@@ -167,7 +167,7 @@ Audit Auditor::judge(std::span<const double> best, const Setup& delayed, Backend
       permuter_.run(search, {real, sharpes_.size(), sweep_seconds}, known.own.return_pct > 0, backend, monitor);
   audit.evidence.permutation = shuffles.test;
   weigh_luck(shuffles, real, deviation, audit, known);
-  pronounce(audit, known);
+  set_verdict(audit, known);
   return audit;
 }
 

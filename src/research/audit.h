@@ -16,7 +16,7 @@ class DailyRecord;
 class Auditor {
  public:
   /// Throws InputError for too few days or too many trials. `workers` may be null.
-  Auditor(const Setup& setup, const Selection& selection, const Outlook& outlook, const StudyOptions& plan,
+  Auditor(const Setup& setup, const Selection& selection, const Preview& preview, const StudyOptions& plan,
           Checkpoint* checkpoint, Workers* workers);
 
   std::uint64_t usual_sweeps() const { return permuter_.usual_markets(); }

@@ -6,7 +6,7 @@
 namespace backsweep::research {
 
 Choices Method::choose(Backend& backend, const Job& job, std::span<const Window> windows, Journal& journal,
-                       Meter& meter, const Onlooker& onlooker) const {
+                       Meter& meter, const RowObserver& observer) const {
   std::vector<Chooser> choosers(windows.size(), rule);
   Choices found{std::vector<Choices::InWindow>(windows.size())};
   found.tried = explore(setup, search, kBatchRows / windows.size(), meter, [&](Trials& trials) {
@@ -19,7 +19,7 @@ Choices Method::choose(Backend& backend, const Job& job, std::span<const Window>
       trials.ranks[row] = own.value_or(kWorstRank);
       found.windows[window].can_trade |= outcome.first_decision < windows[window].end;
       found.trades += outcome[Metric::kTrades];
-      if (onlooker) onlooker(window, batch.row(row), outcome, own);
+      if (observer) observer(window, batch.row(row), outcome, own);
     }
   });
   for (std::size_t window = 0; window < windows.size(); ++window) {

@@ -23,8 +23,8 @@ struct Choices {
 };
 
 /// Hears of each row in each window, and of its rank if it passes `where`.
-using Onlooker = std::function<void(std::size_t window, std::span<const double> row, const Outcome& outcome,
-                                    std::optional<std::uint64_t> rank)>;
+using RowObserver = std::function<void(std::size_t window, std::span<const double> row, const Outcome& outcome,
+                                       std::optional<std::uint64_t> rank)>;
 
 /// A way to choose a row: which combinations are tried, and how they are ranked.
 struct Method {
@@ -35,7 +35,7 @@ struct Method {
 
   /// The windows share their indicators. A descent takes one window.
   Choices choose(Backend& backend, const Job& job, std::span<const Window> windows, Journal& journal, Meter& meter,
-                 const Onlooker& onlooker = {}) const;
+                 const RowObserver& observer = {}) const;
 };
 
 }  // namespace backsweep::research

@@ -193,24 +193,24 @@ std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol
                      "sort by a median or a worst, such as worst_sharpe");
   }
   std::deque<Setup> setups;
-  std::vector<Outlook> outlooks;
-  outlooks.reserve(symbols.size());
+  std::vector<Preview> previews;
+  previews.reserve(symbols.size());
   for (const Symbol& symbol : symbols) {
-    outlooks.push_back(look_ahead(setups.emplace_back(strategy, symbol, options), search, monitor));
+    previews.push_back(preview_of(setups.emplace_back(strategy, symbol, options), search, monitor));
   }
   // The menu of a symbol whose prices may be negative is the narrower one.
   const auto negative =
       std::ranges::find_if(setups, [](const Setup& setup) { return setup.market().allows_negative(); });
   const MetricMenu menu = (negative != setups.end() ? *negative : setups.front()).metrics();
   PoolCollector collector(menu, selection);
-  const std::uint64_t runs = outlooks.front().count * symbols.size();
+  const std::uint64_t runs = previews.front().count * symbols.size();
   Sweeper sweeper(setups.front());
-  sweeper.settle_backend(outlooks.front().example, {&outlooks.front().window, 1}, runs, false, checkpoint);
+  sweeper.settle_backend(previews.front().example, {&previews.front().window, 1}, runs, false, checkpoint);
   Backend& backend = sweeper.backend();
   Journal journal(checkpoint, options.threads);
   std::deque<RowReview> reviews;
   for (std::size_t i = 0; i < symbols.size(); ++i) {
-    const Verifier::Scope scope{outlooks[i].window, collector.needs(), outlooks[i].count, selection.verify};
+    const Verifier::Scope scope{previews[i].window, collector.needs(), previews[i].count, selection.verify};
     reviews.emplace_back(setups[i], backend, scope, monitor);
   }
 
@@ -219,7 +219,7 @@ std::vector<SweepResult> pool(const Strategy& strategy, const std::vector<Symbol
     Batch batch = collector.needs().batch(trials.indices.size(), trials.parameters, {});
     std::vector<BatchResult> done;
     for (std::size_t i = 0; i < symbols.size(); ++i) {
-      batch.windows = {&outlooks[i].window, 1};
+      batch.windows = {&previews[i].window, 1};
       done.push_back(journal.run(backend, setups[i].job(), batch, meter, i));
     }
     std::vector<const Outcome*> outcomes(symbols.size());

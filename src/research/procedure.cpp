@@ -17,8 +17,8 @@ Reached repeat(const SweepProcedure& sweep, Method method, Backend& backend, con
   std::optional<std::uint64_t> lead;
   std::optional<double> leader_sharpe, best_sharpe;
   double highest = std::nan(""), exposure = 0;
-  const Onlooker note_sharpes = [&](std::size_t /*window*/, std::span<const double> row, const Outcome& outcome,
-                                    std::optional<std::uint64_t> rank) {
+  const RowObserver note_sharpes = [&](std::size_t /*window*/, std::span<const double> row, const Outcome& outcome,
+                                       std::optional<std::uint64_t> rank) {
     sharpes.push_back(outcome[Metric::kSharpe]);
     highest = std::fmax(highest, sharpes.back());
     exposure += outcome[Metric::kExposurePct];

@@ -29,17 +29,17 @@ Sampler shuffled_points(std::uint64_t points, std::uint64_t seed) {
   };
 }
 
-Sampler sobol_points(const std::vector<Ladder>& ladders, std::uint64_t seed) {
+Sampler sobol_points(const std::vector<SortedAxis>& axes, std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  std::vector<std::pair<Ladder, std::uint64_t>> shifted;
-  for (const Ladder& ladder : ladders) {
-    if (ladder.size() > 1) shifted.emplace_back(ladder, random());
+  std::vector<std::pair<SortedAxis, std::uint64_t>> shifted;
+  for (const SortedAxis& axis : axes) {
+    if (axis.size() > 1) shifted.emplace_back(axis, random());
   }
   boost::random::sobol sequence(std::max<std::size_t>(shifted.size(), 1));
   return [shifted, sequence]() mutable {
     std::uint64_t index = 0;
-    for (const auto& [ladder, shift] : shifted) {
-      index = ladder.moved(index, static_cast<int>(((sequence() ^ shift) >> 32) * ladder.size() >> 32));
+    for (const auto& [axis, shift] : shifted) {
+      index = axis.moved(index, static_cast<int>(((sequence() ^ shift) >> 32) * axis.size() >> 32));
     }
     return index;
   };

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "research/ladder.h"
+#include "research/sorted_axis.h"
 
 namespace backsweep::research {
 
@@ -15,6 +15,6 @@ using Sampler = std::function<std::uint64_t()>;
 Sampler shuffled_points(std::uint64_t points, std::uint64_t seed);
 
 /// A Sobol sequence with a random digital shift. It can come back to a point.
-Sampler sobol_points(const std::vector<Ladder>& ladders, std::uint64_t seed);
+Sampler sobol_points(const std::vector<SortedAxis>& axes, std::uint64_t seed);
 
 }  // namespace backsweep::research

@@ -93,11 +93,11 @@ class Explorer {
 
   // Along each axis in turn, the points 1, 2, 4, ... steps away, up to its ends.
   void offer_moves(std::uint64_t index) {
-    for (const Ladder& ladder : ladders_) {
-      const int rung = ladder.rung(index);
-      for (int step = 1; step < ladder.size(); step *= 2) {
-        offer(ladder.moved(index, std::max(rung - step, 0)));
-        offer(ladder.moved(index, std::min(rung + step, ladder.size() - 1)));
+    for (const SortedAxis& axis : axes_) {
+      const int rank = axis.rank(index);
+      for (int step = 1; step < axis.size(); step *= 2) {
+        offer(axis.moved(index, std::max(rank - step, 0)));
+        offer(axis.moved(index, std::min(rank + step, axis.size() - 1)));
       }
     }
   }
@@ -127,10 +127,10 @@ class Explorer {
   Meter& meter_;
   const std::function<void(Trials&)>& run_;
   Grid grid_{setup_.axes()};
-  std::vector<Ladder> ladders_ = ladders_of(grid_);
+  std::vector<SortedAxis> axes_ = sorted_axes_of(grid_);
   Constants constants_{setup_.program()};
-  std::vector<double> values_ = std::vector<double>(ladders_.size());
-  Sampler sobol_ = sobol_points(ladders_, search_.seed);
+  std::vector<double> values_ = std::vector<double>(axes_.size());
+  Sampler sobol_ = sobol_points(axes_, search_.seed);
   Sampler shuffle_ = shuffled_points(grid_.size(), search_.seed);
   std::uint64_t count_ = 0, offers_ = 0, shuffled_ = 0, sobol_misses_ = 0, shuffle_misses_ = 0;
   Trials trials_;
@@ -169,7 +169,7 @@ void check_search(const Search& search) {
   }
 }
 
-Outlook look_ahead(const Setup& setup, const Search& search, const Monitor& monitor) {
+Preview preview_of(const Setup& setup, const Search& search, const Monitor& monitor) {
   check_search(search);
   const bool is_common = setup.options().common_start;
   if (covers_grid(setup, search)) {

@@ -22,7 +22,7 @@ struct Trials {
 };
 
 /// What is to be run on one symbol, known before any of it is.
-struct Outlook {
+struct Preview {
   std::uint64_t count = 0;  ///< A search runs fewer if `require` lets fewer through.
   Window window;
   std::vector<double> example;  ///< One of the combinations.
@@ -32,7 +32,7 @@ struct Outlook {
 void check_search(const Search& search);
 
 /// Throws likewise, and for a grid that could not trade.
-Outlook look_ahead(const Setup& setup, const Search& search, const Monitor& monitor);
+Preview preview_of(const Setup& setup, const Search& search, const Monitor& monitor);
 
 /// Hands `run` the combinations of the grid or of a search, at most `batch_rows` at a time. None comes twice, and each
 /// meets the requirements. Returns how many there were.

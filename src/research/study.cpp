@@ -142,7 +142,7 @@ class Studier {
       };
     }
     const bool is_search = plan_.search.kind != SearchKind::kGrid;
-    if (is_search) look_ahead(setup_, plan_.search, monitor_);
+    if (is_search) preview_of(setup_, plan_.search, monitor_);
     SweepResult rows = is_search
                            ? sweeper_.sweep(sampled_combinations(setup_, plan_.search), watched, monitor_, checkpoint_)
                            : sweeper_.sweep_grid(watched, monitor_, checkpoint_);
@@ -162,22 +162,22 @@ class Studier {
     // No row's plateau is known before all are in.
     Collector collector(chooser_.is_plateau() ? Selection{selection_.metrics, selection_.where} : selection_,
                         setup_.metrics());
-    const Outlook outlook = look_ahead(setup_, plan_.search, monitor_);
+    const Preview preview = preview_of(setup_, plan_.search, monitor_);
     if (plan_.audit) {
-      auditor_.emplace(setup_, selection_, outlook, plan_, checkpoint_, workers_);
+      auditor_.emplace(setup_, selection_, preview, plan_, checkpoint_, workers_);
       sweeper_.expect_sweeps(auditor_->usual_sweeps());
     }
-    collector.expect(outlook.count);
+    collector.expect(preview.count);
     const Needs needs = collector.needs() | chooser_.needs() | Needs{.curve = plan_.audit};
-    sweeper_.settle_backend(outlook.example, {&outlook.window, 1}, outlook.count, false, checkpoint_);
+    sweeper_.settle_backend(preview.example, {&preview.window, 1}, preview.count, false, checkpoint_);
     Backend& backend = sweeper_.backend();
     Journal journal(checkpoint_, setup_.options().threads, workers_);
-    RowReview review(setup_, backend, {outlook.window, needs, outlook.count, selection_.verify}, monitor_);
-    Meter meter(monitor_, Stage::kSweeping, outlook.count);
+    RowReview review(setup_, backend, {preview.window, needs, preview.count, selection_.verify}, monitor_);
+    Meter meter(monitor_, Stage::kSweeping, preview.count);
 
     const std::uint64_t tried = explore(setup_, plan_.search, kBatchRows, meter, [&](Trials& trials) {
       const Batch batch =
-          needs.batch(trials.indices.size(), trials.parameters, {&outlook.window, 1}, plan_.audit ? kDayBlocks : 0);
+          needs.batch(trials.indices.size(), trials.parameters, {&preview.window, 1}, plan_.audit ? kDayBlocks : 0);
       collector.pass_on_if_full();
       const BatchResult done = journal.run(backend, setup_.job(), batch, meter);
       for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -196,7 +196,7 @@ class Studier {
     if (!chooser_.is_plateau()) return rows;
     sort_by_plateau(rows, chooser_.plateaus(), selection_.top);
     if (best_ && selection_.verify < tried) {
-      add_checks(rows, check_row(setup_, backend, *best_, outlook.window, needs, selection_.verify > 0, monitor_));
+      add_checks(rows, check_row(setup_, backend, *best_, preview.window, needs, selection_.verify > 0, monitor_));
     }
     return rows;
   }

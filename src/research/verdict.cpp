@@ -133,7 +133,7 @@ StressTest stress_test(const std::string& name, const Outcome& outcome) {
           outcome[Metric::kTrades]};
 }
 
-void pronounce(Audit& audit, const Circumstances& known) {
+void set_verdict(Audit& audit, const Circumstances& known) {
   const Evidence& evidence = audit.evidence;
   const std::string trials = count_of(audit.trials, "trial");
   audit.caveats = caveats_of(audit, known);
@@ -153,7 +153,7 @@ void pronounce(Audit& audit, const Circumstances& known) {
   }
 }
 
-void pronounce(WalkForwardResult& result, std::size_t days, const Circumstances& known) {
+void set_verdict(WalkForwardResult& result, std::size_t days, const Circumstances& known) {
   const Evidence& evidence = result.evidence;
   if (days < kLeastAuditDays) {
     result.verdict = fmt::format("No verdict, which takes at least {} days out of sample: the test windows have {}.",

@@ -24,7 +24,7 @@ struct Circumstances {
 StressTest stress_test(const std::string& name, const Outcome& outcome);
 
 /// These set `is_real` and `verdict` from the numbers, and an audit's `caveats`.
-void pronounce(Audit& audit, const Circumstances& known);
-void pronounce(WalkForwardResult& result, std::size_t days, const Circumstances& known);
+void set_verdict(Audit& audit, const Circumstances& known);
+void set_verdict(WalkForwardResult& result, std::size_t days, const Circumstances& known);
 
 }  // namespace backsweep::research

@@ -87,7 +87,7 @@ class Walker {
         monitor_(monitor),
         checkpoint_(call.checkpoint()),
         workers_(call.workers()) {
-    const Folds cut = cut_folds(setup_, outlook_.window, plan);
+    const Folds cut = cut_folds(setup_, preview_.window, plan);
     for (const FoldWindows& windows : cut.all) folds_.push_back({windows});
     next_.windows.train = cut.next_train;
     whole_ = {cut.all.front().test.begin, cut.all.back().test.end};
@@ -97,10 +97,10 @@ class Walker {
   WalkForwardResult run() {
     const Stopwatch stopwatch;
     std::vector<FoldRun*> trained = with_bars_to_train_on(folds_), next = with_bars_to_train_on({&next_, 1});
-    const std::uint64_t backtests = outlook_.count * trained.size();
+    const std::uint64_t backtests = preview_.count * trained.size();
     if (checkpoint_ != nullptr)
-      sweeper_.settle_backend(outlook_.example, train_windows(trained), outlook_.count, false, checkpoint_);
-    Meter meter(monitor_, Stage::kSweeping, 1.0 * backtests + outlook_.count * next.size());
+      sweeper_.settle_backend(preview_.example, train_windows(trained), preview_.count, false, checkpoint_);
+    Meter meter(monitor_, Stage::kSweeping, 1.0 * backtests + preview_.count * next.size());
     // The next window shares the folds' indicators, but for a checkpoint, whose records of folds do not hold it.
     if (checkpoint_ == nullptr) std::ranges::move(std::exchange(next, {}), std::back_inserter(trained));
     choose(trained, meter);
@@ -123,21 +123,21 @@ class Walker {
   // As many as memory allows share the indicators. A descent goes its own way in each fold.
   std::size_t folds_at_once() const {
     if (plan_.search.kind == SearchKind::kDescent) return 1;
-    std::uint64_t most = kBatchRows / std::max<std::uint64_t>(std::min(selection_.verify, outlook_.count), 1);
+    std::uint64_t most = kBatchRows / std::max<std::uint64_t>(std::min(selection_.verify, preview_.count), 1);
     if (rule_.is_plateau()) most = std::min(most, kMaxPlateauPoints / Grid(setup_.axes()).size());
     return std::max<std::uint64_t>(most, 1);
   }
 
   void choose(std::span<FoldRun* const> folds, Meter& meter) {
     const std::size_t most = folds_at_once();
-    Backend& backend = sweeper_.backend(outlook_.count * ((folds.size() + most - 1) / most));
+    Backend& backend = sweeper_.backend(preview_.count * ((folds.size() + most - 1) / most));
     for (std::size_t first = 0; first < folds.size(); first += most) {
       const std::span<FoldRun* const> group = folds.subspan(first, std::min(most, folds.size() - first));
       const std::vector<Window> windows = train_windows(group);
       std::deque<RowReview> reviews;
       // The next window comes last, and is no fold.
       for (std::size_t fold = 0; fold < group.size() && group[fold] != &next_; ++fold) {
-        const Verifier::Scope scope{windows[fold], rule_.needs(), outlook_.count, selection_.verify};
+        const Verifier::Scope scope{windows[fold], rule_.needs(), preview_.count, selection_.verify};
         reviews.emplace_back(setup_, backend, scope, monitor_);
       }
       const Choices found =
@@ -165,7 +165,7 @@ class Walker {
       walk.test.push_back(fold.windows.test);
     }
     // The test windows keep a drift of their own, apart from that of the first train window.
-    const std::vector cuts{outlook_.window.begin + 1, whole_.begin + 1, whole_.end};
+    const std::vector cuts{preview_.window.begin + 1, whole_.begin + 1, whole_.end};
     return {plan_.search, selection_.where, selection_.sort, cuts, std::move(walk)};
   }
 
@@ -185,7 +185,7 @@ class Walker {
     } else {
       evidence.luck_probability = std::max(evidence.permutation.p_value, known.luck_of_alpha);
     }
-    pronounce(result_, record.returns().size(), known);
+    set_verdict(result_, record.returns().size(), known);
   }
 
   // Returns buy-and-hold.
@@ -303,7 +303,7 @@ class Walker {
   Journal journal_{checkpoint_, setup_.options().threads, workers_};
   const Chooser rule_{setup_, selection_, plan_.search};  ///< Each fold takes a copy, as each table does of `shown_`.
   const Collector shown_{{.metrics = shown_names(selection_, setup_.metrics())}, setup_.metrics()};
-  const Outlook outlook_ = look_ahead(setup_, plan_.search, monitor_);
+  const Preview preview_ = preview_of(setup_, plan_.search, monitor_);
   Sweeper sweeper_{setup_};
   const Permuter permuter_{setup_, plan_.permutations, 0, checkpoint_, workers_};
   std::vector<FoldRun> folds_;

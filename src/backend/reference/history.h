@@ -47,6 +47,6 @@ struct History : Dealings {
 };
 
 /// Is told where a symbol stands after each of its own bars.
-using Onlooker = std::function<void(int symbol, int bar, const Ending& ending)>;
+using BarObserver = std::function<void(int symbol, int bar, const Ending& ending)>;
 
 }  // namespace backsweep::reference

@@ -16,7 +16,7 @@ class Portfolio {
     }
   }
 
-  History run(const Onlooker& onlooker) && {
+  History run(const BarObserver& observer) && {
     for (time_ = window_.begin; time_ < window_.end; ++time_) {
       earn_interest();
       trade_bars();
@@ -27,8 +27,8 @@ class Portfolio {
         if (has_bar_[symbol]) traders_[symbol].matcher().fill_at_close(traders_[symbol].bar());
       }
       purse_.mark_close(equity(), held_value(), open_positions() > 0, history_);
-      for (int symbol = 0; onlooker && symbol < std::ssize(symbols_); ++symbol) {
-        if (has_bar_[symbol]) onlooker(symbol, traders_[symbol].bar().number, traders_[symbol].ending());
+      for (int symbol = 0; observer && symbol < std::ssize(symbols_); ++symbol) {
+        if (has_bar_[symbol]) observer(symbol, traders_[symbol].bar().number, traders_[symbol].ending());
       }
     }
     finish(purse_, history_);
@@ -154,8 +154,8 @@ class Portfolio {
 
 }  // namespace
 
-History simulate(const Job& job, JointSignals& signals, const Window& window, const Onlooker& onlooker) {
-  return Portfolio(job, signals, window).run(onlooker);
+History simulate(const Job& job, JointSignals& signals, const Window& window, const BarObserver& observer) {
+  return Portfolio(job, signals, window).run(observer);
 }
 
 }  // namespace backsweep::reference

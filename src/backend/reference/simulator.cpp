@@ -9,8 +9,8 @@ bool must_end_session(const Job& job, int bar, bool goes_on) {
   return job.rules.flat_at_session_end && !goes_on && job.market.days_of(bar, bar + 1).front().last_bar == bar;
 }
 
-History simulate(const Job& job, Signals& signals, const Window& window, const Onlooker& onlooker) {
-  if (job.program.pine) return emulator::simulate(job, signals, window, onlooker);
+History simulate(const Job& job, Signals& signals, const Window& window, const BarObserver& observer) {
+  if (job.program.pine) return emulator::simulate(job, signals, window, observer);
   History history;
   Purse purse(job.rules);
   Trader trader(job, signals, purse, history);
@@ -32,7 +32,7 @@ History simulate(const Job& job, Signals& signals, const Window& window, const O
       if (job.rules.fill == Fill::kClose) trader.matcher().fill_at_close(trader.bar());
     }
     purse.mark_close(account.equity_at(close), account.value_at(close), account.position().has_value(), history);
-    if (onlooker) onlooker(0, bar, trader.ending());
+    if (observer) observer(0, bar, trader.ending());
   }
   finish(purse, history);
   history.endings = {trader.ending()};

@@ -63,14 +63,14 @@ History::History(const ReportSubject& subject, const RunResult& run, std::span<c
       benchmark(run.benchmark),
       symbols(run.symbols),
       order_ids(run.order_ids),
-      stints(1) {
+      spans(1) {
   check_lengths(*this);
   if (run.standing.position) open.emplace_back(0, *run.standing.position);
   for (const Standing& own : run.standing.by_symbol) {
     if (own.position) open.emplace_back(std::ranges::lower_bound(symbols, own.symbol) - symbols.begin(), *own.position);
   }
   set_up(subject, symbol, run.row.parameters);
-  if (setup) stints.front().window = window;
+  if (setup) spans.front().window = window;
 }
 
 History::History(const ReportSubject& subject, const WalkForwardResult& result)
@@ -92,25 +92,25 @@ History::History(const ReportSubject& subject, const WalkForwardResult& result)
   for (Column& column : choices) {
     std::erase_if(column.values, [](double value) { return std::isnan(value); });
   }
-  stints.resize(std::ranges::count(result.folds, true, &Fold::has_choice));
+  spans.resize(std::ranges::count(result.folds, true, &Fold::has_choice));
   set_up(subject, "", choices);
   if (!setup) return;
   const Timeline& bars = setup->market().bars();
   const auto bar_at = [&](Time bound) { return std::clamp(bars.first_at(bound), window.begin, window.end); };
-  for (auto stint = stints.begin(); const Fold& fold : result.folds) {
+  for (auto span = spans.begin(); const Fold& fold : result.folds) {
     if (!fold.has_choice) continue;
-    stint->window = {bar_at(fold.test_from), bar_at(fold.test_to), true};
-    const int before = stint->window.begin - window.begin - 1;
-    (stint++)->cash = money_per_equity() * (before < 0 ? start_equity : equity[before]);
+    span->window = {bar_at(fold.test_from), bar_at(fold.test_to), true};
+    const int before = span->window.begin - window.begin - 1;
+    (span++)->cash = money_per_equity() * (before < 0 ? start_equity : equity[before]);
   }
-  std::erase_if(stints, [](const Stint& stint) { return stint.cash == 0 || stint.window.begin == stint.window.end; });
+  std::erase_if(spans, [](const ChosenSpan& span) { return span.cash == 0 || span.window.begin == span.window.end; });
 }
 
 double History::money_per_equity() const { return setup ? setup->options().trading.starting_cash() / start_equity : 1; }
 
 void History::set_up(const ReportSubject& subject, std::string_view symbol, const std::vector<Column>& choices) {
   const std::optional<PriceData> data = data_of(subject, symbol);
-  std::vector<Stint> all = std::exchange(stints, {});
+  std::vector<ChosenSpan> all = std::exchange(spans, {});
   if (!data || time.empty() || equity.empty()) return;
   Options options = subject.options;
   options.benchmark.reset();
@@ -128,7 +128,7 @@ void History::set_up(const ReportSubject& subject, std::string_view symbol, cons
     }
     setup = std::move(own);
     window = *found;
-    stints = std::move(all);
+    spans = std::move(all);
   } catch (const InputError&) {
     // A caller may describe its result by any strategy and data. The page then draws what the result itself holds.
     return;

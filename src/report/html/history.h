@@ -22,7 +22,7 @@ struct History {
   History(const ReportSubject& subject, const WalkForwardResult& result);
 
   /// Some bars that were traded with one combination: all of a run's, or a fold's.
-  struct Stint {
+  struct ChosenSpan {
     Window window;
     std::vector<double> parameters;
     std::optional<double> cash;
@@ -46,7 +46,7 @@ struct History {
   /// The strategy and its bars, set up again. Null where the subject lacks the data that the result came from.
   std::unique_ptr<Setup> setup;
   Window window;  ///< Of `time`, among the setup's bars.
-  std::vector<Stint> stints;
+  std::vector<ChosenSpan> spans;
 
   bool is_in_money() const { return figures != TradeFigures::kPercent; }
   /// A trade's result as the page counts it.
@@ -60,7 +60,7 @@ struct History {
   }
 
  private:
-  /// `choices` has a row for each of `stints`, whose parameters it fills in.
+  /// `choices` has a row for each of `spans`, whose parameters it fills in.
   void set_up(const ReportSubject& subject, std::string_view symbol, const std::vector<Column>& choices);
 };
 

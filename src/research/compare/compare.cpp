@@ -11,7 +11,7 @@
 #include "engine/setup/meter.h"
 #include "research/compare/causes.h"
 #include "research/compare/guesses.h"
-#include "research/compare/tally.h"
+#include "research/compare/matching.h"
 
 namespace backsweep {
 namespace research {
@@ -110,7 +110,7 @@ class Investigator {
       guess.apply(trial);
       const Symbol& whole = setup_.universe().symbols().front();
       const Setup setup(setup_.strategy(), trial.first_bar ? from_time(whole, *trial.first_bar) : whole, trial.options);
-      Attempt tried{trial, tally(setup, list_)};
+      Attempt tried{trial, match_trades(setup, list_)};
       tried.guesses = guesses_for(tried.found, setup, list_);
       return tried;
     } catch (const InputError&) {
@@ -142,7 +142,7 @@ Comparison compare(const Strategy& strategy, const PriceData& data, const TradeL
                      "give one with a closed trade");
   }
   const Setup setup(strategy, data, options);
-  Comparison found = research::tally(setup, list);
+  Comparison found = research::match_trades(setup, list);
   if (found.first_difference() != nullptr) {
     found.causes = research::Investigator(setup, list, monitor).confirmed_causes(options, found);
     if (found.causes.empty()) found.causes = research::likely_causes(found, setup, list);

@@ -61,13 +61,13 @@ class CrossValidator {
   }
 
   CrossValidationResult run() {
-    const Trainer trainer(setup_, plan_.search, rule_, outlook_, splits_, selection_.verify);
+    const Trainer trainer(setup_, plan_.search, rule_, preview_, splits_, selection_.verify);
     const std::vector<Window> windows = trainer.windows();
-    if (checkpoint_ != nullptr) sweeper_.settle_backend(outlook_.example, windows, outlook_.count, false, checkpoint_);
-    Backend& backend = sweeper_.backend(outlook_.count);
+    if (checkpoint_ != nullptr) sweeper_.settle_backend(preview_.example, windows, preview_.count, false, checkpoint_);
+    Backend& backend = sweeper_.backend(preview_.count);
     Journal journal(checkpoint_, setup_.options().threads, workers_);
     Meter meter(monitor_, Stage::kSweeping,
-                1.0 * outlook_.count * windows.size() + splits_.paths.size() * plan_.groups);
+                1.0 * preview_.count * windows.size() + splits_.paths.size() * plan_.groups);
     choices_ = trainer.choose(backend, journal, meter, monitor_, counts_);
     list_splits();
     trade_paths(backend, meter);
@@ -212,8 +212,8 @@ class CrossValidator {
   const Chooser rule_{setup_, selection_, plan_.search};
   const Collector shown_{{.metrics = shown_names(selection_, setup_.metrics())}, setup_.metrics()};
   const Needs needs_ = shown_.needs() | kNeedsCurve;
-  const Outlook outlook_ = look_ahead(setup_, plan_.search, monitor_);
-  const Window whole_ = outlook_.window;
+  const Preview preview_ = preview_of(setup_, plan_.search, monitor_);
+  const Window whole_ = preview_.window;
   const std::optional<int> warm_up_ = longest_warm_up(setup_, monitor_);
   Sweeper sweeper_{setup_};
   Splits splits_;

@@ -10,9 +10,9 @@
 
 namespace backsweep::research {
 
-Trainer::Trainer(const Setup& setup, const Search& search, const Chooser& rule, const Outlook& outlook,
+Trainer::Trainer(const Setup& setup, const Search& search, const Chooser& rule, const Preview& preview,
                  const Splits& splits, std::uint64_t verify)
-    : setup_(setup), search_(search), rule_(rule), rows_(outlook.count), verify_(verify) {
+    : setup_(setup), search_(search), rule_(rule), rows_(preview.count), verify_(verify) {
   // A descent goes its own way in each split, a plateau holds the grid for each, and a window holds its rows to verify.
   std::uint64_t most_splits = search.kind == SearchKind::kDescent ? 1 : splits.all.size();
   if (rule.is_plateau()) most_splits = kMaxPlateauPoints / Grid(setup.axes()).size();

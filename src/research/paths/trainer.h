@@ -22,7 +22,7 @@ struct SplitChoice {
 class Trainer {
  public:
   /// All of these must outlive it.
-  Trainer(const Setup& setup, const Search& search, const Chooser& rule, const Outlook& outlook, const Splits& splits,
+  Trainer(const Setup& setup, const Search& search, const Chooser& rule, const Preview& preview, const Splits& splits,
           std::uint64_t verify);
 
   /// Those of each round of splits, one after another.

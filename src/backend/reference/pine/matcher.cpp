@@ -101,7 +101,7 @@ void Matcher::act(const Trigger& trigger) {
 }
 
 // The broker looks at the account only at a bar's four prices.
-void Matcher::police() {
+void Matcher::check_account() {
   const double equity = position_.equity_at(price_), held = position_.units();
   if (position_.is_held()) guard_.check_day(equity);
   const Meeting at{bar_, moment_, price_};
@@ -131,7 +131,7 @@ void Matcher::run(const Bar& bar) {
   const auto stop_at = [&](double price) {
     move(price);
     go_to(price);
-    police();
+    check_account();
     go_to(price);
   };
   stop_at(bar.open);

@@ -38,7 +38,7 @@ class Matcher {
   void go_to(double end);
   void move(double price);
   void act(const Trigger& trigger);
-  void police();
+  void check_account();
   void count_doubt();
 
   const Script& script_;

@@ -12,7 +12,7 @@ class Run {
  public:
   Run(const Job& job, Signals& signals, const Window& window) : job_(job), signals_(signals), window_(window) {}
 
-  History simulate(const Onlooker& onlooker) && {
+  History simulate(const BarObserver& observer) && {
     signals_.read_from([&](int reading, double trade) { return read(reading, trade); });
     signals_.restart(window_.begin, {});
     for (int number = window_.begin; number < window_.end; ++number) {
@@ -22,7 +22,7 @@ class Run {
       decide(number);
       const double value = position_.units() * std::abs(bar_.close) * job_.rules.point_value;
       purse_.mark_close(position_.equity_at(bar_.close), value, position_.is_held(), history_);
-      if (onlooker) onlooker(0, number, ending());
+      if (observer) observer(0, number, ending());
     }
     signals_.read_from({});
     finish(purse_, history_);
@@ -84,8 +84,8 @@ class Run {
 
 }  // namespace
 
-History simulate(const Job& job, Signals& signals, const Window& window, const Onlooker& onlooker) {
-  return Run(job, signals, window).simulate(onlooker);
+History simulate(const Job& job, Signals& signals, const Window& window, const BarObserver& observer) {
+  return Run(job, signals, window).simulate(observer);
 }
 
 }  // namespace backsweep::reference::emulator

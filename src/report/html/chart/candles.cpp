@@ -30,30 +30,30 @@ std::vector<std::size_t> by_interest(const History& history, const std::vector<s
 
 }  // namespace
 
-bool are_real(const Tape& tape, const LastBars& candles, int first, int last) {
-  const int before = std::max(first - 1, tape.begin);
+bool are_real(const SymbolBars& own_bars, const LastBars& candles, int first, int last) {
+  const int before = std::max(first - 1, own_bars.begin);
   return std::ranges::upper_bound(candles, last) - std::ranges::lower_bound(candles, before) == last + 1 - before;
 }
 
-CandleChoice::CandleChoice(const History& history, const std::vector<Tape>& tapes,
+CandleChoice::CandleChoice(const History& history, const std::vector<SymbolBars>& symbol_bars,
                            const std::vector<std::size_t>& listed)
-    : tapes_(tapes), symbols_(tapes.size()) {
-  std::vector<double> moved(tapes.size());
+    : symbol_bars_(symbol_bars), symbols_(symbol_bars.size()) {
+  std::vector<double> moved(symbol_bars.size());
   for (const Trade& trade : history.trades)
     moved[trade.symbol] += std::isnan(trade.profit) ? 0 : std::abs(trade.profit);
   for (const auto& [symbol, position] : history.open) moved[symbol] += std::abs(position.profit);
   std::iota(symbols_.begin(), symbols_.end(), 0);
-  std::erase_if(symbols_, [&](int symbol) { return tapes[symbol].begin == tapes[symbol].end; });
+  std::erase_if(symbols_, [&](int symbol) { return symbol_bars[symbol].begin == symbol_bars[symbol].end; });
   std::ranges::stable_sort(symbols_, std::greater(), [&](int symbol) { return moved[symbol]; });
 
   const auto want_latest = [&](const int turn) {
     for (const int symbol : symbols_) {
-      const Tape& tape = tapes[symbol];
-      const int end = tape.end - turn * kLatestBars;
-      if (end > tape.begin) wanted_.push_back({symbol, std::max(tape.begin, end - kLatestBars), end});
+      const SymbolBars& own_bars = symbol_bars[symbol];
+      const int end = own_bars.end - turn * kLatestBars;
+      if (end > own_bars.begin) wanted_.push_back({symbol, std::max(own_bars.begin, end - kLatestBars), end});
     }
   };
-  if (tapes.size() == 1) want_latest(0);
+  if (symbol_bars.size() == 1) want_latest(0);
   for (const auto& [symbol, position] : history.open)
     want_trade(symbol, position.entry_bar, static_cast<int>(history.time.size()) - 1);
   for (const std::size_t row : by_interest(history, listed))
@@ -62,9 +62,9 @@ CandleChoice::CandleChoice(const History& history, const std::vector<Tape>& tape
 }
 
 void CandleChoice::want_trade(int symbol, int entry_time, int exit_time) {
-  const Tape& tape = tapes_[symbol];
-  const int begin = std::max(tape.begin, tape.bar_at(entry_time) - kBarsBeforeTrade);
-  const int end = std::min(tape.end, tape.bar_at(exit_time) + 1 + kBarsAfterTrade);
+  const SymbolBars& own_bars = symbol_bars_[symbol];
+  const int begin = std::max(own_bars.begin, own_bars.bar_at(entry_time) - kBarsBeforeTrade);
+  const int end = std::min(own_bars.end, own_bars.bar_at(exit_time) + 1 + kBarsAfterTrade);
   if (end - begin <= kLongTrade) return wanted_.push_back({symbol, begin, end});
   wanted_.insert(wanted_.end(), {{symbol, begin, begin + kLatestBars}, {symbol, end - kLatestBars, end}});
 }
@@ -74,30 +74,30 @@ std::vector<LastBars> CandleChoice::choose(std::size_t room) {
   // ends are among those of any shorter ones.
   const std::size_t charted = std::clamp<std::size_t>(room / (2 * kFewestOverviewCandles), 1, symbols_.size());
   const std::size_t overview = std::clamp(room / (2 * symbols_.size()), kFewestOverviewCandles, kMostOverviewCandles);
-  std::vector<std::vector<bool>> is_last(tapes_.size());
+  std::vector<std::vector<bool>> is_last(symbol_bars_.size());
   std::size_t count = 0;
   const auto mark = [&](int symbol, int bar) {
-    auto&& flag = is_last[symbol][bar - tapes_[symbol].begin];
+    auto&& flag = is_last[symbol][bar - symbol_bars_[symbol].begin];
     count += flag ? 0 : 1;
     flag = true;
   };
   for (const int symbol : std::span(symbols_).first(charted)) {
-    const Tape& tape = tapes_[symbol];
-    is_last[symbol].resize(tape.end - tape.begin);
+    const SymbolBars& own_bars = symbol_bars_[symbol];
+    is_last[symbol].resize(own_bars.end - own_bars.begin);
     const auto length = static_cast<int>(std::bit_ceil(1 + (is_last[symbol].size() - 1) / overview));
-    for (int bar = tape.end - 1; bar >= tape.begin; bar -= length) mark(symbol, bar);
+    for (int bar = own_bars.end - 1; bar >= own_bars.begin; bar -= length) mark(symbol, bar);
   }
   std::size_t taken = 0;
   for (; taken < wanted_.size() && count < room; ++taken) {
     const auto [symbol, begin, end] = wanted_[taken];
     if (is_last[symbol].empty()) continue;
-    for (int bar = std::max(begin - 1, tapes_[symbol].begin); bar < end; ++bar) mark(symbol, bar);
+    for (int bar = std::max(begin - 1, symbol_bars_[symbol].begin); bar < end; ++bar) mark(symbol, bar);
   }
   wanted_.resize(taken);
-  std::vector<LastBars> all(tapes_.size());
+  std::vector<LastBars> all(symbol_bars_.size());
   for (std::size_t symbol = 0; symbol < all.size(); ++symbol) {
     for (std::size_t place = 0; place < is_last[symbol].size(); ++place) {
-      if (is_last[symbol][place]) all[symbol].push_back(tapes_[symbol].begin + static_cast<int>(place));
+      if (is_last[symbol][place]) all[symbol].push_back(symbol_bars_[symbol].begin + static_cast<int>(place));
     }
   }
   return all;

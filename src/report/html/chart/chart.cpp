@@ -15,8 +15,8 @@ constexpr std::size_t kLeastRoom = 64;
 constexpr int kLineDigits = 7;
 constexpr int kVolumeDigits = 5;
 
-int first_bar_of(const Tape& tape, const LastBars& candles, std::size_t place) {
-  return place == 0 ? tape.begin : candles[place - 1] + 1;
+int first_bar_of(const SymbolBars& own_bars, const LastBars& candles, std::size_t place) {
+  return place == 0 ? own_bars.begin : candles[place - 1] + 1;
 }
 
 class ChartWriter {
@@ -25,9 +25,9 @@ class ChartWriter {
       : history_(history),
         listed_(listed),
         clock_(clock),
-        choice_(history, tapes_, listed),
+        choice_(history, symbol_bars_, listed),
         finest_(choice_.choose(room)),
-        lines_(history.setup ? chart_lines(history, tapes_, finest_) : ChartLines()) {}
+        lines_(history.setup ? chart_lines(history, symbol_bars_, finest_) : ChartLines()) {}
 
   /// How many there are with the most room.
   std::size_t candles() const {
@@ -38,21 +38,22 @@ class ChartWriter {
     const std::vector<LastBars> candles = choice_.choose(room);
     const bool has_all_fills = history_.fills.size() + 2 * history_.trades.size() <= room / 4;
     Json symbols = Json::array();
-    std::vector<int> places(tapes_.size(), -1);
-    for (std::size_t symbol = 0; symbol < tapes_.size(); ++symbol) {
+    std::vector<int> places(symbol_bars_.size(), -1);
+    for (std::size_t symbol = 0; symbol < symbol_bars_.size(); ++symbol) {
       if (candles[symbol].empty()) continue;
       places[symbol] = static_cast<int>(symbols.size());
-      Json own = prices_json(tapes_[symbol], candles[symbol]);
+      Json own = prices_json(symbol_bars_[symbol], candles[symbol]);
       own["name"] = name(history_.symbols.empty() ? "" : history_.symbols[symbol]);
       own["lines"] =
           array(lines_.lines, [&](const ChartLine& line) { return line_json(line, symbol, candles[symbol]); });
-      own["fills"] = fills_json(history_, fills_[symbol], tapes_[symbol], has_all_fills ? nullptr : &candles[symbol]);
+      own["fills"] =
+          fills_json(history_, fills_[symbol], symbol_bars_[symbol], has_all_fills ? nullptr : &candles[symbol]);
       symbols.push_back(std::move(own));
     }
     const auto bars_of = [&](std::int32_t Trade::* time) {
       return packed(listed_, kWholeDigits, [&](std::size_t row) {
         const Trade& trade = history_.trades[row];
-        return tapes_[trade.symbol].bar_at(trade.*time) - tapes_[trade.symbol].begin;
+        return symbol_bars_[trade.symbol].bar_at(trade.*time) - symbol_bars_[trade.symbol].begin;
       });
     };
     const auto place_of = [&](std::size_t row) { return places[history_.trades[row].symbol]; };
@@ -66,7 +67,7 @@ class ChartWriter {
       const auto& [symbol, own] = held;
       return object({{"symbol", places[symbol]},
                      {"side", text(name_of(own.side))},
-                     {"entryBar", tapes_[symbol].bar_at(own.entry_bar) - tapes_[symbol].begin},
+                     {"entryBar", symbol_bars_[symbol].bar_at(own.entry_bar) - symbol_bars_[symbol].begin},
                      {"entryPrice", rounded(own.entry_price, kPriceDigits)},
                      {"lastPrice", rounded(own.last_price, kPriceDigits)}});
     };
@@ -83,23 +84,26 @@ class ChartWriter {
   }
 
  private:
-  Json prices_json(const Tape& tape, const LastBars& candles) const {
+  Json prices_json(const SymbolBars& own_bars, const LastBars& candles) const {
     const std::vector<std::size_t> all = positions(candles.size());
     const auto merged = [&](SeriesId id, int digits, auto merge) {
-      const std::span<const double> values = tape.bars != nullptr    ? tape.bars->values(id)
-                                             : id != series::kVolume ? history_.closes
-                                                                     : std::span<const double>();
+      const std::span<const double> values = own_bars.bars != nullptr ? own_bars.bars->values(id)
+                                             : id != series::kVolume  ? history_.closes
+                                                                      : std::span<const double>();
       return packed(all, digits, [&](std::size_t place) {
-        const int first = first_bar_of(tape, candles, place);
+        const int first = first_bar_of(own_bars, candles, place);
         return values.empty() ? std::nan("") : merge(values.subspan(first, candles[place] + 1 - first));
       });
     };
     const auto time_of = [&](std::size_t place) {
-      const int bar = first_bar_of(tape, candles, place);
-      if (tape.bars == nullptr) return clock_(history_.time[bar]);
-      return tape.bars->dates().empty() ? clock_(tape.bars->time()[bar]) : milliseconds(tape.bars->dates()[bar]);
+      const int bar = first_bar_of(own_bars, candles, place);
+      if (own_bars.bars == nullptr) return clock_(history_.time[bar]);
+      return own_bars.bars->dates().empty() ? clock_(own_bars.bars->time()[bar])
+                                            : milliseconds(own_bars.bars->dates()[bar]);
     };
-    const auto length_of = [&](std::size_t place) { return candles[place] + 1 - first_bar_of(tape, candles, place); };
+    const auto length_of = [&](std::size_t place) {
+      return candles[place] + 1 - first_bar_of(own_bars, candles, place);
+    };
     return object({{"bars", packed(all, kWholeDigits, length_of)},
                    {"time", packed(all, kWholeDigits, time_of)},
                    {"open", merged(series::kOpen, kPriceDigits, [](auto bars) { return bars.front(); })},
@@ -114,24 +118,25 @@ class ChartWriter {
     auto known = finest_[symbol].begin();
     return packed(positions(candles.size()), line.is_of_one_bar() ? kPriceDigits : kLineDigits, [&](std::size_t place) {
       while (*known < candles[place]) ++known;
-      const bool is_merged = first_bar_of(tapes_[symbol], candles, place) < candles[place];
+      const bool is_merged = first_bar_of(symbol_bars_[symbol], candles, place) < candles[place];
       return is_merged && line.is_of_one_bar() ? std::nan("") : line.values[symbol][known - finest_[symbol].begin()];
     });
   }
 
   Notes notes_of(const std::vector<LastBars>& candles, bool has_all_fills) const {
     std::size_t bars = 0, real = 0, with_bars = 0, charted = 0;
-    for (std::size_t symbol = 0; symbol < tapes_.size(); ++symbol) {
-      const Tape& tape = tapes_[symbol];
-      bars += tape.end - tape.begin;
-      with_bars += tape.end > tape.begin ? 1 : 0;
+    for (std::size_t symbol = 0; symbol < symbol_bars_.size(); ++symbol) {
+      const SymbolBars& own_bars = symbol_bars_[symbol];
+      bars += own_bars.end - own_bars.begin;
+      with_bars += own_bars.end > own_bars.begin ? 1 : 0;
       charted += candles[symbol].empty() ? 0 : 1;
       for (std::size_t place = 0; place < candles[symbol].size(); ++place)
-        real += first_bar_of(tape, candles[symbol], place) == candles[symbol][place] ? 1 : 0;
+        real += first_bar_of(own_bars, candles[symbol], place) == candles[symbol][place] ? 1 : 0;
     }
     const auto whole_trades = std::ranges::count_if(history_.trades, [&](const Trade& trade) {
-      const Tape& tape = tapes_[trade.symbol];
-      return are_real(tape, candles[trade.symbol], tape.bar_at(trade.entry_bar), tape.bar_at(trade.exit_bar));
+      const SymbolBars& own_bars = symbol_bars_[trade.symbol];
+      return are_real(own_bars, candles[trade.symbol], own_bars.bar_at(trade.entry_bar),
+                      own_bars.bar_at(trade.exit_bar));
     });
     Notes notes = lines_.notes;
     if (real < bars) {
@@ -151,8 +156,8 @@ class ChartWriter {
   const History& history_;
   const std::vector<std::size_t>& listed_;
   const Clock& clock_;
-  const std::vector<Tape> tapes_ = tapes_of(history_);
-  const std::vector<std::vector<MarkedFill>> fills_ = marked_fills(history_, tapes_.size());
+  const std::vector<SymbolBars> symbol_bars_ = symbol_bars_of(history_);
+  const std::vector<std::vector<MarkedFill>> fills_ = marked_fills(history_, symbol_bars_.size());
   CandleChoice choice_;
   const std::vector<LastBars> finest_;  // Those at which the lines are known.
   const ChartLines lines_;

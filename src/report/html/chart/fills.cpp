@@ -22,15 +22,17 @@ std::vector<std::vector<MarkedFill>> marked_fills(const History& history, std::s
   return all;
 }
 
-Json fills_json(const History& history, std::vector<MarkedFill> fills, const Tape& tape, const LastBars* candles) {
-  const auto bar_of = [&](const MarkedFill& own) { return tape.bar_at(own.fill.bar); };
+Json fills_json(const History& history, std::vector<MarkedFill> fills, const SymbolBars& own_bars,
+                const LastBars* candles) {
+  const auto bar_of = [&](const MarkedFill& own) { return own_bars.bar_at(own.fill.bar); };
   if (candles != nullptr)
-    std::erase_if(fills, [&](const MarkedFill& own) { return !are_real(tape, *candles, bar_of(own), bar_of(own)); });
+    std::erase_if(fills,
+                  [&](const MarkedFill& own) { return !are_real(own_bars, *candles, bar_of(own), bar_of(own)); });
   const auto numbers = [&](double FilledOrder::* member) {
     return packed(fills, kPriceDigits, [&](const MarkedFill& own) { return own.fill.*member; });
   };
   Json json =
-      object({{"bar", packed(fills, kWholeDigits, [&](const MarkedFill& own) { return bar_of(own) - tape.begin; })},
+      object({{"bar", packed(fills, kWholeDigits, [&](const MarkedFill& own) { return bar_of(own) - own_bars.begin; })},
               {"kind", packed_texts(fills, [](const MarkedFill& own) { return own.kind; })},
               {"units", numbers(&FilledOrder::units)},
               {"price", numbers(&FilledOrder::price)}});

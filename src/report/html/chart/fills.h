@@ -14,6 +14,7 @@ struct MarkedFill {
 std::vector<std::vector<MarkedFill>> marked_fills(const History& history, std::size_t symbols);
 
 /// With `candles`, only those on a bar that is a candle of its own.
-Json fills_json(const History& history, std::vector<MarkedFill> fills, const Tape& tape, const LastBars* candles);
+Json fills_json(const History& history, std::vector<MarkedFill> fills, const SymbolBars& own_bars,
+                const LastBars* candles);
 
 }  // namespace backsweep::html

@@ -44,17 +44,17 @@ language::Drawing drawing_of(const Setup& setup) {
 
 // Throws InputError if the data or the parameters do not suit the plot.
 void work_out(const language::ReadyPlot& plot, const Program& program, const History& history,
-              std::span<const History::Stint> stints, const std::vector<Tape>& tapes,
+              std::span<const History::ChosenSpan> spans, const std::vector<SymbolBars>& symbol_bars,
               const std::vector<LastBars>& candles, ChartLine& line) {
   const Setup& setup = *history.setup;
   refuse_missing_data(setup, program);
   const Job job{program, setup.market(), setup.options().trading, Precision::kF64, Route::kSignals, setup.joint()};
   const std::unique_ptr<Backend> backend = make_cpu_backend(setup.options().threads);
-  for (const History::Stint& stint : stints) {
-    const std::vector<double> values = backend->evaluate(job, stint.parameters);
-    const int shift = shift_of(plot, stint.parameters);
-    for (std::size_t symbol = 0, first = 0; symbol < tapes.size(); first += tapes[symbol++].bars->size()) {
-      fill_line(line.values[symbol], tapes[symbol], candles[symbol], stint.window, shift,
+  for (const History::ChosenSpan& span : spans) {
+    const std::vector<double> values = backend->evaluate(job, span.parameters);
+    const int shift = shift_of(plot, span.parameters);
+    for (std::size_t symbol = 0, first = 0; symbol < symbol_bars.size(); first += symbol_bars[symbol++].bars->size()) {
+      fill_line(line.values[symbol], symbol_bars[symbol], candles[symbol], span.window, shift,
                 [&](int bar) { return values[first + bar]; });
     }
   }
@@ -82,16 +82,18 @@ int shift_of(const language::ReadyPlot& plot, std::span<const double> parameters
   return std::isnan(shift) ? 0 : static_cast<int>(std::clamp(shift, -1e9, 1e9));
 }
 
-ChartLines chart_lines(const History& history, const std::vector<Tape>& tapes, const std::vector<LastBars>& candles) {
+ChartLines chart_lines(const History& history, const std::vector<SymbolBars>& symbol_bars,
+                       const std::vector<LastBars>& candles) {
   constexpr std::array<std::string_view, 6> kStyles{"line", "steps", "bars", "dots", "marks", "marks above"};
   language::Drawing drawing = drawing_of(*history.setup);
   double values = 1;
-  for (const Tape& tape : tapes) values += static_cast<double>(drawing.lines.size()) * tape.bars->size();
-  const auto most_stints = static_cast<std::size_t>(std::max(1.0, kMostPlottedValues / values));
-  const auto stints = std::span(history.stints).last(std::min(most_stints, history.stints.size()));
-  if (stints.size() < history.stints.size()) {
-    drawing.notes.push_back(fmt::format("Thinned: the plots are drawn in the last {} of {}.",
-                                        with_commas(stints.size()), count_of(history.stints.size(), "fold")));
+  for (const SymbolBars& own_bars : symbol_bars)
+    values += static_cast<double>(drawing.lines.size()) * own_bars.bars->size();
+  const auto most_spans = static_cast<std::size_t>(std::max(1.0, kMostPlottedValues / values));
+  const auto spans = std::span(history.spans).last(std::min(most_spans, history.spans.size()));
+  if (spans.size() < history.spans.size()) {
+    drawing.notes.push_back(fmt::format("Thinned: the plots are drawn in the last {} of {}.", with_commas(spans.size()),
+                                        count_of(history.spans.size(), "fold")));
   }
 
   std::vector<ChartLine> lines;
@@ -104,7 +106,7 @@ ChartLines chart_lines(const History& history, const std::vector<Tape>& tapes, c
     line.colour = plot.colour;
     if (!ready.alone) continue;
     try {
-      work_out(ready, *ready.alone, history, stints, tapes, candles, line);
+      work_out(ready, *ready.alone, history, spans, symbol_bars, candles, line);
       if (is_blank(line) && !drawing.is_guessed) blank.push_back(plot.title);
     } catch (const InputError& error) {
       drawing.leave_out(plot, error.what());
@@ -112,9 +114,9 @@ ChartLines chart_lines(const History& history, const std::vector<Tape>& tapes, c
   }
   if (!blank.empty())
     drawing.notes.push_back(fmt::format("With no value at any bar, and so not drawn: {}.", fmt::join(blank, "; ")));
-  replay(history, tapes, candles, drawing, lines);
+  replay(history, symbol_bars, candles, drawing, lines);
   std::erase_if(lines, is_blank);
-  join_prices(tapes, candles, lines);
+  join_prices(symbol_bars, candles, lines);
   return {std::move(lines), drawing.is_guessed, std::move(drawing.notes)};
 }
 

@@ -31,19 +31,20 @@ struct ChartLines {
 };
 
 /// The strategy's plots, and the orders that it had standing. The history must have its setup.
-ChartLines chart_lines(const History& history, const std::vector<Tape>& tapes, const std::vector<LastBars>& candles);
+ChartLines chart_lines(const History& history, const std::vector<SymbolBars>& symbol_bars,
+                       const std::vector<LastBars>& candles);
 
 /// A line with no values yet.
 ChartLine blank_line(std::string title, std::string pane, std::string_view style, const std::vector<LastBars>& candles);
 
-/// Sets a symbol's values in one stint to what `read(bar)` gives, `shift` bars before each.
+/// Sets a symbol's values in one span to what `read(bar)` gives, `shift` bars before each.
 template <typename Read>
-void fill_line(std::vector<double>& values, const Tape& tape, const LastBars& candles, const Window& stint, int shift,
-               const Read& read) {
-  const int begin = tape.bar_at(stint.begin - tape.first_time - 1) + 1,
-            last = tape.bar_at(stint.end - tape.first_time - 1);
+void fill_line(std::vector<double>& values, const SymbolBars& own_bars, const LastBars& candles, const Window& span,
+               int shift, const Read& read) {
+  const int begin = own_bars.bar_at(span.begin - own_bars.first_time - 1) + 1,
+            last = own_bars.bar_at(span.end - own_bars.first_time - 1);
   for (auto bar = std::ranges::lower_bound(candles, begin); bar != candles.end() && *bar <= last; ++bar) {
-    if (*bar - shift >= 0 && *bar - shift < tape.bars->size()) values[bar - candles.begin()] = read(*bar - shift);
+    if (*bar - shift >= 0 && *bar - shift < own_bars.bars->size()) values[bar - candles.begin()] = read(*bar - shift);
   }
 }
 

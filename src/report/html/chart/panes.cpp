@@ -8,12 +8,13 @@ namespace backsweep::html {
 namespace {
 
 // An oscillator may lie near the price by chance, but it does not move with it.
-bool follows_prices(const ChartLine& line, const std::vector<Tape>& tapes, const std::vector<LastBars>& candles) {
+bool follows_prices(const ChartLine& line, const std::vector<SymbolBars>& symbol_bars,
+                    const std::vector<LastBars>& candles) {
   constexpr double kNear = 0.35, kVeryNear = 0.03, kLeastCorrelation = 0.3;
   double count = 0, near = 0, very_near = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
   std::optional<std::pair<double, double>> origin;
-  for (std::size_t symbol = 0; symbol < tapes.size(); ++symbol) {
-    const Timeline& bars = *tapes[symbol].bars;
+  for (std::size_t symbol = 0; symbol < symbol_bars.size(); ++symbol) {
+    const Timeline& bars = *symbol_bars[symbol].bars;
     const std::span<const double> close = bars.values(series::kClose), size = bars.scale(series::kClose);
     for (std::size_t place = 0; place < candles[symbol].size(); ++place) {
       const int bar = candles[symbol][place];
@@ -37,10 +38,11 @@ bool follows_prices(const ChartLine& line, const std::vector<Tape>& tapes, const
 
 }  // namespace
 
-void join_prices(const std::vector<Tape>& tapes, const std::vector<LastBars>& candles, std::vector<ChartLine>& lines) {
+void join_prices(const std::vector<SymbolBars>& symbol_bars, const std::vector<LastBars>& candles,
+                 std::vector<ChartLine>& lines) {
   std::set<std::string> apart;
   for (const ChartLine& line : lines) {
-    if (!line.may_join_prices || !follows_prices(line, tapes, candles)) apart.insert(line.pane);
+    if (!line.may_join_prices || !follows_prices(line, symbol_bars, candles)) apart.insert(line.pane);
   }
   for (ChartLine& line : lines) {
     if (!apart.contains(line.pane)) line.pane = language::kPricePane;

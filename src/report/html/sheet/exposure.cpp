@@ -3,7 +3,7 @@
 
 #include "core/count.h"
 #include "engine/run/holdings.h"
-#include "report/html/chart/tape.h"
+#include "report/html/chart/symbol_bars.h"
 #include "report/html/sheet/sheet.h"
 
 namespace backsweep::html {
@@ -36,11 +36,12 @@ Json holdings_json(const History& history, const std::map<int, std::vector<doubl
 
 Json exposure_json(const History& history, const Clock& clock) {
   if (!history.setup || history.fills.empty()) return Json();
-  const std::vector<Tape> tapes = tapes_of(history);
+  const std::vector<SymbolBars> symbol_bars = symbol_bars_of(history);
   const std::size_t closes = history.time.size(), length = (closes + kMostStretches - 1) / kMostStretches;
   const std::size_t stretches = (closes + length - 1) / length;
   std::vector<double> longs(stretches), shorts(stretches), counts(stretches), money_per_point;
-  for (int symbol = 0; symbol < std::ssize(tapes); ++symbol) money_per_point.push_back(history.point_value_of(symbol));
+  for (int symbol = 0; symbol < std::ssize(symbol_bars); ++symbol)
+    money_per_point.push_back(history.point_value_of(symbol));
   std::map<int, std::vector<double>> weights;
   const double money_per_equity = history.money_per_equity();
   double closes_held = 0, sum = 0, peak = 0;
@@ -50,7 +51,7 @@ Json exposure_json(const History& history, const Clock& clock) {
     const double equity = history.equity[time] * money_per_equity;
     double gross = 0;
     for (const auto& [symbol, units] : held) {
-      const double close = tapes[symbol].bars->values(series::kClose)[tapes[symbol].bar_at(time)];
+      const double close = symbol_bars[symbol].bars->values(series::kClose)[symbol_bars[symbol].bar_at(time)];
       const double pct = 100 * units * std::abs(close) * money_per_point[symbol] / equity;
       if (!std::isfinite(pct)) continue;
       (units > 0 ? longs : shorts)[stretch] += share * pct;

@@ -24,7 +24,7 @@ Flag Matcher::is_short_of_margin(Number price) const {
 }
 
 // The broker looks at the account only at a bar's four prices. Returns the units that it closes.
-Number Matcher::police(const Bar& bar, Number price) {
+Number Matcher::check_account(const Bar& bar, Number price) {
   const Number equity = position_.equity_at(price), held = position_.units();
   guard_.check_day(position_.is_held(), equity);
   Variable<double> units = either(guard_.must_close(), held, 0);
@@ -103,7 +103,7 @@ void Matcher::run(const Bar& bar, Number time) {
     Variable<bool> goes_on = true;
     when(polices && !is_at_one && cursor.is_at_a_price, [&] {
       cursor.is_at_a_price = false;
-      forced_units = police(bar, cursor.price);
+      forced_units = check_account(bar, cursor.price);
     });
     when(!is_at_one && forced_units <= 0, [&] {
       goes_on = walk(bar, next, cursor);

@@ -34,7 +34,7 @@ class Matcher {
   };
 
   Flag is_short_of_margin(Number price) const;
-  Number police(const Bar& bar, Number price);
+  Number check_account(const Bar& bar, Number price);
   Flag walk(const Bar& bar, const Neighbours& next, Cursor& cursor);
   void bound(const Neighbours& next);
 

@@ -5,6 +5,6 @@
 namespace backsweep::research {
 
 /// Runs the setup's one combination, and gives all of a Comparison but its causes. Throws InputError.
-Comparison tally(const Setup& setup, const TradeList& list);
+Comparison match_trades(const Setup& setup, const TradeList& list);
 
 }  // namespace backsweep::research

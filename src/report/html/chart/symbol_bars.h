@@ -9,7 +9,7 @@
 namespace backsweep::html {
 
 /// One symbol's bars. A *bar* is a position among all of its own, and a *time* one in History::time.
-struct Tape {
+struct SymbolBars {
   const Timeline* bars = nullptr;  ///< Null where only the result is known. Then a bar is a time.
   const Listing* listing = nullptr;
   int first_time = 0;  ///< Where the history starts among the setup's bars.
@@ -23,16 +23,17 @@ struct Tape {
 };
 
 /// By symbol.
-inline std::vector<Tape> tapes_of(const History& history) {
-  if (!history.setup) return {Tape{.end = static_cast<int>(history.time.size())}};
+inline std::vector<SymbolBars> symbol_bars_of(const History& history) {
+  if (!history.setup) return {SymbolBars{.end = static_cast<int>(history.time.size())}};
   const Window& window = history.window;
   const JointMarket* joint = history.setup->joint();
-  if (joint == nullptr) return {Tape{&history.setup->market().bars(), nullptr, window.begin, window.begin, window.end}};
-  std::vector<Tape> tapes;
+  if (joint == nullptr)
+    return {SymbolBars{&history.setup->market().bars(), nullptr, window.begin, window.begin, window.end}};
+  std::vector<SymbolBars> symbol_bars;
   for (const Listing& own : joint->symbols())
-    tapes.push_back(
+    symbol_bars.push_back(
         {&own.market->bars(), &own, window.begin, own.bars_before(window.begin), own.bars_before(window.end)});
-  return tapes;
+  return symbol_bars;
 }
 
 }  // namespace backsweep::html

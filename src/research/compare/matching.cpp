@@ -1,4 +1,4 @@
-#include "research/compare/tally.h"
+#include "research/compare/matching.h"
 
 #include <fmt/format.h>
 
@@ -33,9 +33,9 @@ std::vector<PlacedTrade> place_ours(const Setup& setup, const Trace& trace) {
   return placed;
 }
 
-class Tallier {
+class TradeMatcher {
  public:
-  Tallier(const Setup& setup, const TradeList& list) : setup_(setup), list_(list), chart_(setup, list) {}
+  TradeMatcher(const Setup& setup, const TradeList& list) : setup_(setup), list_(list), chart_(setup, list) {}
 
   Comparison run() && {
     const Survey grid = survey_grid(setup_, {});
@@ -76,11 +76,11 @@ class Tallier {
     const std::optional<int> entry_bar = chart_.bar_at(trade.entry.time), exit_bar = chart_.bar_at(last);
     if (!trade.exit) {
       ++open_;
-      const auto is_it = [&](const FilledOrder& fill) {
+      const auto is_its_entry = [&](const FilledOrder& fill) {
         return fill.is_entry && fill.bar == entry_bar && (fill.units > 0) == (trade.side == Side::kLong) &&
                chart_.is_same_price(fill.price, trade.entry.price);
       };
-      open_entered_ += std::any_of(trace.fills.rbegin(), trace.fills.rend(), is_it) ? 1 : 0;
+      open_entered_ += std::any_of(trace.fills.rbegin(), trace.fills.rend(), is_its_entry) ? 1 : 0;
       return;
     }
     if (chart_.is_daily() && entry_bar) trade.entry.time = chart_.bars().time()[*entry_bar];
@@ -127,6 +127,6 @@ class Tallier {
 
 }  // namespace
 
-Comparison tally(const Setup& setup, const TradeList& list) { return Tallier(setup, list).run(); }
+Comparison match_trades(const Setup& setup, const TradeList& list) { return TradeMatcher(setup, list).run(); }
 
 }  // namespace backsweep::research
