@@ -21,27 +21,23 @@ std::string values_taken(const ScriptInput& input) {
 }
 
 Table inputs_table(const std::vector<ScriptInput>& inputs) {
-  const auto text = [&](const char* name, std::string ScriptInput::* member) {
-    return Field{name, [&inputs, member](std::size_t row) { return inputs[row].*member; }};
-  };
   const auto swept = [&](std::size_t row) {
     return inputs[row].swept_values > 0 ? static_cast<double>(inputs[row].swept_values) : std::nan("");
   };
   return {inputs.size(),
-          {{"line", [&](std::size_t row) { return static_cast<double>(inputs[row].line); }},
-           text("input", &ScriptInput::name),
-           text("title", &ScriptInput::title),
-           text("type", &ScriptInput::type),
-           text("default", &ScriptInput::default_value),
+          {member_field("line", inputs, &ScriptInput::line),
+           member_field("input", inputs, &ScriptInput::name),
+           member_field("title", inputs, &ScriptInput::title),
+           member_field("type", inputs, &ScriptInput::type),
+           member_field("default", inputs, &ScriptInput::default_value),
            {"swept", swept},
            {"takes", [&](std::size_t row) { return values_taken(inputs[row]); }}}};
 }
 
 Table rules_table(const std::vector<ScriptRule>& rules) {
   return {rules.size(),
-          {{"rule", [&](std::size_t row) { return rules[row].name; }},
-           {"value", [&](std::size_t row) { return rules[row].value; }},
-           {"set by", [&](std::size_t row) { return rules[row].origin; }}}};
+          {member_field("rule", rules, &ScriptRule::name), member_field("value", rules, &ScriptRule::value),
+           member_field("set by", rules, &ScriptRule::origin)}};
 }
 
 }  // namespace
@@ -78,10 +74,10 @@ std::string explanation_text(const Explanation& explanation, bool with_plan) {
   if (!work.empty()) {
     text += '\n';
     write_table({work.size(),
-                 {{"line", [&](std::size_t row) { return static_cast<double>(work[row].line); }},
-                  {"call", [&](std::size_t row) { return work[row].call; }},
-                  {"computes", [&](std::size_t row) { return work[row].kind; }},
-                  {"on", [&](std::size_t row) { return work[row].on; }},
+                 {member_field("line", work, &SharedWork::line),
+                  member_field("call", work, &SharedWork::call),
+                  member_field("computes", work, &SharedWork::kind),
+                  member_field("on", work, &SharedWork::on),
                   {"depends on", parameters},
                   {"times", times},
                   {"mean rows sharing", rows_sharing}}},

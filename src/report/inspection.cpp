@@ -21,9 +21,7 @@ namespace {
 Table figures_table(const Reading& reading) {
   const BarColumns& bars = reading.bars.columns();
   Table table{1};
-  const auto add = [&](const char* name, const Cell& cell) {
-    table.fields.push_back({name, [cell](std::size_t /*row*/) { return cell; }});
-  };
+  const auto add = [&](const char* name, const Cell& cell) { table.fields.push_back(constant_field(name, cell)); };
   add("source", bars.source);
   add("bars", static_cast<double>(reading.bars.size()));
   add("first_time", bars.time.front());
@@ -37,9 +35,9 @@ Table figures_table(const Reading& reading) {
 
 Table columns_table(const std::vector<ColumnReading>& columns) {
   return {columns.size(),
-          {{"column", [&](std::size_t row) { return columns[row].header; }},
+          {member_field("column", columns, &ColumnReading::header),
            {"read as", [&](std::size_t row) { return columns[row].name.empty() ? "-" : columns[row].name; }},
-           {"note", [&](std::size_t row) { return columns[row].note; }}}};
+           member_field("note", columns, &ColumnReading::note)}};
 }
 
 void write_labelled(const Sink& sink, std::string_view label, const std::string& text) {

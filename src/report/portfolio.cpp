@@ -11,11 +11,6 @@
 namespace backsweep {
 namespace {
 
-template <typename Row, typename Number>
-Field number_field(const char* name, const std::vector<Row>& rows, Number Row::* member, Digits digits) {
-  return {name, [&rows, member](std::size_t row) { return static_cast<double>(rows[row].*member); }, digits};
-}
-
 // "AAPL 34%, KO -20%, MSFT 10% and 7 more"
 std::string largest_of(std::vector<Holding> held, std::span<const std::string> symbols) {
   constexpr std::size_t kMostNamed = 4;
@@ -67,19 +62,19 @@ Table holdings_table(const RunResult& result) {
   return {holdings.size(),
           {{"time", [&](std::size_t row) { return result.time[holdings[row].bar]; }},
            {"symbol", [&](std::size_t row) { return result.symbols[holdings[row].symbol]; }},
-           number_field("units", holdings, &Holding::units, Digits::kEightSignificant),
-           number_field("price", holdings, &Holding::price, Digits::kEightSignificant),
-           number_field("value", holdings, &Holding::value, Digits::kTwoDecimals),
-           number_field("weight", holdings, &Holding::weight, Digits::kEightSignificant)}};
+           member_field("units", holdings, &Holding::units, Digits::kEightSignificant),
+           member_field("price", holdings, &Holding::price, Digits::kEightSignificant),
+           member_field("value", holdings, &Holding::value, Digits::kTwoDecimals),
+           member_field("weight", holdings, &Holding::weight, Digits::kEightSignificant)}};
 }
 
 Table contributions_table(const RunResult& result) {
   const std::vector<Contribution>& all = result.portfolio->contributions;
   return {all.size(),
           {{"symbol", [&](std::size_t row) { return result.symbols[all[row].symbol]; }},
-           number_field("trades", all, &Contribution::trades, Digits::kAll),
-           number_field("profit", all, &Contribution::profit, Digits::kTwoDecimals),
-           number_field("share_pct", all, &Contribution::share_pct, Digits::kTwoDecimals)}};
+           member_field("trades", all, &Contribution::trades, Digits::kAll),
+           member_field("profit", all, &Contribution::profit, Digits::kTwoDecimals),
+           member_field("share_pct", all, &Contribution::share_pct, Digits::kTwoDecimals)}};
 }
 
 void write_portfolio(const RunResult& result, const Sink& sink) {

@@ -12,12 +12,6 @@
 namespace backsweep {
 namespace {
 
-template <typename Row, typename Value>
-Field member_field(const std::string& name, const std::vector<Row>& rows, Value Row::* member,
-                   Digits digits = Digits::kAll) {
-  return {name, [&rows, member](std::size_t row) { return Cell(rows[row].*member); }, digits};
-}
-
 Field number(const std::string& name, double value) { return constant_field(name, value); }
 
 // A parameter may have had a figure's name before there was such a figure, and keeps it.
@@ -63,10 +57,8 @@ void write_wander(const std::vector<Wander>& wander, const Sink& sink) {
   if (wander.empty()) return;
   sink("\nHow the choices wander; choices at random move about 33% of the axis:\n");
   write_table({wander.size(),
-               {member_field("parameter", wander, &Wander::name),
-                member_field("lowest", wander, &Wander::lowest),
-                member_field("highest", wander, &Wander::highest),
-                {"changes", [&](std::size_t row) { return static_cast<double>(wander[row].changes); }},
+               {member_field("parameter", wander, &Wander::name), member_field("lowest", wander, &Wander::lowest),
+                member_field("highest", wander, &Wander::highest), member_field("changes", wander, &Wander::changes),
                 member_field("mean_move_pct", wander, &Wander::mean_move_pct, Digits::kTwoDecimals)}},
               Format::kTable, sink);
 }
@@ -81,12 +73,15 @@ Table symbols_table(const SymbolsResult& result) {
 
 Table folds_table(const WalkForwardResult& result) {
   const std::vector<Fold>& folds = result.folds;
+  const auto bound = [&](const char* name, Time Fold::* member) {
+    return Field{name, [&folds, member](std::size_t row) { return folds[row].*member; }};
+  };
   Table table{folds.size(),
               {{"fold", [](std::size_t row) { return row + 1.0; }},
-               member_field("train_from", folds, &Fold::train_from),
-               member_field("train_to", folds, &Fold::train_to),
-               member_field("test_from", folds, &Fold::test_from),
-               member_field("test_to", folds, &Fold::test_to)}};
+               bound("train_from", &Fold::train_from),
+               bound("train_to", &Fold::train_to),
+               bound("test_from", &Fold::test_from),
+               bound("test_to", &Fold::test_to)}};
   add_columns(result.parameters, result.test_metrics, table);
   return table;
 }
@@ -140,8 +135,7 @@ Table summary_table(const Audit& audit) {
 Table years_table(const Evidence& evidence) {
   const std::vector<YearResult>& years = evidence.years;
   return {years.size(),
-          {{"year", [&](std::size_t row) { return static_cast<double>(years[row].year); }},
-           {"days", [&](std::size_t row) { return static_cast<double>(years[row].days); }},
+          {member_field("year", years, &YearResult::year), member_field("days", years, &YearResult::days),
            member_field("return_pct", years, &YearResult::return_pct, Digits::kTwoDecimals),
            member_field("sharpe", years, &YearResult::sharpe, Digits::kTwoDecimals),
            member_field("max_drawdown_pct", years, &YearResult::max_drawdown_pct, Digits::kTwoDecimals),

@@ -160,16 +160,13 @@ Table trades_table(const RunResult& result) {
 
 Table fills_table(const RunResult& result) {
   const std::vector<FilledOrder>& fills = result.fills;
-  const auto number = [&](const char* name, double FilledOrder::* member, Digits digits) {
-    return Field{name, [&fills, member](std::size_t row) { return fills[row].*member; }, digits};
-  };
   Table table{
       fills.size(),
       {{"time", [&](std::size_t row) { return result.time[fills[row].bar]; }},
        {"symbol", [&](std::size_t row) { return result.symbols.empty() ? "" : result.symbols[fills[row].symbol]; }},
-       number("units", &FilledOrder::units, Digits::kEightSignificant),
-       number("price", &FilledOrder::price, Digits::kEightSignificant),
-       number("fee", &FilledOrder::fee, Digits::kTwoDecimals),
+       member_field("units", fills, &FilledOrder::units, Digits::kEightSignificant),
+       member_field("price", fills, &FilledOrder::price, Digits::kEightSignificant),
+       member_field("fee", fills, &FilledOrder::fee, Digits::kTwoDecimals),
        {"action", [&](std::size_t row) { return std::string(name_of(verb_of(fills[row]))); }},
        {"moment", [&](std::size_t row) { return std::string(name_of(fills[row].moment)); }}}};
   if (!result.order_ids.empty())

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,14 @@ struct Field {
 template <typename Value>
 Field field_of(const std::string& name, const std::vector<Value>& values, Digits digits = Digits::kAll) {
   return {name, [&values](std::size_t row) { return values[row]; }, digits};
+}
+
+/// One member of each row, as a number unless it is text.
+template <typename Row, typename Value>
+Field member_field(const std::string& name, const std::vector<Row>& rows, Value Row::* member,
+                   Digits digits = Digits::kAll) {
+  using Shown = std::conditional_t<std::is_arithmetic_v<Value>, double, Value>;
+  return {name, [&rows, member](std::size_t row) { return static_cast<Shown>(rows[row].*member); }, digits};
 }
 
 inline Field constant_field(const std::string& name, const Cell& value, Digits digits = Digits::kAll) {

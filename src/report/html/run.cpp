@@ -24,7 +24,7 @@ Json open_json(const RunResult& run, const Clock& clock) {
   });
   if (const std::optional<OpenPosition>& own = run.standing.position; own && is_in_percent) {
     const double pct = 100 * own->profit / (own->units * own->entry_price);
-    table.fields.push_back({"pnl_pct", [pct](std::size_t /*row*/) { return pct; }, Digits::kTwoDecimals});
+    table.fields.push_back(constant_field("pnl_pct", pct, Digits::kTwoDecimals));
   }
   return table_json(table, clock);
 }

@@ -39,7 +39,7 @@ Json exposure_json(const History& history, const Clock& clock) {
   const std::vector<SymbolBars> symbol_bars = symbol_bars_of(history);
   const std::size_t closes = history.time.size(), length = (closes + kMostStretches - 1) / kMostStretches;
   const std::size_t stretches = (closes + length - 1) / length;
-  std::vector<double> longs(stretches), shorts(stretches), counts(stretches), money_per_point;
+  std::vector<double> longs(stretches), shorts(stretches), money_per_point;
   for (int symbol = 0; symbol < std::ssize(symbol_bars); ++symbol)
     money_per_point.push_back(history.point_value_of(symbol));
   std::map<int, std::vector<double>> weights;
@@ -55,7 +55,6 @@ Json exposure_json(const History& history, const Clock& clock) {
       const double pct = 100 * units * std::abs(close) * money_per_point[symbol] / equity;
       if (!std::isfinite(pct)) continue;
       (units > 0 ? longs : shorts)[stretch] += share * pct;
-      counts[stretch] += share;
       gross += std::abs(pct);
       if (!history.symbols.empty()) weights.try_emplace(symbol, stretches).first->second[stretch] += share * pct;
     }
@@ -73,7 +72,6 @@ Json exposure_json(const History& history, const Clock& clock) {
   return object({{"time", packed(positions(stretches + 1), kWholeDigits, start_of)},
                  {"longPct", packed(longs, kWeightDigits)},
                  {"shortPct", packed(shorts, kWeightDigits)},
-                 {"symbolsHeld", packed(counts, kWeightDigits)},
                  {"heldPct", number(100 * closes_held / static_cast<double>(closes))},
                  {"meanPct", number(sum / static_cast<double>(closes))},
                  {"peakPct", number(peak)},
