@@ -6,6 +6,7 @@
 
 #include "language/bounds.h"
 #include "language/order.h"
+#include "language/reachable.h"
 
 namespace backsweep::language {
 namespace {
@@ -20,17 +21,13 @@ bool is_comparison(Op op) { return op == Op::kGreater || op == Op::kEqual; }
 // for the conditions that choose it.
 std::vector<std::array<ExprId, 2>> comparisons_under(const Graph& graph, std::span<const ExprId> decisions,
                                                      const Spellings& spellings) {
-  std::set<ExprId> seen;
-  for (std::vector<ExprId> waiting(decisions.begin(), decisions.end()); !waiting.empty();) {
-    const ExprId id = waiting.back();
-    waiting.pop_back();
-    if (id == kNoExpr || !seen.insert(id).second) continue;
+  const std::set<ExprId> seen = reachable_from(decisions, [&](ExprId id) {
     const Expr& expr = graph[id];
     // Under a timeframe a series has other values than it would be drawn with.
     const bool leads_on = expr.is_condition ? !is_comparison(expr.op) && !is_timeframe(expr.op) && expr.op != Op::kOf
                                             : is_bar_by_bar(expr.op) && !spellings.of(id).empty();
-    if (leads_on) waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
-  }
+    return operands_if(leads_on, expr);
+  });
   std::vector<std::array<ExprId, 2>> pairs;
   for (const ExprId id : seen) {
     const Expr& expr = graph[id];

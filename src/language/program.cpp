@@ -8,6 +8,7 @@
 #include "language/builtins.h"
 #include "language/orders.h"
 #include "language/place.h"
+#include "language/reachable.h"
 #include "pine/commands.h"
 
 namespace backsweep {
@@ -68,16 +69,13 @@ std::vector<ExprId> Program::decisions() const {
 }
 
 std::vector<ExprId> members_under(const Program& program, ExprId prev) {
-  std::set<ExprId> found;
-  std::vector<ExprId> waiting{program.exprs[prev].args[0]};
-  while (!waiting.empty()) {
-    const ExprId id = waiting.back();
-    waiting.pop_back();
-    if (id == kNoExpr) continue;
-    const Expr& expr = program.exprs[id];
-    if (expr.is_condition || expr.group != program.exprs[prev].group || !found.insert(id).second) continue;
-    if (is_bar_by_bar(expr.op)) waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
-  }
+  const auto is_outside = [&](ExprId id) {
+    return program.exprs[id].is_condition || program.exprs[id].group != program.exprs[prev].group;
+  };
+  std::set<ExprId> found = reachable_from(std::span(program.exprs[prev].args).first(1), [&](ExprId id) {
+    return operands_if(!is_outside(id) && is_bar_by_bar(program.exprs[id].op), program.exprs[id]);
+  });
+  std::erase_if(found, is_outside);
   return {found.begin(), found.end()};
 }
 

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "core/spelling.h"
+#include "language/reachable.h"
 #include "pine/builtins/builtins.h"
 
 // `request.security` works its expression out as usual, on the chart. What that gives is then copied with other series
@@ -37,19 +38,15 @@ Prices heikin_ashi(Expressions& e, const Prices& bar) {
 }
 
 // Whether it reads a part of the present bar that is not known at its open.
-bool reads_unfinished_bar(const Expressions& e, std::vector<ExprId> waiting) {
-  std::set<ExprId> seen;
-  while (!waiting.empty()) {
-    const ExprId id = waiting.back();
-    waiting.pop_back();
-    if (id == kNoExpr || !seen.insert(id).second) continue;
+bool reads_unfinished_bar(const Expressions& e, const std::vector<ExprId>& roots) {
+  const auto at_this_bar = [&](ExprId id) {
     const Expr& expr = e[id];
-    if (expr.op == Op::kSeries && expr.index > series::kOpen && !series::is_clock(expr.index)) return true;
     const bool looks_only_back = (expr.op == Op::kLag || expr.op == Op::kRecall) && e.range(expr.args[1]).low >= 1;
-    if (!looks_only_back)
-      waiting.insert(waiting.end(), expr.args.begin() + (expr.op == Op::kPrev ? 1 : 0), expr.args.end());
-  }
-  return false;
+    return expr.op == Op::kPrev ? std::span(expr.args).subspan(1) : operands_if(!looks_only_back, expr);
+  };
+  return std::ranges::any_of(reachable_from(roots, at_this_bar), [&](ExprId id) {
+    return e[id].op == Op::kSeries && e[id].index > series::kOpen && !series::is_clock(e[id].index);
+  });
 }
 
 class Security {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "language/orders.h"
+#include "language/reachable.h"
 #include "pine/translate/translator.h"
 
 // A script runs from the first bar, so that its indicators are warm, but its orders are dropped until trading starts. A
@@ -19,19 +20,11 @@ bool tests_first_bar(const Expressions& e, const Expr& comparison) {
 
 // Whether such a test chooses the value itself, and not just one that it is compared with.
 bool is_set_up_at_first_bar(const Expressions& e, const Value& value) {
-  std::set<ExprId> seen;
-  for (std::vector<ExprId> waiting{value.expr, value.missing}; !waiting.empty();) {
-    const ExprId id = waiting.back();
-    waiting.pop_back();
-    if (id == kNoExpr || !seen.insert(id).second) continue;
-    const Expr& expr = e[id];
-    if (expr.op == Op::kEqual || expr.op == Op::kGreater) {
-      if (tests_first_bar(e, expr)) return true;
-    } else if (is_bar_by_bar(expr.op) || expr.op == Op::kFilled) {
-      waiting.insert(waiting.end(), expr.args.begin(), expr.args.end());
-    }
-  }
-  return false;
+  const auto compares = [&](ExprId id) { return e[id].op == Op::kEqual || e[id].op == Op::kGreater; };
+  const std::set<ExprId> parts = reachable_from(std::array{value.expr, value.missing}, [&](ExprId id) {
+    return operands_if(!compares(id) && (is_bar_by_bar(e[id].op) || e[id].op == Op::kFilled), e[id]);
+  });
+  return std::ranges::any_of(parts, [&](ExprId id) { return compares(id) && tests_first_bar(e, e[id]); });
 }
 
 int count_named(const Node& root, Node::Kind kind, std::string_view name) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "language/reachable.h"
+
 namespace backsweep::pine {
 namespace {
 
@@ -221,13 +223,7 @@ ExprId Expressions::carried(Op op, ExprId seed, ExprId loop) {
 }
 
 std::vector<ExprId> Expressions::sources(std::span<const ExprId> roots) const {
-  std::set<ExprId> found;
-  for (std::vector<ExprId> waiting(roots.begin(), roots.end()); !waiting.empty();) {
-    const ExprId id = waiting.back();
-    waiting.pop_back();
-    if (id != kNoExpr && found.insert(id).second)
-      waiting.insert(waiting.end(), graph_[id].args.begin(), graph_[id].args.end());
-  }
+  const std::set<ExprId> found = reachable_from(roots, [&](ExprId id) { return std::span(graph_[id].args); });
   return {found.begin(), found.end()};
 }
 
