@@ -12,18 +12,16 @@ import math
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import redirect_stderr
 from functools import partial
-from io import StringIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import backtesting
 import numpy as np
 import pandas as pd
 import talib
 
 from support import Check, CheckError, Floats, output_of, run_checks
+from support.backtesting_py import run_backtesting
 
 # An order's distance from the close. Its last digits keep the levels off the ticks, where the peer has no tie rule.
 SERIES = {"goog-1d": 0.005137, "yhoo-1d": 0.008137, "btcperp-1m": 0.0002137}
@@ -144,10 +142,7 @@ def theirs(bars: pd.DataFrame, setting: Setting, distance: float) -> Outcome:
 
     is_built_in = not setting.fee_per_unit and not setting.min_fee
     commission = (setting.fee_per_order, setting.fee_pct / 100) if is_built_in else fee
-    strategy = type("Scaling", (backtesting.Strategy,), {"init": lambda self: None, "next": on_close})
-    frame = bars.set_index(pd.to_datetime(bars["time"])).drop(columns="time").rename(columns=str.title)
-    with redirect_stderr(StringIO()):  # a progress bar, and a warning about the trade still open
-        result = backtesting.Backtest(frame, strategy, cash=CASH, commission=commission).run()
+    result = run_backtesting(bars, on_close, cash=CASH, commission=commission)
     # It cuts an entry into a trade for each exit, and an exit into a trade for each entry.
     units_at: Counter[tuple[int, float]] = Counter()
     for trade in (*result["_strategy"].closed_trades, *result["_strategy"].trades):

@@ -10,19 +10,17 @@ import os
 os.environ["NUMBA_DISABLE_JIT"] = "1"
 
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr
 from functools import partial
-from io import StringIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import backtesting
 import numpy as np
 import pandas as pd
 import talib
 import vectorbt as vbt
 
 from support import Check, CheckError, run_checks
+from support.backtesting_py import run_backtesting
 from support.trades import Trade, our_trades, require_same_trades
 
 # A usual stop for each series, in percent. Its last digits keep the levels off the ticks, where peers have no tie rule.
@@ -126,11 +124,8 @@ def backtesting_trades(bars: pd.DataFrame, setting: Setting, unit_pct: float) ->
             tp = close * (1 + side * target) if target else None
             (self.buy if side > 0 else self.sell)(size=1, sl=sl, tp=tp)
 
-    strategy = type("Crossing", (backtesting.Strategy,), {"init": lambda self: None, "next": on_close})
-    frame = bars.set_index(pd.to_datetime(bars["time"])).drop(columns="time").rename(columns=str.title)
     options = {"cash": 1e9, "commission": setting.fee_pct / 100, "trade_on_close": setting.fill == "close"}
-    with redirect_stderr(StringIO()):  # a progress bar, and a warning about the trade still open
-        closed = backtesting.Backtest(frame, strategy, **options).run()["_trades"]
+    closed = run_backtesting(bars, on_close, **options)["_trades"]
     columns = (closed[name] for name in ("EntryBar", "ExitBar", "EntryPrice", "ExitPrice"))
     return as_trades(bars, closed["Size"] > 0, *columns, 100 * closed["ReturnPct"])
 

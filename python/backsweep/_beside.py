@@ -19,7 +19,7 @@ _LIST_READERS: dict[str, Callable[[Any, Settings], object]] = {
 
 
 def _own_settings(options: Mapping[str, Any], settings: Settings, names: list[str]) -> dict[str, Settings]:
-    """For each table beside the data. One table's layout says nothing of another's, so few options reach them."""
+    """The options for reading each of those tables. Few are inherited, since one layout says nothing of another."""
     shared: Settings = {key: settings[key] for key in ("timezone", "repair", "threads") if key in settings}
     shared["bars"] = settings.get("bars") or settings.get("trade_bars")
     shared["adjusted_if_present"] = settings.get("adjusted") or None

@@ -12,7 +12,7 @@ from backsweep._job import deliver, make_job
 from backsweep._keywords import CrossValidationOptions, Data, Strategy
 from backsweep._notebook import Charts, table
 from backsweep._research import research
-from backsweep._results import parameter_values, whole_if_exact
+from backsweep._results import dates_of, parameter_columns, whole_if_exact
 from backsweep._signatures import takes
 
 if TYPE_CHECKING:
@@ -73,10 +73,10 @@ def cross_validate(strategy: Strategy, data: Data, **options: Unpack[CrossValida
     answer = deliver(research(_core.Subject.cross_validate, job, options.get("client")), job.settings)
     paths = _with_counts(answer["paths"], "path", "trades")
     paths.attrs = answer["facts"]
-    chosen = {name: parameter_values(values) for name, values in answer["parameters"].items()}
+    chosen = parameter_columns(answer["parameters"])
     bounds = {name: job.symbol.time_index(times) for name, times in answer["groups"].items()}
     summary = _with_counts(answer["summary"], "groups", "test_groups", "splits", "paths")
-    dates = pd.DatetimeIndex(answer["date"].astype("datetime64[us]"), name="date")
+    dates = dates_of(answer)
     return CrossValidationResult(
         paths=paths,
         spread=pd.DataFrame(answer["spread"]).set_index("metric"),

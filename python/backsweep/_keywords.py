@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from backsweep._options import OPTIONS
+
 if TYPE_CHECKING:
     from distributed import Client
 
@@ -184,7 +186,7 @@ class WalkForwardOptions(PrepareOptions, _Choice, _Search, _Shared, total=False)
 
 
 # The options whose names Python keeps for itself, or that take several values here.
-RENAMED = {"from": "start", "to": "end", "with": "others", "param": "params"}
+RENAMED = {option.name[2:]: key for key, option in OPTIONS.items() if key.replace("_", "-") != option.name[2:]}
 
 # The options that are not keywords, and what stands in their place.
 REPLACED = {

@@ -14,7 +14,7 @@ from backsweep._errors import InputError
 from backsweep._job import Job, ask, make_job
 from backsweep._keywords import Data, Params, PrepareOptions, RunSelection, Selection, Strategy
 from backsweep._params import as_rows, axes_of, chosen_of, count_values, is_table, product, table_of
-from backsweep._results import RunResult, parameter_values, rows_of, run_of
+from backsweep._results import RunResult, parameter_columns, rows_of, run_of
 from backsweep._running import perform
 from backsweep._settings import Settings, settings_of
 from backsweep._signatures import takes
@@ -64,7 +64,7 @@ class PreparedSweep:
     @property
     def params(self) -> dict[str, NDArray[Any]]:
         """Each parameter's values in the grid."""
-        return {name: parameter_values(values) for name, values in self._engine().parameters().items()}
+        return parameter_columns(self._engine().parameters())
 
     @property
     def combinations(self) -> int:

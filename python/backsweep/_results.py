@@ -249,7 +249,7 @@ def _table(columns: dict[str, Any], symbol: Symbol) -> dict[str, Any]:
     return {name: _typed(name, values, symbol) for name, values in columns.items()}
 
 
-def _parameters(columns: dict[str, Column]) -> dict[str, NDArray[Any]]:
+def parameter_columns(columns: dict[str, Column]) -> dict[str, NDArray[Any]]:
     return {name: parameter_values(values) for name, values in columns.items()}
 
 
@@ -261,10 +261,14 @@ def _series(columns: dict[str, Any]) -> pd.Series[Any]:
     return pd.Series(_first_row(columns), dtype=object)
 
 
+def dates_of(answer: Answer) -> pd.DatetimeIndex:
+    """The days of the daily returns. They have no zone, whatever the bars' is."""
+    return pd.DatetimeIndex(answer["date"].astype("datetime64[us]"), name="date")
+
+
 def _traded(answer: Answer, symbol: Symbol) -> dict[str, Any]:
     index = symbol.time_index(answer["time"])
-    # Dates have no zone, whatever the bars' is.
-    dates = pd.DatetimeIndex(answer["date"].astype("datetime64[us]"), name="date")
+    dates = dates_of(answer)
     return {
         "fills": pd.DataFrame(_table(answer["fills"], symbol)),
         "returns": pd.Series(answer["returns"], dates, name="strategy"),
@@ -308,13 +312,13 @@ def _facts(answer: Answer) -> dict[Any, Any]:
 
 def rows_of(answer: Answer, symbol: Symbol) -> pd.DataFrame:
     names = {"symbol": pd.Series(answer["symbol"], dtype=str)} if "symbol" in answer else {}
-    rows = pd.DataFrame(names | _parameters(answer["parameters"]) | _table(answer["metrics"], symbol), copy=False)
+    rows = pd.DataFrame(names | parameter_columns(answer["parameters"]) | _table(answer["metrics"], symbol), copy=False)
     rows.attrs = _facts(answer)
     return with_charts(rows, answer)
 
 
 def run_of(answer: Answer, symbol: Symbol) -> RunResult:
-    parameters = _parameters(answer["parameters"])
+    parameters = parameter_columns(answer["parameters"])
     row = _series(parameters | _table(answer["metrics"], symbol))
     row.attrs = answer["facts"]
     sides = [_series(_table(metrics, symbol)) for metrics in answer.get("after_warm_up", ())]
@@ -332,7 +336,7 @@ def run_of(answer: Answer, symbol: Symbol) -> RunResult:
 
 def orders_of(answer: Answer, symbol: Symbol) -> OrdersResult:
     return OrdersResult(
-        params=_first_row(_parameters(answer["parameters"])),
+        params=_first_row(parameter_columns(answer["parameters"])),
         time=symbol.time_index(answer["time"])[0],
         equity=answer["equity"],
         orders=pd.DataFrame(_table(answer["orders"], symbol)),
@@ -363,10 +367,10 @@ def _judgement(answer: Answer) -> dict[str, Any]:
 
 def walk_forward_of(answer: Answer, symbol: Symbol) -> WalkForwardResult:
     windows = _table(answer["windows"], symbol)
-    parameters = _parameters(answer["parameters"])
+    parameters = parameter_columns(answer["parameters"])
     folds = pd.DataFrame(windows | parameters | _table(answer["metrics"], symbol))
     folds.attrs = _facts(answer)
-    next_params = _first_row(_parameters(answer["next_parameters"]))
+    next_params = _first_row(parameter_columns(answer["next_parameters"]))
     return WalkForwardResult(
         folds=folds,
         train=pd.DataFrame({"fold": windows["fold"]} | parameters | _table(answer["train_metrics"], symbol)),
@@ -379,7 +383,7 @@ def walk_forward_of(answer: Answer, symbol: Symbol) -> WalkForwardResult:
 
 def audit_of(answer: Answer, symbol: Symbol) -> Audit:
     audit = answer["audit"]
-    parameters = _parameters(audit["params"])
+    parameters = parameter_columns(audit["params"])
     summary = _series(parameters | _table(audit["summary"], symbol))
     tests = pd.DataFrame(audit["stress_tests"], columns=["test", "return_pct", "sharpe", "max_drawdown_pct", "trades"])
     return Audit(

@@ -18,6 +18,11 @@ nb::object column_of(const Field& field, std::size_t rows) {
   return texts_of(cells_of<std::string>(field, rows));
 }
 
+nb::object object_of(Column column) {
+  const nb::object values = array_of(std::move(column.values));
+  return column.labels.empty() ? values : nb::object(nb::make_tuple(values, texts_of(column.labels)));
+}
+
 }  // namespace
 
 std::string bytes_of(nb::handle text) {
@@ -43,11 +48,6 @@ std::vector<std::string> strings_from(nb::handle texts) {
   std::vector<std::string> strings;
   for (const nb::handle text : texts) strings.push_back(bytes_of(text));
   return strings;
-}
-
-nb::object object_of(Column column) {
-  const nb::object values = array_of(std::move(column.values));
-  return column.labels.empty() ? values : nb::object(nb::make_tuple(values, texts_of(column.labels)));
 }
 
 std::vector<Column> columns_from(nb::handle table) {

@@ -45,7 +45,6 @@ nb::object array_of(std::vector<Value> values) {
 std::vector<std::string> strings_from(nb::handle texts);
 
 /// A column is a float64 array, or a tuple of that and its labels.
-nb::object object_of(Column column);
 std::vector<Column> columns_from(nb::handle table);
 nb::dict dict_of(std::vector<Column> columns);
 /// By column: numbers are float64, times are int64 and text is a list.

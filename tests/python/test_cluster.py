@@ -13,6 +13,8 @@ import backsweep
 import numpy as np
 import pandas as pd
 import pytest
+from backsweep import _core
+from backsweep._job import make_job
 from support import ENDLESS, PORTFOLIO, SMALL, assert_same, has_gpu, need, random_bars, random_universe, run_example
 
 distributed = need("distributed")
@@ -208,6 +210,12 @@ def test_errors_keep_their_types(client, bars):
     with pytest.raises(backsweep.InputError, match="takes a Dask client"):
         backsweep.sweep("sma-cross", bars, client="tcp://127.0.0.1:8786")
     wait_for(lambda: is_clean(client))  # Tasks that had started end after the call does.
+
+
+def test_a_task_that_is_cut_short_is_not_called_a_checkpoint(bars):
+    runner = _core.TaskRunner(make_job("sma-cross", bars, {}).subject())
+    with pytest.raises(backsweep.BackendError, match="a message between this process and a worker cannot be read"):
+        runner.run(b"short", _core.Watch())
 
 
 def test_a_worker_takes_its_gpu_if_it_has_one(client, bars):
