@@ -54,7 +54,7 @@ constexpr Primitive kAccountValues[] = {
     of_account("open_positions", AccountValue::kOpenPositions, "The symbols held: outside a portfolio, 1 or 0."),
 };
 
-// The prelude explains these.
+// Only the prelude uses these, and its comments explain them.
 constexpr Primitive kPreludesOwn[] = {
     {"_back(x, n, k)", Op::kRecall},
     {"_loop(name, first, ...)", Op::kLoop},

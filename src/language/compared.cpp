@@ -93,7 +93,7 @@ class Panes {
     return found == plots_.end() ? nullptr : &*found;
   }
 
-  // It also settles where that pane belongs.
+  // Moving a pane also settles where it belongs.
   void move(const std::string& pane, std::string_view to) {
     for (Plot& plot : plots_) {
       if (plot.pane != pane) continue;

@@ -13,7 +13,7 @@ namespace backsweep::language {
 /// How the user wrote the expressions of a graph.
 class Spellings {
  public:
-  /// The better ones come later.
+  /// A spelling of a later kind is preferred.
   enum class Kind : std::uint8_t { kInFunction, kWrittenOut, kName };
 
   /// Keeps the first of the best kind.

@@ -24,7 +24,7 @@ struct DatedBars {
   std::vector<Time> close;
   std::vector<Time> stamp_in_date;  ///< From the midnight in UTC that begins `date` to the bar's time.
   OwnClock clock = OwnClock::kNone;
-  Time utc_offset = 0;  ///< The least that a known clock has.
+  Time utc_offset = 0;  ///< The least offset that a known clock has.
   bool is_stamped_at_close = false;
   bool has_closing_times = false;  ///< The stamps or the session give the very moment, and not only the date.
   /// How long before `close` trading may have ended, for a market that closes in its afternoon.

@@ -19,7 +19,7 @@ struct Carrier {
 
   double distance(double price, double from) const { return adds ? price - from : price / from; }
   double beside(double to, double distance) const {
-    // Wild prints no longer cancel once they are parted.
+    // A wild print and the move back no longer cancel once they are shuffled apart, so prices need a bound.
     constexpr double kMost = 1e150;
     return adds ? to + distance : std::clamp(to * distance, 1 / kMost, kMost);
   }

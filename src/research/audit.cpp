@@ -16,7 +16,7 @@
 namespace backsweep::research {
 namespace {
 
-// To four digits. NaN unless the row gains with no fee.
+// Finds the fee to four digits. It is NaN unless the row gains with no fee.
 double break_even_fee_pct(Backend& backend, Job job, std::span<const double> parameters, const Window& window,
                           Meter& meter) {
   const auto gains_at = [&](double fee_pct) {
@@ -33,7 +33,7 @@ double break_even_fee_pct(Backend& backend, Job job, std::span<const double> par
   return low;
 }
 
-// That any of so many unrelated trials has the luck which each has with that chance.
+// The chance that any of so many unrelated trials is lucky, where `each` is the chance that one is.
 double chance_among(double trials, double each) { return trials > 0 ? -std::expm1(trials * std::log1p(-each)) : 0; }
 
 // A signal that needs a spell of high volume or volatility is rarer once the bars are parted. The rows then get less of

@@ -62,7 +62,7 @@ class Ledger {
     change_unit(growth);
   }
 
-  /// The curve's share in that.
+  /// Counts the curve's levels anew, in units of the equity that a trade of this growth has left.
   BACKSWEEP_INLINE void change_unit(double growth) {
     if constexpr (kHasCurve) {
       const double inverse = 1 / growth;

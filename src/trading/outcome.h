@@ -27,7 +27,7 @@ inline constexpr double kMoneyStep = 0x1p166;
 /// An entry that a portfolio's room would cut to less than this share of itself is cut to nothing.
 inline constexpr double kLeastShareAdmitted = 0.1;
 
-// See Notices.
+// These are the thresholds at which Notices counts piled-up leverage, and a profit that owes much to one cause.
 inline constexpr double kPiledUpLeverage = 1.5;
 inline constexpr double kMuchOfAProfit = 0.25;
 

@@ -37,7 +37,7 @@ struct Position {
   double units_from_close = 0;  ///< Entered at the last close, and so after that bar's funding.
   bool has_touched_limit = false;
 
-  // For its record.
+  // These go into the trade's record.
   double entered = 0, entered_value = 0, entered_prices = 0, exited_prices = 0;
   double fees = 0, entry_fees = 0, slippage = 0, carry = 0;
   double lowest_seen = 0, highest_seen = 0;

@@ -12,7 +12,7 @@ class Claim {
   /// Drops the adds to a trade that the orders close at the market.
   Claim(const Trader& trader, std::vector<Order>& orders);
 
-  /// Through its position.
+  /// Whether its position stays, and so keeps a slot.
   bool keeps_slot() const { return keeps_slot_; }
   /// Of what stays held, at the latest close.
   double kept_value() const { return kept_ * std::abs(bar_.close) * rules_.point_value; }

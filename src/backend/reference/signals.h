@@ -22,7 +22,7 @@ class Signals {
   void restart(int begin, const AccountValues& flat);
   /// What a Pine script reads after the next `restart`, in place of AccountValues.
   void read_from(PineAccount account) { pine_account_ = std::move(account); }
-  /// The account at the next bar's close.
+  /// Moves on by one bar, at whose close the account is as given.
   void step(const AccountValues& account);
 
   /// The first bar at which every output is defined; the number of bars if none is.

@@ -36,7 +36,7 @@ class Workload {
   const Setup& setup() const { return setup_; }
   /// Of the whole grid.
   std::uint64_t combinations() const { return combinations_; }
-  /// That are held.
+  /// How many combinations are held.
   std::size_t size() const { return size_; }
   std::span<const double> row(std::size_t place) const;
   std::string description() const;

@@ -12,7 +12,7 @@ namespace backsweep::pine {
 /// A script's inputs. One that is swept becomes a parameter, and any other its default.
 class Inputs {
  public:
-  /// Finds and names them.
+  /// Finds the script's inputs, and names them.
   Inputs(Toolkit& tools, const Script& script, const Request& request);
 
   void add_enum(const Node& definition) { enums_.push_back(&definition); }

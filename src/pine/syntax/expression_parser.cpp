@@ -23,7 +23,7 @@ std::string unquoted(std::string_view quoted) {
     const bool is_escaped = quoted[at] == '\\';
     at += is_escaped ? 1 : 0;
     text += is_escaped && quoted[at] == 'n' ? '\n' : quoted[at];
-    // The spaces of a script that was copied from a page do not break.
+    // A script that was copied from a page may have no-break spaces.
     if (text.ends_with("\xC2\xA0")) text.replace(text.size() - 2, 2, " ");
   }
   return text;

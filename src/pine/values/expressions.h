@@ -88,7 +88,7 @@ class Expressions {
  private:
   static constexpr ExprId kUnknownBar = -2;
 
-  /// Of two, the later one decides for their sum.
+  /// What size a value has. A sum has that of whichever of its terms comes later in this list.
   enum class Magnitude : std::uint8_t { kAny, kPrices, kOther };
 
   struct Traits {

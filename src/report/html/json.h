@@ -42,7 +42,7 @@ inline Json value_in(const Column& column, double value) {
                                                     : name(column.labels[static_cast<std::size_t>(value)]);
 }
 
-/// To save room in the page.
+/// Keeps so many significant digits, to save room in the page.
 inline Json rounded(double value, int digits) {
   return number(std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr));
 }

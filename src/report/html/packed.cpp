@@ -6,7 +6,7 @@
 namespace backsweep::html {
 namespace {
 
-// One of the first 32 is a number's last digit.
+// The first 32 letters end a number, and the others say that more digits follow.
 constexpr std::string_view kLetters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr char kBlankLetter = '.';
 constexpr int kMostDecimals = 200;
@@ -18,7 +18,7 @@ double shifted(double value, int decimals) {
 
 int magnitude_of(double size) { return static_cast<int>(std::floor(std::log10(size))); }
 
-// The fewest that lose none of the digits.
+// The fewest decimals that keep so many significant digits of every value.
 int decimals_for(std::span<const double> values, int digits) {
   int decimals = kFewestDecimals;
   for (const double value : values) {

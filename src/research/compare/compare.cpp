@@ -64,9 +64,9 @@ class Investigator {
       for (const Guess& guess : best.guesses) {
         if (std::ranges::count(causes, guess.cause) > 0 || (next && distance_of(next->found) == 0)) continue;
         std::optional<Attempt> tried = attempt(best.trial, guess);
-        // Any change moves a few trades by chance.
-        const std::size_t bar = next ? distance_of(next->found) : distance_of(best.found) * 9 / 10 + 1;
-        if (!tried || distance_of(tried->found) >= bar || tried->found.listed < first.listed * 9 / 10) continue;
+        // Any change moves a few trades by chance, so a guess must remove a tenth of the distance.
+        const std::size_t to_beat = next ? distance_of(next->found) : distance_of(best.found) * 9 / 10 + 1;
+        if (!tried || distance_of(tried->found) >= to_beat || tried->found.listed < first.listed * 9 / 10) continue;
         next = std::move(tried);
         taken = &guess;
       }

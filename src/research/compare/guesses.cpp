@@ -54,7 +54,7 @@ bool has_both_profits(const TradePair& pair) {
          pair.listed.value().units.value_or(0) > 0;
 }
 
-// Ours, had it the list's size.
+// The profit of our trade, had it the list's size.
 double scaled_profit(const TradePair& pair) {
   const ListedTrade& ours = pair.ours.value();
   return ours.profit.value() * pair.listed.value().units.value() / ours.units.value();

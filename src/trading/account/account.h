@@ -132,13 +132,13 @@ class Account {
   // These are 0 when nothing is held.
   Variable<double> signed_units_;
   Variable<double> booked_;       // The profit of the trade's exits so far, less all its costs.
-  Variable<double> entry_price_;  // Unlike the others, it is then only finite.
+  Variable<double> entry_price_;  // Unlike the others, it may then be any finite number.
   Variable<double> entries_, partial_exits_, entered_value_;
   Variable<double> units_from_close_;  // Entered at the last close, and so after that bar's funding.
   Variable<double> entered_, entered_prices_, exited_prices_, fees_, entry_fees_, slippage_, carry_;
   Variable<bool> has_touched_limit_;
 
-  // These then mean nothing.
+  // These mean nothing while nothing is held.
   Variable<double> entry_bar_, entry_time_, start_equity_, last_fill_, last_entry_bar_, best_price_;
   Variable<double> stop_loss_, take_profit_, trailing_amount_, last_bar_, liquidation_;
   Variable<double> lowest_seen_, highest_seen_;

@@ -91,7 +91,7 @@ Flag may_trade(const Job& job, const Account& account, const Placement& placemen
   if (!program.reads(AccountValue::kEntryPrice) && !program.reads(AccountValue::kLastFill))
     return is_deciding && given({});
 
-  // Those two follow the close only while nothing is held, when few orders apply.
+  // The entry price and the last fill follow the close only while nothing is held, when few orders apply.
   Assumption held, flat;
   held.add(account.is_held(), true);
   flat.add(account.is_held(), false);

@@ -41,7 +41,7 @@ StepId VectorRegisters::next_reader(StepId id, StepId after) const {
   return next == readers_[id].end() ? kNever : *next;
 }
 
-// What is needed last makes way.
+// With no register free, the step that is needed last gives up its own.
 int VectorRegisters::begin_step(StepId id) {
   const auto is_needed_sooner = [&](StepId a, StepId b) { return next_reader(a, id) < next_reader(b, id); };
   const auto out =

@@ -54,7 +54,7 @@ class Brackets {
   }
 
  private:
-  /// If so, the broker has seen that bar's prices, and its decision comes next.
+  /// Whether a bar up to `last` may touch a level. If so, the broker has seen its prices, and its decision comes next.
   BACKSWEEP_INLINE bool touches_level_by(int last) {
     const int bar = untested_ <= last ? quiet_bars_.first_touch(untested_, last + 1) : untested_;
     if (bar > last) return false;

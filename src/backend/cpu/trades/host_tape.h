@@ -31,7 +31,7 @@ class HostTape {
  private:
   trading::Terms terms_;
   const Kernels& kernels_;
-  std::vector<Day> days_;  // And one that never ends.
+  std::vector<Day> days_;  // After the last comes one that never ends.
   trading::Tape tape_;
   BySide by_side_;
 };

@@ -59,7 +59,7 @@ class MarketTrader {
     return true;
   }
 
-  // For QuietCloses.
+  // QuietCloses reads these.
   static constexpr bool kHasCurve = trading::Ledger<kDetail>::kHasCurve;
   BACKSWEEP_INLINE trading::Ledger<kDetail>& ledger() { return ledger_; }
   BACKSWEEP_INLINE Side side() const { return account_.side(); }
@@ -121,7 +121,7 @@ class MarketTrader {
   std::ptrdiff_t calls_ = std::ssize(in_.calls.conditions);
   double highest_ = in_.section.highest();
   double lowest_ = in_.section.lowest();
-  int marked_;  // The first close that is not.
+  int marked_;  // The first close that is not marked.
   int end_;
 };
 

@@ -9,7 +9,7 @@
 namespace backsweep::cpu {
 namespace {
 
-// Of each ending. More would not stay in cache, so further kinds take turns in them.
+// Each ending has at most so many tables. More would not stay in cache, so further kinds take turns in them.
 constexpr std::size_t kMostTables = 16;
 // A row reads several tables at one bar, which must not share a cache set.
 constexpr std::size_t kTableSize = kSectionBars + 1;

@@ -23,7 +23,7 @@ class Filler {
   void fill(Waiting order, const Meeting& at);
   /// Returns whether there were units left for it.
   bool fill(Exit exit, std::size_t holding, ExitReason reason, double level, const Meeting& at);
-  /// For the broker's own reasons.
+  /// Closes units for the broker's own reasons, such as a margin call.
   void force(double units, ExitReason reason, const Meeting& at);
   void liquidate(double level, const Meeting& at);
   /// Before the orders of a close meet any price.

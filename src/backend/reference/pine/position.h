@@ -77,7 +77,7 @@ class Position {
 
   /// `funding` is what was settled since the open of the bar `before`.
   void pay_carry(const Bar& bar, const Bar& before, double funding, int days);
-  /// The price has come there.
+  /// Notes that the price has reached this level.
   void see(double price);
   /// Nothing may be held on the other side.
   void open(const Deal& deal, Side side, double units, double born);

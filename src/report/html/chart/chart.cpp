@@ -29,7 +29,7 @@ class ChartWriter {
         finest_(choice_.choose(room)),
         lines_(history.setup ? chart_lines(history, symbol_bars_, finest_) : ChartLines()) {}
 
-  /// How many there are with the most room.
+  /// How many candles the chart has when it is given the most room.
   std::size_t candles() const {
     return std::transform_reduce(finest_.begin(), finest_.end(), std::size_t{0}, std::plus(), std::ranges::size);
   }

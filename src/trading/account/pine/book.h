@@ -41,7 +41,7 @@ class Book {
 
   /// Whether the call may change what outlasts the next open. Otherwise it only makes or cancels a market order.
   bool may_last(const Command& call) const;
-  /// Whether one of the latter may do anything, as the first of its close to do so.
+  /// Whether a call that cannot last may do anything, as the first of its close to do so.
   Flag may_act(const Command& call) const;
   void run(const Command& call, Flag decides, const Bar& bar);
   /// Once the orders of the last close have met a bar.

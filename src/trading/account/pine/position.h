@@ -38,7 +38,7 @@ struct Holdings {
   // By leg.
   std::vector<Queue::Field> is_spent;
   std::vector<Queue::Field> best_price;  ///< NaN until its trailing stop is active.
-  // Bounds on them all.
+  // These bound the values of all the holdings.
   Variable<double> latest_born, lowest_price, highest_price;
 };
 
@@ -71,7 +71,7 @@ class Position {
 
   /// As in Account.
   void pay_carry(const Bar& bar, Number funding, Number funded_before, Number days);
-  /// The price has come there.
+  /// Notes that the price has reached this level.
   void see(Number price);
   /// Nothing may be held on the other side.
   void open(const Deal& deal, Number side, Number units, Number row, Number born);
@@ -118,7 +118,7 @@ class Position {
 
   Holdings holdings_;
   std::optional<Queue> own_lots_;
-  Queue& lots_;  // That, or the holdings.
+  Queue& lots_;  // `own_lots_` if there are any, and otherwise the holdings.
   Queue::Field units_, price_, id_, bar_, time_, fee_, slippage_, carry_, start_equity_, lowest_seen_, highest_seen_;
   Queue::Field is_from_close_;  // Entered at the last close, and so after that bar's funding.
   Queue::Field is_only_touched_;

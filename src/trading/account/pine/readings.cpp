@@ -44,7 +44,7 @@ Number Position::field_of(const Lot& lot, pine::TradeField field) const {
   return 0;
 }
 
-// Before the score has counted it.
+// It must be called before the score counts that trade.
 void Position::remember(const Lot& closed) {
   gross_profit_ += max(closed.profit, 0);
   gross_loss_ -= min(closed.profit, 0);
@@ -72,7 +72,7 @@ Number Position::read_open_trade(pine::TradeField field, Number trade, const Bar
                               : either(exists, read_at(trade), 0);
 }
 
-// Most scripts read only the latest, which takes no memory's time.
+// Most scripts read only the latest closed trade, which is therefore not fetched from memory.
 Number Position::read_closed_trade(pine::TradeField field, Number trade) const {
   const Remembered& kept = remembered_.at(field);
   const Number closed = score_.closed_trades();

@@ -14,7 +14,7 @@ class Repeats {
 
   /// Whether the call would leave its order as it is.
   Flag is_needless(const Command& call) const;
-  /// `holds` says whether that is so from now on.
+  /// Records whether the same call would be needless from now on.
   void note(const Command& exit, Flag holds);
   void forget_those_touched_by(const Command& call);
   void forget_all();

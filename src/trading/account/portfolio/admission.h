@@ -12,7 +12,7 @@ class Claim {
   /// Drops the adds to a trade that the orders close at the market.
   Claim(const Account& account, const Bar& bar, std::vector<Order>& orders);
 
-  /// Through its position.
+  /// Whether its position stays, and so keeps a slot.
   Flag keeps_slot() const { return keeps_slot_; }
   /// Of what stays held, at the latest close.
   Number kept_value() const { return kept_ * abs(bar_.close) * bar_.point_value; }
