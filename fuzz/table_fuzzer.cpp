@@ -32,9 +32,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // Parquet and Feather are decoded in another process.
   if (bytes.starts_with("PAR1") || bytes.starts_with("ARROW1") || bytes.starts_with("FEA1")) return -1;
   const backsweep::data::File file{"fuzz", bytes};
-  const backsweep::ReadOptions& options = kOptions[size % kOptions.size()];
+  backsweep::ReadOptions options = kOptions[size % kOptions.size()];
+  options.threads = 1;
   const auto expect = static_cast<backsweep::Expect>(size / kOptions.size() % 4);
-  read_or_refuse([&] { backsweep::data::read_universe({{file}}, options, {.expect = expect, .threads = 1}); });
+  read_or_refuse([&] { backsweep::data::read_universe({{file}}, options, {.expect = expect}); });
   read_or_refuse([&] { backsweep::data::read_members(file, options); });
   read_or_refuse([&] { backsweep::data::read_instruments(file, options); });
   return 0;
