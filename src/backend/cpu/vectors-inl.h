@@ -63,6 +63,15 @@ HWY_INLINE std::uint64_t sign_bits(AnyTag tag, hn::Vec<AnyTag> values) {
 #endif
 }
 
+/// Of the 64 items from `first`, a vector at a time.
+template <class Test>
+HWY_INLINE std::uint64_t word_where(std::ptrdiff_t first, Test test) {
+  std::uint64_t word = 0;
+#pragma GCC unroll 16
+  for (int bit = 0; bit < 64; bit += kLanes) word |= bits_of(test(first + bit)) << bit;
+  return word;
+}
+
 /// From the lowest bits of a word.
 HWY_INLINE Lanes lanes_of(std::uint64_t word) {
   const std::array<std::uint8_t, 8> bytes{static_cast<std::uint8_t>(word)};

@@ -43,6 +43,7 @@ struct PanelId {
 
   int number() const { return 2 * source + (is_scale ? 1 : 0); }
   static PanelId of(int number) { return {number / 2, number % 2 != 0}; }
+  bool operator==(const PanelId&) const = default;
 };
 
 /// One symbol's work in one stage. Each row of the plan holds one panel's column or mask, in its first place. A kFed

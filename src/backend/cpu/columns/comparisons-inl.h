@@ -11,14 +11,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-template <class Test>
-HWY_INLINE std::uint64_t word_where(std::ptrdiff_t first, Test test) {
-  std::uint64_t word = 0;
-#pragma GCC unroll 16
-  for (int bit = 0; bit < 64; bit += kLanes) word |= bits_of(test(first + bit)) << bit;
-  return word;
-}
-
 // A column that many comparisons read is copied to floats, with the extremes of each half of a word. Most
 // halves are settled by those, and nearly all the rest by the floats; a word still in doubt is compared in full.
 
@@ -94,8 +86,10 @@ HWY_INLINE double widest_band(const BoundNode& bound, int count) {
 #pragma GCC unroll 2
   for (int i = 2; i < 4; ++i) {
     if (bound.in[i] == nullptr) break;
-    const float largest_float = bound.float_copies[i] == nullptr ? 0 : *bound.float_copies[i]->largest;
-    const double largest = std::isnormal(largest_float) ? 2.0 * largest_float : largest_magnitude(bound.in[i], count);
+    const float largest_float = bound.float_copies[i] == nullptr ? HUGE_VALF : *bound.float_copies[i]->largest;
+    // This allows for the floats' rounding and their underflow.
+    const double largest =
+        std::isfinite(largest_float) ? 2.0 * largest_float + 0x1p-125 : largest_magnitude(bound.in[i], count);
     widest = std::isnan(largest) ? HUGE_VAL : std::max(widest, bound.node->k[i - 1] * largest);
   }
   return widest;

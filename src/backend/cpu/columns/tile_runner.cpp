@@ -41,14 +41,29 @@ class TileRunner::StageRun {
         stage_(runner.schedule_.stages[timeline]),
         timeline_(timeline),
         first_bar_(first_bar),
-        planes_((stage_.mask_slots + 1) * 2 * stage_.plane_stride() + kMaxLanes),
-        smoothed_(stage_.nodes.size()) {
+        planes_((stage_.mask_slots + 1) * 2 * stage_.plane_stride() + kMaxLanes) {
     double* memory = aligned(runner.workspace_.tiles[timeline], runner.tile_memory(timeline));
     columns_ = memory + stage_.history;
     scratch_ = memory + stage_.column_slots * stage_.column_stride();
     for (int index = 0; index < stage_.column_slots; ++index) float_copies_.push_back(float_copy_in(slot(index)));
     bound_.reserve(stage_.nodes.size());
     for (const Task& task : stage_.tasks) bind(task);
+  }
+
+  /// What its nodes keep from tile to tile, all of which starts as zeros.
+  std::span<const std::span<std::byte>> carried() {
+    if (!carried_.empty()) return carried_;
+    const auto add = [&](auto& items) {
+      if (!items.empty()) carried_.push_back(std::as_writable_bytes(std::span(items)));
+    };
+    for (TaskState& state : states_) {
+      for (ColumnUpkeep& column : state.upkeep) add(column.tail);
+      add(state.smoothed);
+      add(state.words);
+      add(state.memory);
+      if (state.lanes) add(state.lanes->carried);
+    }
+    return carried_;
   }
 
   void run_tile(int begin, int end, const RowsReady& rows_ready) {
@@ -64,7 +79,7 @@ class TileRunner::StageRun {
         case Task::Type::kRows: rows_ready(task.first, task.count, store(begin), end); break;
         case Task::Type::kNode: compute(bound_[task.first], tile, state); break;
         case Task::Type::kSmooth:
-          smooth(std::span(bound_).subspan(task.first, task.count), tile, std::span(smoothed_).subspan(task.first));
+          smooth(std::span(bound_).subspan(task.first, task.count), tile, state.smoothed);
           break;
         case Task::Type::kSteps: runner_.kernels_.run_steps(*state.lanes, tile, scratch_); break;
       }
@@ -94,6 +109,7 @@ class TileRunner::StageRun {
   struct TaskState {
     std::vector<ColumnUpkeep> upkeep;
     std::vector<std::uint64_t> words;
+    std::vector<double> smoothed;
     std::unique_ptr<StepLanes> lanes;
     std::vector<double> memory;  // Of the lanes.
   };
@@ -124,6 +140,7 @@ class TileRunner::StageRun {
     TaskState& state = states_.emplace_back();
     if (task.type == Task::Type::kRows) return;
     const std::span<const NodeId> ids = std::span(stage_.nodes).subspan(task.first, task.count);
+    if (task.type == Task::Type::kSmooth) state.smoothed.resize(ids.size());
     if (task.type == Task::Type::kSteps) state.lanes = std::make_unique<StepLanes>(lanes_of(ids, state.memory));
     for (const NodeId id : ids) {
       const plan::Node& node = plan_.nodes[id];
@@ -223,9 +240,9 @@ class TileRunner::StageRun {
   double* scratch_ = nullptr;
   std::vector<std::uint64_t> planes_;
   std::vector<FloatCopy> float_copies_;  // By slot, for when it holds one.
-  std::vector<double> smoothed_;         // By node.
   std::vector<BoundNode> bound_;         // As `Stage::nodes`.
   std::vector<TaskState> states_;        // By task.
+  std::vector<std::span<std::byte>> carried_;
 };
 
 TileRunner::TileRunner(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace,
@@ -287,6 +304,22 @@ void TileRunner::advance(int end, const RowsReady& rows_ready) {
   if (stages_.empty()) start(0);
   while (timelines_[0].end < end)
     run_tile(0, std::min(end, round_up(timelines_[0].end + 1, schedule_.stages[0].tile)), rows_ready);
+}
+
+void TileRunner::advance(Bookmark& bookmark, int end, const RowsReady& rows_ready) {
+  if (bookmark.bar >= end) return;
+  if (stages_.empty()) start(0);
+  const std::span<const std::span<std::byte>> pieces = stages_.front()->carried();
+  std::size_t size = 0;
+  for (const std::span<std::byte> piece : pieces) size += piece.size();
+  bookmark.carried.resize(size);
+  for (auto from = bookmark.carried.begin(); const std::span<std::byte> piece : pieces)
+    from = std::ranges::copy_n(from, std::ssize(piece), piece.begin()).in;
+  timelines_[0].end = bookmark.bar;
+  advance(end, rows_ready);
+  bookmark.bar = timelines_[0].end;
+  for (auto to = bookmark.carried.begin(); const std::span<std::byte> piece : pieces)
+    to = std::ranges::copy(piece, to).out;
 }
 
 // Runs a timeline's next tile, and before it those of the candles that it reads.

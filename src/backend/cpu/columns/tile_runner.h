@@ -35,6 +35,12 @@ class TileRunner {
   /// Computes a kGapTest or kFed node.
   using OtherNodes = std::function<void(const BoundNode& bound, const Tile& tile)>;
 
+  /// A bar, and all that the nodes carry to it from those before.
+  struct Bookmark {
+    int bar = 0;
+    std::vector<std::byte> carried;
+  };
+
   TileRunner(const plan::Plan& plan, const Schedule& schedule, const Kernels& kernels, Workspace& workspace,
              OtherNodes other_nodes = {});
   TileRunner(const TileRunner&) = delete;
@@ -45,6 +51,8 @@ class TileRunner {
   void keep_columns_apart() { place_kept_columns(own_kept_columns_); }
   /// Goes on from where it stopped, up to a multiple of 64 or the last bar.
   void advance(int end, const RowsReady& rows_ready);
+  /// The same from a bookmark, which it moves. So a plan with no candles can take turns on several sets of series.
+  void advance(Bookmark& bookmark, int end, const RowsReady& rows_ready);
 
   /// Runs the bars from `first`, a multiple of 64 at which the plan's series start, up to `end`.
   void run(int first, int end, const RowsReady& rows_ready, const TileDone& tile_done);

@@ -9,6 +9,9 @@
 namespace backsweep::cpu {
 namespace {
 
+// A symbol's plan is compared with so many of the latest, since there may be as many as symbols.
+constexpr std::ptrdiff_t kPlansCompared = 16;
+
 int strip_symbols(int symbols) {
   constexpr int kStripsOfAThread = 4;
   const int wanted = symbols / (kStripsOfAThread * tbb::this_task_arena::max_concurrency());
@@ -45,8 +48,16 @@ PanelFiller::PanelFiller(plan::PortfolioPlan& plan, const plan::DecisionTimes& t
     for_each_strip(symbols_, [&](int first, int end) {
       Strip& strip = strips_[first / size];
       for (int symbol = first; symbol < end; ++symbol) {
-        if (plan::SymbolPlan own = plan.plan_symbol(stage, symbol); !own.panels.empty())
-          strip.by_stage[stage].emplace_back(std::move(own), symbol, panels_, kernels, strip.workspace);
+        SymbolWork work(plan.plan_symbol(stage, symbol));
+        if (work.panels.empty()) continue;
+        std::deque<SymbolColumns>& all = strip.by_stage[stage];
+        const auto last = all.rbegin() + std::min(std::ssize(all), kPlansCompared);
+        const auto like = std::find_if(all.rbegin(), last, [&](auto& known) { return known.work().is_like(work); });
+        if (like != last) {
+          like->add_symbol(work, symbol);
+        } else {
+          all.emplace_back(std::move(work), symbol, panels_, kernels, strip.workspace);
+        }
       }
     });
   }
@@ -64,8 +75,18 @@ std::size_t PanelFiller::bytes_for(plan::PortfolioPlan& plan, const plan::Decisi
   const auto longest = static_cast<int>(std::ranges::max_element(symbols, {}, &Listing::size) - symbols.begin());
   std::size_t bytes = bytes_of(Panels(plan, times), std::min(stretch, plan.joint().calendar().bars().size()));
   for (int stage = 0; stage < plan.stages(); ++stage) {
-    if (const plan::SymbolPlan own = plan.plan_symbol(stage, longest); !own.panels.empty())
-      bytes += symbols.size() * SymbolColumns::bytes_for(own.plan);
+    const SymbolWork work(plan.plan_symbol(stage, longest));
+    if (work.panels.empty()) continue;
+    // A later stage's plans depend on when its cross-sections start, which is not known yet.
+    constexpr std::size_t kSamples = 8;
+    std::size_t unlike = 0;
+    for (std::size_t sample = 0; sample < kSamples; ++sample) {
+      const auto symbol = static_cast<int>(symbols.size() * sample / kSamples);
+      unlike += stage > 0 || !work.is_like(SymbolWork(plan.plan_symbol(stage, symbol))) ? 1 : 0;
+    }
+    const auto [of_a_plan, of_a_symbol] = SymbolColumns::bytes_for(work.plan);
+    const std::size_t strips = symbols.size() / strip_symbols(static_cast<int>(symbols.size()));
+    bytes += symbols.size() * of_a_symbol + std::max(strips, symbols.size() * unlike / kSamples) * of_a_plan;
   }
   return bytes;
 }
@@ -96,7 +117,7 @@ void PanelFiller::advance(int end_time) {
 void PanelFiller::advance_stage(int stage, int end_time) {
   int reached = end_time;
   for (const Strip& strip : strips_) {
-    for (const SymbolColumns& symbol : strip.by_stage[stage]) reached = std::max(reached, symbol.overshoot(end_time));
+    for (const SymbolColumns& some : strip.by_stage[stage]) reached = std::max(reached, some.overshoot(end_time));
   }
   if (stage > 0) advance_stage(stage - 1, reached);
   cross_sections_->advance(stage, reached);
@@ -108,7 +129,7 @@ void PanelFiller::advance_stage(int stage, int end_time) {
   tbb::parallel_for_each(written,
                          [&](plan::PanelId id) { panels_[id].reach(panels_.rows_before(id.source, reached)); });
   tbb::parallel_for_each(strips_, [&](Strip& strip) {
-    for (SymbolColumns& symbol : strip.by_stage[stage]) symbol.advance(end_time);
+    for (SymbolColumns& some : strip.by_stage[stage]) some.advance(end_time);
   });
   formulas_[stage].advance(end_time);
 }

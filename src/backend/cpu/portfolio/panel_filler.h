@@ -24,7 +24,7 @@ class PanelFiller {
   PanelFiller& operator=(const PanelFiller&) = delete;
   ~PanelFiller();
 
-  /// What the symbols' plans and so many times of the panels would take, judged by the longest symbol.
+  /// What the symbols' plans and so many times of the panels would take, judged by a few symbols.
   static std::size_t bytes_for(plan::PortfolioPlan& plan, const plan::DecisionTimes& times, int stretch);
   std::size_t bytes_per_time() const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace backsweep::cpu {
 namespace {
@@ -29,44 +30,74 @@ std::vector<int> read_through_lags(plan::Plan& plan) {
   return backs;
 }
 
-}  // namespace
-
-SymbolColumns::SymbolColumns(plan::SymbolPlan plan, int symbol, Panels& panels, const Kernels& kernels,
-                             Workspace& workspace)
-    : plan_(std::move(plan)),
-      backs_(read_through_lags(plan_.plan)),
-      symbol_(symbol),
-      panels_(panels),
-      listing_(panels.plan().joint().symbols()[symbol]),
-      schedule_(plan_.plan),
-      runner_(plan_.plan, schedule_, kernels, workspace,
-              [this](const BoundNode& bound, const Tile& tile) { feed(bound, tile); }) {
-  runner_.keep_columns_apart();
+/// Its tiles must suit the longest symbol that may come to share it.
+Schedule schedule_for_any_length(plan::Plan& plan, int times) {
+  if (plan.timelines.size() == 1) plan.timelines.front() = times;
+  return Schedule(plan);
 }
 
-std::size_t SymbolColumns::bytes_for(const plan::Plan& plan) {
+int end_bar(const Listing& listing, int end_time) {
+  return std::min(round_up(listing.bars_before(end_time), 64), listing.size());
+}
+
+}  // namespace
+
+SymbolWork::SymbolWork(plan::SymbolPlan planned) : SymbolPlan(std::move(planned)), backs(read_through_lags(plan)) {}
+
+bool SymbolWork::is_like(const SymbolWork& other) const {
+  const auto parts = [](const SymbolWork& work) {
+    const plan::Plan& own = work.plan;
+    return std::tie(own.nodes, work.panels, work.backs, own.programs, own.call_nodes, own.call_constants);
+  };
+  const auto output_of = [](const plan::Row& row) { return std::pair(row.signals[0], row.columns[0]); };
+  const auto call_of = [](const plan::StepCall& call) {
+    return std::tuple(call.program, call.first_node, call.first_constant, call.last_start);
+  };
+  return plan.timelines.size() == 1 && other.plan.timelines.size() == 1 && parts(*this) == parts(other) &&
+         std::ranges::equal(plan.rows, other.plan.rows, {}, output_of, output_of) &&
+         std::ranges::equal(plan.calls, other.plan.calls, {}, call_of, call_of);
+}
+
+SymbolColumns::SymbolColumns(SymbolWork work, int symbol, Panels& panels, const Kernels& kernels, Workspace& workspace)
+    : work_(std::move(work)),
+      symbol_(symbol),
+      panels_(panels),
+      schedule_(schedule_for_any_length(work_.plan, panels.plan().joint().calendar().bars().size())),
+      runner_(work_.plan, schedule_, kernels, workspace,
+              [this](const BoundNode& bound, const Tile& tile) { feed(bound, tile); }) {
+  runner_.keep_columns_apart();
+  add_symbol(work_, symbol);
+}
+
+std::pair<std::size_t, std::size_t> SymbolColumns::bytes_for(const plan::Plan& plan) {
   constexpr std::size_t kBytesOfANode = 512, kBytesOfAProgram = 32 << 10;
   const Schedule schedule(plan);
-  std::size_t bytes = plan.nodes.size() * kBytesOfANode + plan.rows.size() * sizeof(plan::Row) +
-                      plan.programs.size() * kBytesOfAProgram + sizeof(double) * plan::step_memory(plan);
+  std::size_t carried = plan::step_memory(plan), kept = 0;
   for (std::size_t id = 0; id < plan.nodes.size(); ++id) {
     const NodeStorage& place = schedule.places[id];
-    bytes +=
-        sizeof(double) * (place.history + (place.is_kept ? schedule.stages[plan.nodes[id].timeline].kept_length : 0));
+    carried += place.history;
+    kept += place.is_kept ? schedule.stages[plan.nodes[id].timeline].kept_length : 0;
   }
-  return bytes;
+  return {plan.nodes.size() * kBytesOfANode + plan.rows.size() * sizeof(plan::Row) +
+              plan.programs.size() * kBytesOfAProgram + sizeof(double) * (carried + kept),
+          sizeof(double) * carried};
 }
 
 int SymbolColumns::overshoot(int end_time) const {
-  const int end = end_bar(end_time);
-  return end == 0 ? end_time : std::max(end_time, listing_.time_of(end - 1) + 1);
+  int reached = end_time;
+  for (const Symbol& symbol : symbols_) {
+    const Listing& listing = listing_of(symbol.number);
+    if (const int end = end_bar(listing, end_time); end > 0) reached = std::max(reached, listing.time_of(end - 1) + 1);
+  }
+  return reached;
 }
 
 void SymbolColumns::find_runs(int first, int end, bool of_decisions, std::vector<BarRun>& runs) const {
   runs.clear();
   const plan::DecisionTimes& decisions = panels_.times();
-  auto run = std::prev(std::ranges::upper_bound(listing_.runs, first, {}, &BarRun::bar));
-  for (; run != listing_.runs.end() && run->bar < end; ++run) {
+  const Listing& listing = listing_of(symbol_);
+  auto run = std::prev(std::ranges::upper_bound(listing.runs, first, {}, &BarRun::bar));
+  for (; run != listing.runs.end() && run->bar < end; ++run) {
     const int bar = std::max(run->bar, first), time = run->time + (bar - run->bar);
     const int count = std::min(run->bar + run->count, end) - bar;
     if (!of_decisions) {
@@ -97,23 +128,24 @@ void SymbolColumns::feed(const BoundNode& bound, const Tile& tile) {
     return fill([&](int /*bar*/, int time) { return panel.numbers(time)[symbol_]; });
   }
   const Expr& expr = plan.program().exprs[bound.node->index];
-  if (expr.op == Op::kMember) return fill([&](int bar, int /*time*/) { return listing_.is_member(bar) ? 1 : 0; });
+  if (expr.op == Op::kMember)
+    return fill([&](int bar, int /*time*/) { return listing_of(symbol_).is_member(bar) ? 1 : 0; });
   const std::span<const double> flags = plan.joint().calendar().bars().values(expr.index);
   fill([&](int /*bar*/, int time) { return flags[time]; });
 }
 
 void SymbolColumns::write(int output, const trading::Store& store, std::span<const BarRun> runs) {
-  Panel& panel = panels_[plan_.panels[output]];
-  const plan::Row& row = plan_.plan.rows[output];
+  Panel& panel = panels_[work_.panels[output]];
+  const plan::Row& row = work_.plan.rows[output];
   const bool is_mask = row.columns[0] == plan::kNoNode;
   const StepLanes::Operand from =
-      operand_in(store, is_mask ? row.signals[0] : plan::Mask(row.columns[0]), plan_.plan, schedule_);
+      operand_in(store, is_mask ? row.signals[0] : plan::Mask(row.columns[0]), work_.plan, schedule_);
   if (runs.empty()) return;
   const std::ptrdiff_t symbols = std::ssize(panels_.plan().joint().symbols());
   const int origin = store.origin, first_row = runs.front().time;
   if (!is_mask) {
     double* const cells = panel.numbers(first_row) + symbol_;
-    const double* const column = from.column - backs_[output];
+    const double* const column = from.column - work_.backs[output];
     for (const BarRun& run : runs) {
       double* to = cells + (run.time - first_row) * symbols;
       for (const double value : std::span(column + (run.bar - origin), run.count))
@@ -138,14 +170,20 @@ void SymbolColumns::write(int output, const trading::Store& store, std::span<con
 
 void SymbolColumns::advance(int end_time) {
   std::vector<BarRun> at_times, at_decisions;
-  runner_.advance(end_bar(end_time), [&](int first, int count, const trading::Store& store, int end) {
+  const TileRunner::RowsReady write_outputs = [&](int first, int count, const trading::Store& store, int end) {
     if (first == 0) {
       find_runs(store.origin, end, false, at_times);
       if (!panels_.times().are_all()) find_runs(store.origin, end, true, at_decisions);
     }
     for (int output = first; output < first + count; ++output)
-      write(output, store, panels_.has_every_time(plan_.panels[output].source) ? at_times : at_decisions);
-  });
+      write(output, store, panels_.has_every_time(work_.panels[output].source) ? at_times : at_decisions);
+  };
+  for (Symbol& symbol : symbols_) {
+    symbol_ = symbol.number;
+    work_.plan.series = symbol.series;
+    work_.plan.timelines.front() = listing_of(symbol_).size();
+    runner_.advance(symbol.bookmark, end_bar(listing_of(symbol_), end_time), write_outputs);
+  }
 }
 
 }  // namespace backsweep::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "backend/cpu/columns/tile_runner.h"
@@ -8,34 +8,53 @@
 
 namespace backsweep::cpu {
 
-/// Runs one symbol's plan for one stage, a stretch after another, between the panels that it reads and writes.
+/// One symbol's plan for one stage, as it is run.
+struct SymbolWork : plan::SymbolPlan {
+  explicit SymbolWork(plan::SymbolPlan planned);
+
+  /// Whether they differ only in their series. Most symbols' do, unless they read candles.
+  bool is_like(const SymbolWork& other) const;
+
+  std::vector<int> backs;  ///< By output: how many bars earlier its column is read.
+};
+
+/// Runs some symbols whose work is alike, a stretch after another, between the panels that they read and write.
 class SymbolColumns {
  public:
   /// Others may share the workspace, if none runs before all are made.
-  SymbolColumns(plan::SymbolPlan plan, int symbol, Panels& panels, const Kernels& kernels, Workspace& workspace);
+  SymbolColumns(SymbolWork work, int symbol, Panels& panels, const Kernels& kernels, Workspace& workspace);
   SymbolColumns(const SymbolColumns&) = delete;
   SymbolColumns& operator=(const SymbolColumns&) = delete;
   ~SymbolColumns() = default;
 
-  /// About what one for this plan takes.
-  static std::size_t bytes_for(const plan::Plan& plan);
+  const SymbolWork& work() const { return work_; }
+  /// One whose work is like that.
+  void add_symbol(const SymbolWork& work, int symbol) { symbols_.push_back({symbol, work.plan.series}); }
+
+  /// About what one for this plan takes, and then each of its symbols.
+  static std::pair<std::size_t, std::size_t> bytes_for(const plan::Plan& plan);
 
   /// It computes whole words of bars, so to reach a time it reads and writes the panels up to this later one.
   int overshoot(int end_time) const;
   void advance(int end_time);
 
  private:
-  int end_bar(int end_time) const { return std::min(round_up(listing_.bars_before(end_time), 64), listing_.size()); }
+  struct Symbol {
+    int number;
+    std::vector<std::span<const double>> series;
+    TileRunner::Bookmark bookmark;
+  };
+
+  const Listing& listing_of(int symbol) const { return panels_.plan().joint().symbols()[symbol]; }
   /// Those bars' runs. Of the decisions, a run's `time` is a row.
   void find_runs(int first, int end, bool of_decisions, std::vector<BarRun>& runs) const;
   void feed(const BoundNode& bound, const Tile& tile);
   void write(int output, const trading::Store& store, std::span<const BarRun> runs);
 
-  plan::SymbolPlan plan_;
-  std::vector<int> backs_;  // By output: how many bars earlier its column is read.
-  int symbol_;
+  SymbolWork work_;  // With the series and length of the symbol that is being run.
+  int symbol_;       // That one.
+  std::vector<Symbol> symbols_;
   Panels& panels_;
-  const Listing& listing_;
   Schedule schedule_;
   TileRunner runner_;
 };

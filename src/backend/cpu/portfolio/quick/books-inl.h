@@ -23,35 +23,47 @@ HWY_INLINE Lanes is_finite(Vec values) { return hn::Abs(values) < splat(HUGE_VAL
 
 /// What some fills at one time add up to, for a vector of rows. Books are in memory, and these stay in registers.
 struct Fills {
-  HWY_INLINE Fills() : count(splat(0)), paid(count), fees(count), traded(count), in_doubt(count != count) {}
+  HWY_INLINE Fills() : count(splat(0)), paid(count), fees(count), traded(count) {}
+  /// One in each of those lanes. The value is negative for a sale. Like the fee, it is 0 in other lanes.
+  HWY_INLINE Fills(Lanes lanes, Vec value, Vec fee)
+      : count(only(lanes, splat(1))), paid(value + fee), fees(fee), traded(hn::Abs(value)) {}
 
-  /// The value is negative for a sale. Like the fee, it is 0 in other lanes.
-  HWY_INLINE void add(Lanes lanes, Vec value, Vec fee) {
-    count = hn::IfThenElse(lanes, count + splat(1), count);
-    paid += value + fee;
-    fees += fee;
-    traded += hn::Abs(value);
+  HWY_INLINE void add(const Fills& more) {
+    count += more.count;
+    paid += more.paid;
+    fees += more.fees;
+    traded += more.traded;
   }
 
   Vec count, paid, fees, traded;
-  Lanes in_doubt;  ///< Rounding may have decided whether these rows trade.
 };
 
 /// The same for the trades that they end.
 struct EndedTrades {
   HWY_INLINE EndedTrades() : count(splat(0)), wins(count), times_held(count), returns(count), won(count), lost(count) {}
-
-  /// `booked` is what the trade's fills brought, and `value` that of its entries. Returns its net profit.
-  HWY_INLINE Vec add(Lanes lanes, Vec booked, Vec value, Vec times) {
+  /// One in each of those lanes. `booked` is what its fills brought, and `value` that of its entries.
+  HWY_INLINE EndedTrades(Lanes lanes, Vec booked, Vec value, Vec times)
+      : count(only(lanes, splat(1))),
+        wins(count),
+        times_held(only(lanes, times)),
+        returns(count),
+        won(count),
+        lost(count) {
     const Lanes counts = hn::And(lanes, hn::Abs(booked) > splat(kTieBand) * value);
     const Vec net = only(counts, booked);
-    count = hn::IfThenElse(lanes, count + splat(1), count);
-    wins = hn::IfThenElse(net > splat(0), wins + splat(1), wins);
-    times_held = hn::IfThenElse(lanes, times_held + times, times_held);
-    returns += only(counts, booked / value);
-    won += hn::Max(net, splat(0));
-    lost -= hn::Min(net, splat(0));
-    return net;
+    wins = only(net > splat(0), splat(1));
+    returns = only(counts, booked / value);
+    won = hn::Max(net, splat(0));
+    lost = won - net;
+  }
+
+  HWY_INLINE void add(const EndedTrades& more) {
+    count += more.count;
+    wins += more.wins;
+    times_held += more.times_held;
+    returns += more.returns;
+    won += more.won;
+    lost += more.lost;
   }
 
   Vec count, wins, times_held, returns, won, lost;
@@ -91,10 +103,9 @@ class alignas(kVectorAlignment) Books {
   }
 
   HWY_INLINE void add(const Fills& fills) {
-    give_up(fills.in_doubt);
     cash_ -= fills.paid;
     sums_[kFills] += fills.count;
-    sums_[kFees] += fills.fees;
+    if (request_.metrics.has(Metric::kFees)) sums_[kFees] += fills.fees;
     if (request_.metrics.has(Metric::kTurnover)) sums_[kTurnover] += fills.traded / sums_[kEquity];
   }
 

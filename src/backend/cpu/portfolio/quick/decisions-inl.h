@@ -16,9 +16,14 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 /// Works out a group's decisions for a few symbols at once. They read no account, so they are arithmetic on panels.
 class GroupDecisions {
  public:
-  /// `width` is the number of lanes, in whole vectors.
-  HWY_NOINLINE GroupDecisions(const QuickGroup& group, int width)
-      : group_(group), width_(width), registers_(aligned(memory_, group.program().steps.size() * kBlockSize)) {
+  static constexpr int kMostVectors = 8;
+
+  /// Of `width` lanes from the first, in whole vectors.
+  HWY_NOINLINE GroupDecisions(const QuickGroup& group, int width, int first_lane = 0)
+      : group_(group),
+        width_(width),
+        first_lane_(first_lane),
+        registers_(aligned(memory_, group.program().steps.size() * kBlockSize)) {
     const std::vector<bool> is_unchanging = plan::find_unchanging(group.program());
     std::vector<BoundInstruction> once;
     for (plan::StepId id = 0; const plan::Step& step : group.program().steps) {
@@ -41,7 +46,8 @@ class GroupDecisions {
       for (int lane = 0; lane < (input.is_shared ? 1 : width_); ++lane) {
         const Panel* const panel = input.panels[lane];
         if (!input.is_flag) {
-          const double* const values = panel != nullptr ? panel->numbers(decision) : group_.first_times(lane);
+          const double* const values =
+              panel != nullptr ? panel->numbers(decision) : group_.first_times(first_lane_ + lane);
           copy(input, lane, first_symbol, end_symbol, [values](int symbol) { return values[symbol]; });
           continue;
         }
@@ -77,7 +83,7 @@ class GroupDecisions {
     bool is_flag;
     int slot;
     bool is_shared = true;
-    std::array<const Panel*, kMostSharingVectors * kLanes> panels{};  ///< By lane; null for the first times.
+    std::array<const Panel*, kMostVectors * kLanes> panels{};  ///< By lane; null for the first times.
   };
 
   static double flag_of(std::uint64_t word) { return std::bit_cast<double>(0 - (word & 1)); }
@@ -87,15 +93,15 @@ class GroupDecisions {
     if (step.op == plan::StepOp::kLiteral) {
       for (int at = 0; at < kBlockSize; at += kLanes) store(splat(step.literal()), place + at);
     } else if (step.op == plan::StepOp::kConstant) {
-      for (int lane = 0; lane < width_; ++lane) place[lane] = group_.row(lane).constants[step.slot];
+      for (int lane = 0; lane < width_; ++lane) place[lane] = group_.row(first_lane_ + lane).constants[step.slot];
       for (int at = width_; at < kBlockSize; at += kLanes) store(load(place + at - width_), place + at);
     } else {
       Input& input = inputs_.emplace_back(Input{place, step.is_flag, step.slot});
       const bool is_panel = step.op == plan::StepOp::kInput;
       for (int lane = 0; lane < width_; ++lane) {
-        if (is_panel) input.panels[lane] = &group_.panels[group_.row(lane).inputs[step.slot]];
-        input.is_shared &=
-            is_panel ? input.panels[lane] == input.panels[0] : group_.first_times(lane) == group_.first_times(0);
+        if (is_panel) input.panels[lane] = &group_.panels[group_.row(first_lane_ + lane).inputs[step.slot]];
+        input.is_shared &= is_panel ? input.panels[lane] == input.panels[0]
+                                    : group_.first_times(first_lane_ + lane) == group_.first_times(first_lane_);
       }
     }
   }
@@ -112,6 +118,7 @@ class GroupDecisions {
 
   const QuickGroup& group_;
   int width_;
+  int first_lane_;
   std::vector<double> memory_;
   double* registers_;  // By step, then symbol, then lane.
   std::vector<Input> inputs_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "backend/cpu/portfolio/rows_alike.h"
@@ -11,8 +12,10 @@ namespace backsweep::cpu {
 namespace {
 
 constexpr int kMostFlagsBesideARank = 4;
-// More would share more trades, but each costs a test for every symbol that may be entered.
-constexpr std::size_t kThresholdsOfAGroup = 8;
+// These fill the widest vector, whose lanes then mostly make the same trades.
+constexpr std::size_t kThresholdsTogether = 8;
+// More would share more trades, but each costs a test for every symbol that any of them would enter.
+constexpr std::size_t kMostEntryConditions = 32;
 
 /// A bit for each parameter that can move the end of a trade.
 std::uint64_t parameters_of_exits(const Program& program) {
@@ -57,7 +60,7 @@ void interleave_thresholds(const EntryParameters& entries, std::vector<int>& row
   for (const int row : rows) {
     auto& own = numbers[values(entries.windows, row)];
     const std::size_t number = own.try_emplace(values(entries.thresholds, row), own.size()).first->second;
-    keyed.emplace_back(values(entries.windows, row), number / kThresholdsOfAGroup, values(entries.unread, row), row);
+    keyed.emplace_back(values(entries.windows, row), number / kThresholdsTogether, values(entries.unread, row), row);
   }
   std::ranges::sort(keyed);
   std::ranges::transform(keyed, rows.begin(), [](const auto& each) { return std::get<int>(each); });
@@ -92,9 +95,19 @@ std::vector<std::vector<int>> quick_groups(trading::PortfolioRoute route, const 
   for (std::vector<int>& rows : rows_alike(plan, key_of)) {
     if (shares_trades) interleave_thresholds(entries, rows, values);
     // In a rebalancing, spare lanes go with the first values of the parameters, which mostly hold the fewest symbols.
-    for (std::size_t first = 0, end = shares_trades ? width : (rows.size() - 1) % width + 1; first < rows.size();
-         first = end, end += width)
-      groups.emplace_back(rows.begin() + first, rows.begin() + std::min(end, rows.size()));
+    std::size_t room = shares_trades ? width : (rows.size() - 1) % width + 1;
+    std::set<std::vector<double>> conditions;
+    groups.emplace_back();
+    for (const int row : rows) {
+      const std::vector<double> own = values(shares_trades ? entries.windows | entries.thresholds : 0, row);
+      conditions.insert(own);
+      if (groups.back().size() == room || conditions.size() > kMostEntryConditions) {
+        groups.emplace_back();
+        room = width;
+        conditions = {own};
+      }
+      groups.back().push_back(row);
+    }
   }
   return groups;
 }

@@ -11,7 +11,7 @@
 namespace backsweep::cpu {
 
 /// The most vectors of rows that share their trades.
-inline constexpr int kMostSharingVectors = 8;
+inline constexpr int kMostSharingVectors = 64;
 
 /// Whether a row's decisions read one rank and a few flags, and nothing else that differs from symbol to symbol.
 bool decides_by_rank(const plan::PortfolioPlan& plan, const plan::PortfolioRow& row);

@@ -128,12 +128,9 @@ class HoldAmounts {
   /// A bit for each of up to 64 ranks that is no later than the last.
   HWY_INLINE std::uint64_t bits_of_ranked(const double* ranks, unsigned count) const {
     std::uint64_t word = 0;
-    unsigned at = 0;
-    if (count == 64) {
-#pragma GCC unroll 8
-      for (; at < 64; at += kLanes) word |= bits_of(load(ranks + at) <= splat(last_rank_)) << at;
-    }
-    for (; at < count; ++at) word |= static_cast<std::uint64_t>(ranks[at] <= last_rank_) << at;
+    if (count == 64)
+      return word_where(0, [&](std::ptrdiff_t at) HWY_ATTR { return load(ranks + at) <= splat(last_rank_); });
+    for (unsigned at = 0; at < count; ++at) word |= static_cast<std::uint64_t>(ranks[at] <= last_rank_) << at;
     return word;
   }
 

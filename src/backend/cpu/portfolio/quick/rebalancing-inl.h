@@ -123,7 +123,8 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
         const Lanes stands = amount >= splat(-HUGE_VAL);
         Vec units = amount * factor * splat(is_in_units ? 1 : per_money[symbol]);
         all_units = hn::IfThenElse(stands, all_units + hn::Abs(units), all_units);
-        if (symbols[symbol].lot > 0) units = in_lots(units, symbol, time, hn::And(stands, holding.units == splat(0)));
+        if (has_lots_ && symbols[symbol].lot > 0)
+          units = in_lots(units, symbol, time, hn::And(stands, holding.units == splat(0)));
         holding.wanted = hn::IfThenElse(stands, units, holding.wanted);
       }
       first += kLanes;
@@ -133,13 +134,13 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
   }
 
   void take_holdings(std::span<const HoldAmounts::Asked> asked, const double* per_money) {
-    std::vector<std::size_t> lacking(asked.size() + 1);
+    lacking_.resize(std::max(lacking_.size(), asked.size()));
     std::size_t count = 0;
     for (const HoldAmounts::Asked& each : asked) {
-      lacking[count] = each.symbol;
+      lacking_[count] = each.symbol;
       count += places_[each.symbol] == kNoPlace ? 1 : 0;
     }
-    for (const std::size_t symbol : std::span(lacking).first(count)) {
+    for (const std::size_t symbol : std::span(lacking_).first(count)) {
       if (per_money[symbol] == 0) continue;
       if (spare_places_.empty()) {
         spare_places_.push_back(holdings_.size());
@@ -180,6 +181,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     const Costs costs = costs_;
     const Vec slippage = splat(group_.job.rules.slippage_pct / 100), now = splat(time);
     Fills fills;
+    Lanes in_doubt = lanes_of(0);  // Rounding may have decided whether these rows trade.
     std::uint64_t exposed = 0;
     has_orders_ = false;
     for (std::size_t first = 0; const std::uint64_t held : held_) {
@@ -196,7 +198,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
         }
         const std::uint64_t will_hold = bits_of(holding.wanted != splat(0)), shorts = bits_of(holding.units < splat(0));
         const std::uint64_t ends = bits_of(trade(holding, splat(*prices.of(symbol)), slippage,
-                                                 costs.of(symbols[symbol], adjustments[symbol]), now, fills));
+                                                 costs.of(symbols[symbol], adjustments[symbol]), now, fills, in_doubt));
         *ending = {own, static_cast<std::uint16_t>(ends), static_cast<std::uint16_t>(shorts)};
         ending += static_cast<int>(ends != 0) | static_cast<int>(will_hold == 0);
         active += will_hold != 0 ? 1 : 0;
@@ -205,13 +207,15 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
       first += 64;
     }
     books_.add(fills);
+    books_.give_up(in_doubt);
     active_.resize(active - active_.data());
     exposed_ = exposed;
     return {endings_.data(), ending};
   }
 
   /// Returns the rows whose trades it ends.
-  HWY_INLINE static Lanes trade(Holding& holding, Vec price, Vec slippage, const Costs& costs, Vec time, Fills& fills) {
+  HWY_INLINE static Lanes trade(Holding& holding, Vec price, Vec slippage, const Costs& costs, Vec time, Fills& fills,
+                                Lanes& in_doubt) {
     const Vec had = holding.units;
     const Lanes is_held = had != splat(0);
     const Lanes ends = hn::And(is_held, hn::Xor(holding.wanted, hn::And(had, splat(-0.0))) <= splat(0));
@@ -220,10 +224,10 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     // This route rounds otherwise than the account, so a change near the edge of a tie is left to that.
     const Lanes is_near_edge = hn::And(units > splat(kTieBand / kFarLarger) * hn::Abs(had),
                                        units < splat(kTieBand * kFarLarger * kFarLarger) * hn::Abs(had));
-    fills.in_doubt = hn::Or(fills.in_doubt, is_near_edge);
+    in_doubt = hn::Or(in_doubt, is_near_edge);
     const Vec value = only(trades, (change + units * slippage) * price);
     const Vec fee = only(trades, costs.fee_for(units, hn::Abs(value)));
-    fills.add(trades, value, fee);
+    fills.add(Fills(trades, value, fee));
     holding.booked -= value + fee;
     holding.entered_value += only(hn::Abs(wanted) > hn::Abs(had), hn::Abs(value));
     holding.entry_time = hn::IfThenElse(is_held, holding.entry_time, time);
@@ -241,7 +245,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     for (const Ending ending : endings) {
       Holding& holding = holdings_[ending.active.place];
       const Lanes ends = lanes_of(ending.rows);
-      trades.add(ends, holding.booked, holding.entered_value, splat(time) - holding.entry_time);
+      trades.add(EndedTrades(ends, holding.booked, holding.entered_value, splat(time) - holding.entry_time));
       const Vec entry = holding.entry_time + splat(ending.active.symbol * kSymbolSalt);
       keys += only(ends, entry + entry + hn::IfThenZeroElse(lanes_of(ending.short_rows), splat(1)));
       holding.booked = hn::IfThenZeroElse(ends, holding.booked);
@@ -300,6 +304,8 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
   std::vector<std::uint16_t> places_;  // By symbol: that of its holding.
   std::vector<std::uint64_t> held_;    // A bit for each symbol that has one.
   std::vector<std::uint16_t> spare_places_;
+  std::vector<std::uint32_t> lacking_;  // Only for `take_holdings`.
+  bool has_lots_ = std::ranges::any_of(group_.symbols, [](const QuickSymbol& symbol) { return symbol.lot > 0; });
   bool has_orders_ = false;
   // As the last fills left them.
   std::vector<Active> active_;  // By name.

@@ -4,7 +4,6 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "backend/cpu/portfolio/feed.h"
 #include "backend/cpu/portfolio/quick/group.h"
@@ -32,9 +31,10 @@ class QuickBatch {
 
   /// As if each group held every symbol.
   double share_of_memory(const plan::PortfolioPlan& plan, RowNumbers numbers) const {
-    constexpr std::size_t kBytesOfAPosition = 384;
-    const std::size_t positions = rows_by_group(plan, numbers).size() * runs_.spans().size() * symbols_.size();
-    return static_cast<double>(positions * kBytesOfAPosition) / kMostRunBytes;
+    constexpr std::size_t kBytesOfAPosition = 384, kBytesOfASharingRow = 2 * sizeof(double);
+    const std::size_t of_a_symbol = rows_by_group(plan, numbers).size() * kBytesOfAPosition +
+                                    (shares_trades_ ? numbers.size() * kBytesOfASharingRow : 0);
+    return static_cast<double>(of_a_symbol * symbols_.size() * runs_.spans().size()) / kMostRunBytes;
   }
 
   void run_part(plan::PortfolioPlan& plan, RowNumbers numbers, const Progress& progress, const RunEnded& run_ended) {
@@ -72,11 +72,10 @@ class QuickBatch {
  private:
   std::vector<std::vector<int>> rows_by_group(const plan::PortfolioPlan& plan, RowNumbers numbers) const {
     // Wider groups share more, but every thread should have a few.
-    const std::size_t vectors_of_a_thread =
-        numbers.size() * runs_.spans().size() / kernels_.lanes / tbb::this_task_arena::max_concurrency();
-    const std::size_t width = kernels_.lanes * std::clamp<std::size_t>(std::bit_floor(vectors_of_a_thread / 2), 1,
-                                                                       shares_trades_ ? kMostSharingVectors : 1);
-    return quick_groups(route_, plan, batch_, numbers, width);
+    const std::size_t lanes = 2 * tbb::this_task_arena::max_concurrency() * kernels_.lanes;
+    const std::size_t vectors = (numbers.size() * runs_.spans().size() + lanes - 1) / lanes;
+    return quick_groups(route_, plan, batch_, numbers,
+                        kernels_.lanes * std::min<std::size_t>(vectors, shares_trades_ ? kMostSharingVectors : 1));
   }
 
   void report(const PortfolioFeed& feed, const QuickGroup& group, const QuickRuns& ended, RowNumbers numbers,

@@ -15,40 +15,38 @@
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-/// PortfolioRoute::kSharedTrades, for up to `kVectors` of rows with the same exits. Those that enter a symbol at one
-/// time make one trade, whose bars are followed once, and differ only in their units. A row's trades keep their order
-/// among its neighbours', which add 0 to its sums, so its bits do not depend on them.
-template <int kVectors>
+/// PortfolioRoute::kSharedTrades, for many vectors of rows with the same exits. Those that enter a symbol at one time
+/// make one trade, whose bars are followed once, and differ only in their units. A row's trades keep their order among
+/// its neighbours', which add 0 to its sums, so its bits do not depend on them.
 class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
  public:
   explicit SharedTradeRuns(const QuickGroup& group)
       : group_(group),
         rules_(group.job.rules),
         steps_(group.decisions()),
+        money_((group.rows.size() + kLanes - 1) / kLanes),
         held_by_(group.symbols.size()),
         finders_(group.symbols.size()) {
     const std::vector<bool> is_unchanging = plan::find_unchanging(group.program());
     has_fixed_numbers_ = std::ranges::all_of(steps_.numbers, [&](plan::StepId step) { return is_unchanging[step]; });
-    GroupDecisions decisions(group, kVectors * kLanes);
-    read_numbers(decisions);
+    const Decisions decisions = decisions_of_all();
     std::uint32_t exits_on = 0;
     for (const auto [output, kind] : kOutputs) {
-      if (kind == OutputKind::kFixedExit && any(decisions.holds(steps_.holds(output))))
+      if (kind == OutputKind::kFixedExit && any(decisions.front().holds(steps_.holds(output))))
         exits_on |= 1U << plan::number_index(output);
     }
     trade_rules_.emplace(group.job, group.span, exits_on);
-    const bool has_slots = group.job.program.portfolio->max_positions != kNoExpr;
-    for (int vector = 0; vector < kVectors; ++vector) {
+    books_.reserve(money_.size());
+    for (int vector = 0; vector < vectors(); ++vector) {
       books_.emplace_back(group);
-      const Vec slots = decisions.number(steps_.max_positions, 0, vector * kLanes);
-      slots_[vector] = has_slots ? slots * splat(1 + kTieBand) - splat(1) : splat(HUGE_VAL);
+      if (vector % kDecidedVectors == 0) read_numbers(decisions[vector / kDecidedVectors], vector);
     }
+    for (int row = 0; row < std::ssize(group.rows); ++row) slots_.add_row(row, slots_of(row, decisions));
   }
 
   void run(int first, int end) override {
     GroupSignals signals(group_);
-    std::optional<GroupDecisions> decisions;
-    if (!has_fixed_numbers_) decisions.emplace(group_, kVectors * kLanes);
+    Decisions decisions = has_fixed_numbers_ ? Decisions() : decisions_of_all();
     const std::span<const double> ends_some = group_.runs.tables()[trading::account::Table::kEndsSome];
     for (int time = first; time < end; ++time) {
       fill_orders(time, &QuickSymbol::open);
@@ -60,65 +58,80 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
         decide_held(time, signals, decisions);
         decide_flat(time, signals, decisions);
         if (rules_.fill == Fill::kClose) {
+          for (int vector = 0; vector < vectors(); ++vector)
+            books_[vector].give_up_if_liquidated(money_[vector].equity, money_[vector].held_value);
           fill_orders(time, &QuickSymbol::close);
           add_up();
         }
       }
-      for (int vector = 0; vector < used_vectors_; ++vector)
-        books_[vector].mark_close(time, equity_[vector], held_value_[vector], lanes_in(exposed_, vector));
+      for (int vector = 0; vector < vectors(); ++vector)
+        books_[vector].mark_close(time, money_[vector].equity, money_[vector].held_value, exposed_.lanes_in(vector));
     }
-    for (int vector = 0; vector < kVectors; ++vector) books_[vector].give_up(hn::Not(is_finite(all_units_[vector])));
+    for (int vector = 0; vector < vectors(); ++vector)
+      books_[vector].give_up(hn::Not(is_finite(money_[vector].all_units)));
   }
 
   std::vector<double> results(int lane) const override { return books_[lane / kLanes].results(lane % kLanes); }
 
  private:
   static constexpr std::size_t kSiftedSymbols = 16;
-  using ByVector = Vectors<kVectors>;
+  static constexpr int kDecidedVectors = GroupDecisions::kMostVectors;
   using Prices = const double* QuickSymbol::*;
+  /// Each is of so many vectors. There are none while the numbers are known and fixed.
+  using Decisions = std::deque<GroupDecisions>;
 
-  struct alignas(kVectorAlignment) SharedTrade {
-    ByVector units, entry_fees;
-    double unit_value;  ///< At the latest close; negative for a short.
-    int number;         ///< Of its symbol.
-    const QuickSymbol* symbol;
-    BarFinder bars;
-    Side side;
+  /// Of a vector of rows.
+  struct alignas(kVectorAlignment) Money {
+    HWY_INLINE Money() : equity(splat(0)), held_value(equity), size(equity), all_units(equity) {}
+
+    Vec equity, held_value;
+    Vec size;       ///< Of the next entry.
+    Vec all_units;  ///< Of every entry so far, to find those that are not finite.
+  };
+
+  struct SharedTrade {
     Rows rows;  ///< Those with any units.
     // Until it fills: the rows that placed its entry, those of them with a size above 0, and those with a slot.
     Rows placed, had_an_amount, slots;
+    std::uint64_t vectors;  ///< A bit for each that has any of those that placed it. Only these have units and fees.
+    double *units, *entry_fees;  ///< By row.
+    double unit_value;           ///< At the latest close; negative for a short.
+    int number;                  ///< Of its symbol.
+    const QuickSymbol* symbol;
+    BarFinder bars;
+    Side side;
     int entry_time;
     trading::Position position;
     trading::Ticket ticket;
+    std::vector<double> memory;
   };
 
-  HWY_INLINE static Lanes lanes_in(Rows rows, int vector) { return lanes_of(rows >> vector * kLanes); }
-  HWY_INLINE static Rows rows_of(Lanes lanes, int vector) { return bits_of(lanes) << vector * kLanes; }
-  /// Removes the first vector that has any of these rows, and returns its number.
-  HWY_INLINE static int take_vector(Rows& rows) {
-    const int vector = kVectors == 1 ? 0 : std::countr_zero(rows) / kLanes;
-    rows &= ~(((Rows{1} << kLanes) - 1) << vector * kLanes);
-    return vector;
+  int vectors() const { return static_cast<int>(money_.size()); }
+
+  Decisions decisions_of_all() const {
+    Decisions decisions;
+    for (int first = 0; first < vectors(); first += kDecidedVectors)
+      decisions.emplace_back(group_, std::min(kDecidedVectors, vectors() - first) * kLanes, first * kLanes);
+    return decisions;
   }
+
+  std::size_t slots_of(int row, const Decisions& decisions) const {
+    const std::size_t more_than_enough = group_.symbols.size() + 1;
+    if (group_.job.program.portfolio->max_positions == kNoExpr) return more_than_enough;
+    const int vector = row / kLanes;
+    std::array<double, kLanes> slots{};
+    store(decisions[vector / kDecidedVectors].number(steps_.max_positions, 0, vector % kDecidedVectors * kLanes),
+          slots.data());
+    const double whole = std::floor(slots[row % kLanes] * (1 + kTieBand));
+    return whole > 0 ? static_cast<std::size_t>(std::min<double>(whole, more_than_enough)) : 0;
+  }
+
   HWY_INLINE Costs costs_of(const SharedTrade& trade, int time) const {
     return costs_.of(*trade.symbol, trade.symbol->adjustment_at(trade.bars.latest_bar(time)));
   }
 
-  HWY_NOINLINE void count(std::int64_t Notices::* notice, Rows rows) {
-    for (int vector = 0; vector < kVectors; ++vector) books_[vector].count(notice, lanes_in(rows, vector));
-  }
-
-  /// Or with a `change` of -1, gives them up.
-  HWY_INLINE void take_slots(Rows rows, double change = 1) {
-#pragma GCC unroll 8
-    for (int vector = 0; vector < kVectors; ++vector)
-      slots_taken_[vector] += only(lanes_in(rows, vector), splat(change));
-  }
-  HWY_INLINE Rows rows_with_a_free_slot() const {
-    Rows rows = 0;
-#pragma GCC unroll 8
-    for (int vector = 0; vector < kVectors; ++vector) rows |= rows_of(slots_taken_[vector] <= slots_[vector], vector);
-    return rows & all_rows_;
+  HWY_NOINLINE void count(std::int64_t Notices::* notice, const Rows& rows) {
+    for (const std::size_t vector : BitsOf{rows.vectors()}) books_[vector].count(notice, rows.lanes_in(vector));
   }
 
   /// Keeps the trades, in their order, for which `stays` holds.
@@ -153,23 +166,27 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     const QuickSymbol& symbol = *trade.symbol;
     const int bar = trade.bars.latest_bar(time), first_close = prices == &QuickSymbol::close ? bar + 1 : bar;
     trade.position = trade_rules_->open(trade.side, trade.ticket, bar, (symbol.*prices)[bar], first_close);
-    if (trade.rows != trade.placed || trade.position.side == Side::kFlat) [[unlikely]] {
-      count(&Notices::skipped_under_lot, trade.had_an_amount & ~trade.rows);
-      if (trade.position.side == Side::kFlat) count(&Notices::skipped_no_room, std::exchange(trade.rows, 0));
-      count(&Notices::skipped_no_size, trade.placed & ~trade.had_an_amount);
-      take_slots(trade.slots & ~trade.rows, -1);
-      if (trade.rows == 0) return spare_.push_back(&trade);
+    if (trade.placed.without(trade.rows).any() || trade.position.side == Side::kFlat) [[unlikely]] {
+      count(&Notices::skipped_under_lot, trade.had_an_amount.without(trade.rows));
+      if (trade.position.side == Side::kFlat) {
+        count(&Notices::skipped_no_room, trade.rows);
+        trade.rows = Rows();
+      }
+      count(&Notices::skipped_no_size, trade.placed.without(trade.had_an_amount));
+      slots_.give_back(trade.slots.without(trade.rows));
+      if (!trade.rows.any()) return spare_.push_back(&trade);
     }
     const Costs costs = costs_of(trade, time);
     const Vec unit_value = splat(sign(trade.side) * trade.position.fill * symbol.point_value);
-    for (Rows left = trade.rows; left != 0;) {
-      const int vector = take_vector(left);
-      const Lanes lanes = lanes_in(trade.rows, vector);
-      const Vec value = trade.units[vector] * unit_value;
-      trade.entry_fees[vector] = only(lanes, costs.fee_for(trade.units[vector], hn::Abs(value)));
-      Fills fills;
-      fills.add(lanes, value, trade.entry_fees[vector]);
-      books_[vector].add(fills);
+    // Stores of vectors may alias anything, so here and below a loop's pointers are copied first.
+    double *const all_units = trade.units, *const fees = trade.entry_fees;
+    Books* const books = books_.data();
+    for (const std::size_t vector : BitsOf{trade.vectors}) {
+      const Vec units = load(all_units + vector * kLanes), value = units * unit_value;
+      const Lanes lanes = units > splat(0);
+      const Vec fee = only(lanes, costs.fee_for(units, hn::Abs(value)));
+      store(fee, fees + vector * kLanes);
+      books[vector].add(Fills(lanes, value, fee));
     }
     trade.entry_time = time;
     value_at_close(trade, bar);
@@ -194,28 +211,27 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     const Costs costs = costs_of(trade, time);
     const double per_point = sign(trade.side) * trade.symbol->point_value;
     const Words fingerprint = hn::Set(WordTag(), trade_fingerprint(trade.side, trade.entry_time, time, trade.number));
-    for (Rows left = trade.rows; left != 0;) {
-      const int vector = take_vector(left);
-      const Lanes lanes = lanes_in(trade.rows, vector);
-      const Vec units = trade.units[vector], value = units * splat(-per_point * price);
+    const Vec unit_value = splat(-per_point * price), gain = splat(per_point * (price - trade.position.fill));
+    const Vec entry_value = splat(std::abs(per_point) * trade.position.fill), times = splat(time - trade.entry_time);
+    double *const all_units = trade.units, *const fees = trade.entry_fees;
+    Books* const books = books_.data();
+    for (const std::size_t vector : BitsOf{trade.vectors}) {
+      const Vec units = load(all_units + vector * kLanes), value = units * unit_value;
+      const Lanes lanes = units > splat(0);
       const Vec fee = only(lanes, costs.fee_for(units, hn::Abs(value)));
-      const Vec booked = units * splat(per_point * (price - trade.position.fill)) - trade.entry_fees[vector] - fee;
-      Fills fills;
-      fills.add(lanes, value, fee);
-      books_[vector].add(fills);
-      EndedTrades ended;
-      const Vec net = ended.add(lanes, booked, units * splat(std::abs(per_point) * trade.position.fill),
-                                splat(time - trade.entry_time));
-      books_[vector].add(ended, hn::IfThenElseZero(hn::RebindMask(WordTag(), lanes), fingerprint));
-      if (is_only_touched) books_[vector].add_touched_profit(net);
+      const Vec booked = units * gain - load(fees + vector * kLanes) - fee;
+      books[vector].add(Fills(lanes, value, fee));
+      const EndedTrades ended(lanes, booked, units * entry_value, times);
+      books[vector].add(ended, hn::IfThenElseZero(hn::RebindMask(WordTag(), lanes), fingerprint));
+      if (is_only_touched) books[vector].add_touched_profit(ended.won - ended.lost);
     }
-    held_by_[trade.number] &= ~trade.rows;
+    held_by_[trade.number] = held_by_[trade.number].without(trade.rows);
     spare_.push_back(&trade);
   }
 
   HWY_NOINLINE void exit_at_level(SharedTrade& trade, int time, const TradeRules::LevelExit& level) {
     if (level.touched_both) count(&Notices::touched_both, trade.rows);
-    take_slots(trade.rows, -1);
+    slots_.give_back(trade.rows);
     exit(trade, time, level.price, level.is_only_touched);
   }
 
@@ -245,39 +261,36 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
   }
 
   HWY_NOINLINE void add_up() {
-    ByVector values, held_values;
-    Rows exposed = 0;
+    Money* const money = money_.data();
+    for (Money& each : money_) each.equity = each.held_value = splat(0);
+    Rows exposed;
     const bool needs_held_value = books_.front().needs_held_value();
     for (const std::vector<SharedTrade*>* const trades : {&held_, &leaving_}) {
       for (const SharedTrade* const trade : *trades) {
         exposed |= trade->rows;
-#pragma GCC unroll 8
-        for (int vector = 0; vector < kVectors; ++vector) {
-          const Vec value = trade->units[vector] * splat(trade->unit_value);
-          values[vector] += value;
-          if (needs_held_value) held_values[vector] += hn::Abs(value);
+        const double* const units = trade->units;
+        const Vec unit_value = splat(trade->unit_value);
+        for (const std::size_t vector : BitsOf{trade->vectors}) {
+          const Vec value = load(units + vector * kLanes) * unit_value;
+          money[vector].equity += value;
+          if (needs_held_value) money[vector].held_value += hn::Abs(value);
         }
       }
     }
     exposed_ = exposed;
-#pragma GCC unroll 8
-    for (int vector = 0; vector < kVectors; ++vector) {
-      equity_[vector] = books_[vector].cash() + values[vector];
-      held_value_[vector] = held_values[vector];
-      books_[vector].give_up_if_liquidated(equity_[vector], held_value_[vector]);
-    }
+    for (const Books* books = books_.data(); Money& each : money_) each.equity += books++->cash();
   }
 
-  void decide_held(int time, const GroupSignals& signals, std::optional<GroupDecisions>& decisions) {
+  void decide_held(int time, const GroupSignals& signals, Decisions& decisions) {
     // Whether a trade leaves cannot be predicted, so each is written to both lists.
     const std::size_t first = leaving_.size();
     std::size_t end = first;
     leaving_.resize(first + held_.size());
     keep(held_, [&](SharedTrade& trade) {
-      const Rows has_run_out = trade.bars.latest_bar(time) >= trade.position.last_bar ? 1 : 0;
-      const Rows leaves = static_cast<Rows>(trade.bars.has_bar()) &
-                          (signals.has_signal_to_exit(trade.side, trade.number) |
-                           signals.some_want(opposite(trade.side), trade.number) | has_run_out);
+      const std::uint64_t has_run_out = trade.bars.latest_bar(time) >= trade.position.last_bar ? 1 : 0;
+      const std::uint64_t leaves = static_cast<std::uint64_t>(trade.bars.has_bar()) &
+                                   (signals.has_signal_to_exit(trade.side, trade.number) |
+                                    signals.some_want(opposite(trade.side), trade.number) | has_run_out);
       leaving_[end] = &trade;
       end += leaves;
       return leaves == 0;
@@ -288,16 +301,16 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
         // A reversal keeps its slots, even if it is for no units.
         place_entry(opposite(trade->side), trade->number, trade->rows, time, decisions).slots = trade->rows;
       } else {
-        take_slots(trade->rows, -1);
+        slots_.give_back(trade->rows);
       }
     }
   }
 
-  void decide_flat(int time, const GroupSignals& signals, std::optional<GroupDecisions>& decisions) {
+  HWY_NOINLINE void decide_flat(int time, const GroupSignals& signals, Decisions& decisions) {
     std::span<const std::uint16_t> order(group_.panels[{group_.row(0).order}].order(group_.decision_at(time)),
                                          group_.symbols.size());
-    Rows free = rows_with_a_free_slot();
-    for (int left = signals.wanted_symbols(); free != 0 && left > 0 && !order.empty();) {
+    Rows free = slots_.rows_with_any();
+    for (int left = signals.wanted_symbols(); free.any() && left > 0 && !order.empty();) {
       // Which symbols are wanted cannot be predicted, so a few are sifted with no branch.
       std::array<std::uint16_t, kSiftedSymbols> sifted;
       const Rows* const held_by = held_by_.data();
@@ -307,50 +320,62 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
           left = 0;
           break;
         }
-        const Rows is_wanted = signals.some_want_either(symbol);
+        const std::uint64_t is_wanted = signals.some_want_either(symbol);
         left -= static_cast<int>(is_wanted);
         sifted[count] = symbol;
-        count += is_wanted & static_cast<Rows>((free & ~held_by[symbol]) != 0);
+        count += is_wanted & static_cast<std::uint64_t>(free.without(held_by[symbol]).any());
       }
       order = order.subspan(std::min(order.size(), kSiftedSymbols));
-      for (std::size_t at = 0; at < count && free != 0; ++at) free = admit(sifted[at], free, time, signals, decisions);
+      for (std::size_t at = 0; at < count && free.any(); ++at) free = admit(sifted[at], free, time, signals, decisions);
     }
   }
 
   /// Takes and returns the rows that have a free slot.
-  HWY_INLINE Rows admit(int symbol, Rows free, int time, const GroupSignals& signals,
-                        std::optional<GroupDecisions>& decisions) {
+  HWY_INLINE Rows admit(int symbol, Rows free, int time, const GroupSignals& signals, Decisions& decisions) {
     const Side side = signals.some_want(Side::kLong, symbol) != 0 ? Side::kLong : Side::kShort;
-    const Rows rows = signals.warm(signals.rows_that_want(side, symbol) & free & ~held_by_[symbol], symbol);
-    if (rows == 0 || time == group_.symbols[symbol].delisting) return free;
-    // Few entries have no units, and taking their slots back spares the walk waiting for every symbol's close.
-    take_slots(rows);
-    if (const Rows with_units = place_entry(side, symbol, rows, time, decisions).rows; with_units != rows) [[unlikely]]
-      take_slots(rows & ~with_units, -1);
-    return rows_with_a_free_slot();
+    const Rows rows = signals.warm((signals.rows_that_want(side, symbol) & free).without(held_by_[symbol]), symbol);
+    if (!rows.any() || time == group_.symbols[symbol].delisting) return free;
+    // Few entries have no units, and giving their slots back spares the walk waiting for every symbol's close.
+    slots_.take(rows);
+    const Rows with_no_units = rows.without(place_entry(side, symbol, rows, time, decisions).rows);
+    if (with_no_units.any()) [[unlikely]]
+      slots_.give_back(with_no_units);
+    return slots_.rows_with_any();
   }
 
-  void read_numbers(const GroupDecisions& decisions) {
+  void read_numbers(const GroupDecisions& decisions, int first_vector) {
     const auto number = [&](Output output) HWY_ATTR { return hn::GetLane(decisions.number(steps_.number(output))); };
     ticket_ = {.max_bars = number(Output::kMaxBars),
                .stop_loss = number(Output::kStopLoss),
                .take_profit = number(Output::kTakeProfit),
                .trailing_stop = number(Output::kTrailingStop)};
     const bool has_size = group_.job.program.output(Output::kSize) != kNoExpr;
-    with_a_size_ = 0;
-    for (int vector = 0; vector < kVectors; ++vector) {
-      sizes_[vector] = has_size ? decisions.number(steps_.number(Output::kSize), 0, vector * kLanes) : splat(1);
-      with_a_size_ |= rows_of(sizes_[vector] > splat(0), vector);
+    for (int vector = first_vector; vector < std::min(first_vector + kDecidedVectors, vectors()); ++vector) {
+      const Vec size =
+          has_size ? decisions.number(steps_.number(Output::kSize), 0, (vector - first_vector) * kLanes) : splat(1);
+      money_[vector].size = size;
+      with_a_size_ = with_a_size_.without(Rows(lanes_of(~std::uint64_t{0}), vector));
+      with_a_size_ |= Rows(size > splat(0), vector);
     }
   }
 
-  HWY_NOINLINE SharedTrade& place_entry(Side side, int symbol, Rows rows, int time,
-                                        std::optional<GroupDecisions>& decisions) {
-    if (decisions) {
-      decisions->decide(time, symbol, symbol + 1);
-      read_numbers(*decisions);
+  HWY_NOINLINE void add_spare_trade() {
+    SharedTrade& trade = trades_.emplace_back(SharedTrade{});
+    trade.units = aligned(trade.memory, 2 * money_.size() * kLanes);
+    trade.entry_fees = trade.units + money_.size() * kLanes;
+    spare_.push_back(&trade);
+  }
+
+  HWY_NOINLINE SharedTrade& place_entry(Side side, int symbol, const Rows& rows, int time, Decisions& decisions) {
+    const std::uint64_t vectors = rows.vectors();
+    for (int first = 0; GroupDecisions& some : decisions) {
+      if ((vectors >> first) % (1 << kDecidedVectors) != 0) {
+        some.decide(time, symbol, symbol + 1);
+        read_numbers(some, first);
+      }
+      first += kDecidedVectors;
     }
-    if (spare_.empty()) spare_.push_back(&trades_.emplace_back(SharedTrade{}));
+    if (spare_.empty()) add_spare_trade();
     SharedTrade& trade = *entering_.emplace_back(spare_.back());
     spare_.pop_back();
     trade.number = symbol;
@@ -360,39 +385,38 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     trade.side = side;
     trade.ticket = ticket_;
     trade.placed = rows;
-    trade.had_an_amount = rows & with_a_size_;
+    trade.vectors = vectors;
+    const Rows had_an_amount = trade.had_an_amount = rows & with_a_size_;
     const int bar = trade.bars.latest_bar(time);
     prefetch_after(trade, bar);
     const Costs costs = costs_of(trade, time);
     const double unit_value = trade.symbol->close[bar] * trade.symbol->point_value;
-    Rows with_units = 0;
-#pragma GCC unroll 8
-    for (int vector = 0; vector < kVectors; ++vector) {
-      trade.units[vector] =
-          only(lanes_in(trade.had_an_amount, vector), costs.units_for(sizes_[vector] * equity_[vector], unit_value));
-      with_units |= rows_of(trade.units[vector] > splat(0), vector);
-      all_units_[vector] += trade.units[vector];
+    Rows with_units;
+    double* const all_units = trade.units;
+    Money* const money = money_.data();
+    for (const std::size_t vector : BitsOf{vectors}) {
+      Money& own = money[vector];
+      const Vec units = only(had_an_amount.lanes_in(vector), costs.units_for(own.size * own.equity, unit_value));
+      store(units, all_units + vector * kLanes);
+      with_units |= Rows(units > splat(0), vector);
+      own.all_units += units;
     }
     trade.rows = trade.slots = with_units;
     return trade;
   }
 
-  ByVector equity_, held_value_;
-  ByVector slots_, slots_taken_;  // A row has a free slot while the second is at most the first.
-  ByVector all_units_;            // Of every entry so far, to find those that are not finite.
-  ByVector sizes_;                // For the next entry, like the ticket.
+  Rows exposed_;
+  Rows with_a_size_;  // For the next entry, like the ticket.
   trading::Ticket ticket_;
-  Rows with_a_size_ = 0;
   bool has_fixed_numbers_ = false;
   const QuickGroup& group_;
   const TradingRules& rules_;
   Costs costs_{rules_};
   DecisionSteps steps_;
   std::optional<TradeRules> trade_rules_;
-  std::vector<Books> books_;
-  Rows all_rows_ = ~Rows{0} >> (64 - group_.rows.size());
-  int used_vectors_ = static_cast<int>(group_.rows.size() + kLanes - 1) / kLanes;
-  Rows exposed_ = 0;
+  std::vector<Books> books_;  // By vector, like the next.
+  std::vector<Money> money_;
+  FreeSlots slots_;
   std::vector<Rows> held_by_;  // By symbol, like the next.
   std::vector<BarFinder> finders_;
   std::deque<SharedTrade> trades_;
@@ -401,8 +425,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
 };
 
 inline std::unique_ptr<QuickRuns> start_shared_trades(const QuickGroup& group) {
-  if (group.rows.size() <= kLanes) return std::make_unique<SharedTradeRuns<1>>(group);
-  return std::make_unique<SharedTradeRuns<kMostSharingVectors>>(group);
+  return std::make_unique<SharedTradeRuns>(group);
 }
 
 }  // namespace backsweep::cpu::HWY_NAMESPACE

@@ -7,13 +7,10 @@
 #endif
 
 #include "backend/cpu/portfolio/quick/group.h"
-#include "backend/cpu/vectors-inl.h"
+#include "backend/cpu/portfolio/quick/rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
-
-/// A bit for each row of a group.
-using Rows = std::uint64_t;
 
 /// The four conditions of a group whose rows share their exits, at one decision after another.
 class GroupSignals {
@@ -36,22 +33,24 @@ class GroupSignals {
   }
 
   // These give 1 or 0, to be joined with no branch.
-  Rows has_signal_to_exit(Side side, int symbol) const { return bit_of(exits_[index_of(side)][symbol]); }
+  std::uint64_t has_signal_to_exit(Side side, int symbol) const { return bit_of(exits_[index_of(side)][symbol]); }
   /// Whether `rows_that_want` may have any.
-  Rows some_want(Side side, int symbol) const { return bit_of(wants_[index_of(side)][symbol]); }
-  Rows some_want_either(int symbol) const { return bit_of(wants_[0][symbol] | wants_[1][symbol]); }
+  std::uint64_t some_want(Side side, int symbol) const { return bit_of(wants_[index_of(side)][symbol]); }
+  std::uint64_t some_want_either(int symbol) const { return bit_of(wants_[0][symbol] | wants_[1][symbol]); }
   /// The number of such symbols, or more.
   int wanted_symbols() const { return static_cast<int>(counts_[bit_ % 16] >> bit_ / 16 * 16 & 0xffff); }
 
   /// Of a side that some want.
   HWY_INLINE Rows rows_that_want(Side side, int symbol) const {
-    Rows rows = 0;
-    for (const Kind& kind : kinds_) rows |= kind.rows & (0 - bit_of(kind.words[index_of(side)][symbol]));
+    Rows rows;
+    for (const Kind& kind : kinds_) rows |= kind.rows.if_set(kind.words[index_of(side)][symbol], bit_);
     return rows;
   }
   /// Those of them whose warm-up is over.
   HWY_INLINE Rows warm(Rows rows, int symbol) const {
-    for (const Kind& kind : warm_ups_) rows &= kind.first_times[symbol] <= time_ ? rows : ~kind.rows;
+    for (const Kind& kind : warm_ups_) {
+      if (kind.first_times[symbol] > time_) rows = rows.without(kind.rows);
+    }
     return rows;
   }
 
@@ -60,19 +59,19 @@ class GroupSignals {
   struct Kind {
     std::array<const Panel*, 2> panels{};  ///< By side, like `words`.
     const double* first_times = nullptr;
-    Rows rows = 0;
     std::array<const std::uint64_t*, 2> words{};
+    Rows rows;
   };
 
   static void add_row(std::vector<Kind>& kinds, const Kind& own, int lane) {
     auto kind = std::ranges::find_if(
         kinds, [&](const Kind& each) { return each.panels == own.panels && each.first_times == own.first_times; });
     if (kind == kinds.end()) kind = kinds.insert(kind, own);
-    kind->rows |= Rows{1} << lane;
+    kind->rows |= Rows::one(lane);
   }
 
   static int index_of(Side side) { return side == Side::kLong ? 0 : 1; }
-  Rows bit_of(std::uint64_t word) const { return word >> bit_ & 1; }
+  std::uint64_t bit_of(std::uint64_t word) const { return word >> bit_ & 1; }
 
   const Panel* panel_of(Output output, int lane) const {
     if (group_.job.program.output(output) == kNoExpr) return nullptr;
