@@ -86,6 +86,54 @@ TEST(QuickPortfolios, MakeTheAccountsTradesInWideGrids) {
   }
 }
 
+// A row alone has a group to itself. These fill the widest, and then have more entry conditions than one takes.
+TEST(QuickPortfolios, GiveARowTheSameBitsAloneAsInTheWidestGroups) {
+  double trades = 0;
+  for (const int seed : seeds(4)) {
+    Random random(seed + 8'000'000);
+    Recipe recipe = random_quick_portfolio_recipe(random);
+    recipe.strategy = seed % 2 == 0 ? "param level = 10..90 step 10\nparam n = 1..9\nparam part = 1..13\n"
+                                    : "param level = 10..90\nparam n = 1, 3\nparam part = 7\n";
+    recipe.strategy += fmt::format(
+        "portfolio(max_positions = n, score = -rsi(close, 2))\nlong = rsi(close, 2) < level\n"
+        "exit_long = close > high[1]\nsize = part / 14 / n{}\nstop_loss_pct = 1\n",
+        seed % 4 < 2 ? "" : " * if(close > open or part < 5, 1, 0)");
+    SCOPED_TRACE(fmt::format("seed {}\n{}", seed, describe(recipe)));
+    const Scenario scenario(recipe);
+    ASSERT_EQ(trading::portfolio_route_of(scenario.job()), trading::PortfolioRoute::kSharedTrades);
+    const Batch batch = scenario.batch();
+    for (const std::string& target : cpu_targets()) {
+      const std::unique_ptr<Backend> cpu = make_cpu_backend(1, target);
+      const BatchResult all = cpu->run(scenario.job(), batch, kNoProgress);
+      for (std::size_t row = 0; row < batch.rows; row += batch.rows / 16 + 1) {
+        const Outcome alone = cpu->run(scenario.job(), batch.slice(row, 1), kNoProgress).outcomes.at(0);
+        ASSERT_EQ(difference(alone, all.outcomes[row], Match::kExact), "") << target << ", row " << row;
+        trades += alone[Metric::kTrades];
+      }
+    }
+  }
+  EXPECT_GT(trades, 0);
+}
+
+// Among many symbols, those with one plan take turns at it, a stretch each.
+TEST(Portfolios, KeepEachSymbolsPastInAPlanThatTheyShare) {
+  Recipe recipe;
+  for (int seed = 1; recipe.symbols.size() < 64 || recipe.bars.time.size() < 200; ++seed) recipe = draw_portfolio(seed);
+  recipe.strategy =
+      "portfolio(max_positions = 20, score = ema(close, 5) / close[20])\n"
+      "up = close > supertrend(3, 1)\n"
+      "is_on = if(prev(is_on, false), close > low[1], close > high[1])\n"
+      "long = up[3] and is_on and close > sma(close, 12)\nexit_long = not up\nsize = 0.01\n";
+  const Scenario scenario(recipe);
+  Job job = scenario.job();
+  const std::unique_ptr<Backend> cpu = make_cpu_backend(1);
+  job.stretch = 0;
+  const Outcome at_once = cpu->run(job, scenario.batch(), kNoProgress).outcomes.at(0);
+  job.stretch = 64;
+  EXPECT_EQ(difference(cpu->run(job, scenario.batch(), kNoProgress).outcomes.at(0), at_once, Match::kExact), "");
+  EXPECT_GT(at_once[Metric::kTrades], 50);
+}
+
 TEST_P(EveryKindOfBackend, ChangesNoEarlierFillOfAPortfolioForLaterPrices) {
   std::size_t compared = 0, changed = 0;
   for (const int seed : seeds(is_reference() ? 10 : 25)) {

@@ -73,6 +73,8 @@ void Sorter::sort_by_value(std::span<std::uint16_t> symbols, const double* value
 }
 
 void Sorter::sort(std::span<std::uint16_t> symbols, const double* values, const double* scales) {
+  // The scales are read last, and in no order.
+  for (std::size_t at = 0; at < symbols.size(); at += 4) __builtin_prefetch(scales + symbols[at]);
   sort_by_value(symbols, values);
   const auto is_apart = [&](std::size_t at) {
     const std::uint16_t a = symbols[at - 1], b = symbols[at];

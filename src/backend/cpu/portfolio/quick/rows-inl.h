@@ -14,7 +14,7 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 /// Some of a group's rows, which lie in up to 64 vectors. Each lane has a word, with a bit for each of those vectors.
 class alignas(sizeof(std::uint64_t) * kLanes) Rows {
  public:
-  HWY_INLINE Rows() : words_(hn::Zero(WordTag())) {}
+  Rows() : words_(hn::Zero(WordTag())) {}
   /// Those lanes of one vector.
   HWY_INLINE Rows(Lanes lanes, int vector)
       : words_(hn::IfThenElseZero(hn::RebindMask(WordTag(), lanes), bit_of(vector))) {}

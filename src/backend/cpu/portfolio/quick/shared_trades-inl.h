@@ -82,7 +82,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
 
   /// Of a vector of rows.
   struct alignas(kVectorAlignment) Money {
-    HWY_INLINE Money() : equity(splat(0)), held_value(equity), size(equity), all_units(equity) {}
+    Money() : equity(splat(0)), held_value(equity), size(equity), all_units(equity) {}
 
     Vec equity, held_value;
     Vec size;       ///< Of the next entry.
