@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/large_vector.h"
 #include "trading/dealings.h"
 #include "trading/job.h"
 
@@ -33,8 +34,14 @@ struct Batch {
 };
 
 struct BatchResult {
-  std::vector<Outcome> outcomes;  ///< By row, then window.
-  std::vector<BlockSums> blocks;  ///< By row, then window, then block.
+  UnfilledVector<Outcome> outcomes;  ///< By row, then window.
+  std::vector<BlockSums> blocks;     ///< By row, then window, then block.
+
+  /// Every outcome is still to be set.
+  static BatchResult sized_for(const Batch& batch) {
+    const std::size_t runs = batch.rows * batch.windows.size();
+    return {UnfilledVector<Outcome>(runs), std::vector<BlockSums>(runs * batch.day_blocks)};
+  }
 };
 
 /// Told how many more rows are done, fractions included. It is called often and from any thread, and stops the work
@@ -70,7 +77,10 @@ std::unique_ptr<Backend> make_cpu_backend(int threads = 0, const std::string& ta
 /// The instruction sets that this build has and this machine runs, best first.
 std::vector<std::string> cpu_targets();
 
-/// Throws BackendError, saying why, without CUDA in the build or a usable GPU.
-std::unique_ptr<Backend> make_cuda_backend();
+/// On CUDA's GPU of that number. Throws BackendError, saying why, without CUDA in the build or if no kernel can run
+/// there.
+std::unique_ptr<Backend> make_cuda_backend(int card = 0, int threads = 0);
+/// How many GPUs CUDA sees.
+int cuda_cards();
 
 }  // namespace backsweep

@@ -21,14 +21,12 @@ class AccountRunner {
  public:
   virtual ~AccountRunner() = default;
 
-  /// With all the notices that were counted.
-  BatchResult account_outcomes(const Job& job, const Batch& batch, const Progress& progress);
   /// As Backend's calls, by Route::kAccount.
   BatchResult run_on_account(const Job& job, const Batch& batch, const Progress& progress);
   Trace trace_on_account(const Job& job, std::span<const double> parameters, const Window& window);
 
  protected:
-  /// It may leave rows for its caller to run elsewhere. If it leaves all, the results are empty.
+  /// It may leave rows for its caller to run elsewhere. Their outcomes stay unset, and a trace empty.
   virtual void run_accounts(const Job& job, const Batch& batch, const trading::account::Runs& runs,
                             const Progress& progress, const RunEnded& run_ended) = 0;
 };

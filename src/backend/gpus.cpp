@@ -4,12 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
+#include <ranges>
 
 #include "backend/cuda/printed/device.h"
 #include "backend/device/device_backend.h"
 #include "backend/opencl/devices.h"
+#include "backend/several_gpus.h"
 #include "backsweep/error.h"
+#include "core/cores.h"
 #include "core/spelling.h"
 #include "trading/route.h"
 
@@ -34,38 +38,84 @@ bool may_gain_from_pairs(const Job& job) {
          (trading::needs_account(job) || std::ranges::any_of(job.program.exprs, carries_a_number));
 }
 
-Gpu open_cuda(const GpuRequest& request, const Job& job) {
-  const bool needs_pairs =
-      request.precision == Precision::kF32x2 && (job.joint == nullptr || request.kind != BackendKind::kAuto);
-  if (needs_pairs || (request.precision == Precision::kAuto && may_gain_from_pairs(job))) {
-    const DeviceInfo info = cuda::open_printed_device()->info();
-    if (needs_pairs || info.may_have_slow_doubles) {
-      auto backend = in_best_arithmetic(cuda::open_printed_device, info, request.precision, request.threads);
+Precision precision_on_cuda(const GpuRequest& request, const Job& job) {
+  if (request.precision == Precision::kAuto) return may_gain_from_pairs(job) ? Precision::kAuto : Precision::kF64;
+  const bool leaves_pairs = job.joint != nullptr && request.kind == BackendKind::kAuto;
+  return request.precision == Precision::kF32x2 && !leaves_pairs ? Precision::kF32x2 : Precision::kF64;
+}
+
+Gpu open_cuda(int card, const GpuRequest& request) {
+  const OpenDevice open = [card] { return cuda::open_printed_device(card); };
+  if (request.precision != Precision::kF64) {
+    const DeviceInfo info = open()->info();
+    if (request.precision == Precision::kF32x2 || info.may_have_slow_doubles) {
+      auto backend = in_best_arithmetic(open, info, request.precision, request.threads);
       if (backend->is_in_pairs()) return as_gpu(std::move(backend), BackendKind::kCuda);
     }
   }
-  return {make_cuda_backend(), BackendKind::kCuda, false,
-          [] { return DeviceBackend(cuda::open_printed_device(), Arithmetic::kDoubles, 1).rates(); }};
+  return {make_cuda_backend(card, request.threads), BackendKind::kCuda, false,
+          [open] { return DeviceBackend(open(), Arithmetic::kDoubles, 1).rates(); }};
 }
 
-std::string names_of(std::span<const DeviceInfo> devices) {
-  std::vector<std::string> names;
-  for (const DeviceInfo& each : devices) names.push_back(fmt::format("{} ({})", each.id, each.name));
-  return fmt::format("{}", fmt::join(names, ", "));
+Gpu open_opencl(int number, const GpuRequest& request) {
+  const OpenDevice open = [number] { return opencl::open_device(number); };
+  return as_gpu(in_best_arithmetic(open, opencl::find_devices()[number], request.precision, request.threads),
+                BackendKind::kOpenCl);
 }
 
-// A CPU's OpenCL is slower than the cpu back end, so it is taken only if OpenCL is asked for and has nothing else.
-std::vector<std::size_t> suitable_opencl(const GpuRequest& request, std::span<const DeviceInfo> devices) {
-  const bool needs_gpu = request.needs_gpu || std::ranges::any_of(devices, &DeviceInfo::is_gpu);
-  std::vector<std::size_t> numbers;
-  for (std::size_t number = 0; number < devices.size(); ++number) {
-    if (request.device.empty() ? devices[number].is_gpu || !needs_gpu : devices[number].id == request.device)
-      numbers.push_back(number);
+/// The devices of those numbers as one, all in the arithmetic that suits the first.
+Gpu open_together(Gpu (*open)(int, const GpuRequest&), std::span<const int> numbers, GpuRequest request) {
+  Gpu first = open(numbers.front(), request);
+  request.precision = first.backend->is_in_pairs() ? Precision::kF32x2 : Precision::kF64;
+  request.threads = std::max(1, usable_threads(request.threads) / static_cast<int>(numbers.size()));
+  std::vector<std::function<Gpu()>> others;
+  for (const int number : numbers.subspan(1)) others.emplace_back([=] { return open(number, request); });
+  return joined(std::move(first), std::move(others), request.device.empty() ? Joining::kOnceItPays : Joining::kAtOnce);
+}
+
+/// The places in `ids` of those that `--device` lists.
+std::vector<int> named_devices(const std::string& listed, std::span<const std::string> ids, const std::string& remedy) {
+  std::vector<int> numbers;
+  for (const std::string& id : device_ids(listed)) {
+    const auto found = std::ranges::find(ids, id);
+    if (found == ids.end()) throw BackendError("", fmt::format("there is no device {}", id), remedy);
+    numbers.push_back(static_cast<int>(found - ids.begin()));
   }
-  if (!numbers.empty()) return numbers;
-  if (request.device.empty()) throw BackendError("", "OpenCL found no GPU", "use the cpu back end");
-  throw BackendError("", fmt::format("there is no device {}", request.device),
-                     fmt::format("give {} one of {}", mention("--device"), names_of(devices)));
+  return numbers;
+}
+
+std::vector<int> suitable_cuda(const GpuRequest& request) {
+  // With none, opening the first says why.
+  std::vector<int> all(std::max(cuda_cards(), 1));
+  std::iota(all.begin(), all.end(), 0);
+  if (request.device.empty()) return all;
+  std::vector<std::string> ids;
+  for (const int card : all) ids.push_back(fmt::format("cuda:{}", card));
+  return named_devices(request.device, ids, fmt::format("give one that {} lists", mention(kDevicesCommand)));
+}
+
+/// The choices, each of devices that can work together. Those of other models may differ in a metric's last bits.
+std::vector<std::vector<int>> suitable_opencl(const GpuRequest& request, std::span<const DeviceInfo> devices) {
+  std::vector<std::string> ids, described;
+  for (const DeviceInfo& each : devices) {
+    ids.push_back(each.id);
+    described.push_back(fmt::format("{} ({})", each.id, each.name));
+  }
+  if (!request.device.empty()) {
+    return {named_devices(request.device, ids,
+                          fmt::format("give {} one of {}", mention("--device"), fmt::join(described, ", ")))};
+  }
+  // A CPU's OpenCL is slower than the cpu back end, so it is taken only if OpenCL is asked for and has nothing else.
+  const bool needs_gpu = request.needs_gpu || std::ranges::any_of(devices, &DeviceInfo::is_gpu);
+  std::vector<std::vector<int>> models;
+  for (int number = 0; number < std::ssize(devices); ++number) {
+    if (needs_gpu && !devices[number].is_gpu) continue;
+    const auto model =
+        std::ranges::find(models, devices[number].name, [&](auto& each) { return devices[each[0]].name; });
+    (model != models.end() ? *model : models.emplace_back()).push_back(number);
+  }
+  if (models.empty()) throw BackendError("", "OpenCL found no GPU", "use the cpu back end");
+  return models;
 }
 
 DeviceReport report_on(const OpenDevice& open) {
@@ -92,6 +142,14 @@ DeviceReport report_on(const OpenDevice& open) {
 
 }  // namespace
 
+std::vector<std::string> device_ids(const std::string& listed) {
+  std::vector<std::string> ids;
+  for (const auto id : std::views::split(listed, ',')) {
+    std::ranges::remove_copy(id, std::back_inserter(ids.emplace_back()), ' ');
+  }
+  return ids;
+}
+
 void open_gpus(const GpuRequest& request, const Job& job, const TakeGpu& take) {
   std::vector<BackendError> errors;
   bool has_any = false, wants_more = true;
@@ -109,25 +167,20 @@ void open_gpus(const GpuRequest& request, const Job& job, const TakeGpu& take) {
   std::string cuda_name;
   if (request.kind != BackendKind::kOpenCl) {
     attempt([&] {
-      if (!request.device.empty() && request.device != "cuda:0") {
-        throw BackendError("", fmt::format("there is no device {}", request.device),
-                           "CUDA uses the first visible GPU, cuda:0, which CUDA_VISIBLE_DEVICES chooses");
-      }
-      offer(open_cuda(request, job));
-      if (wants_more) cuda_name = cuda::open_printed_device()->info().name;
+      const std::vector<int> cards = suitable_cuda(request);
+      GpuRequest on_cuda = request;
+      on_cuda.precision = precision_on_cuda(request, job);
+      offer(open_together(open_cuda, cards, on_cuda));
+      if (wants_more) cuda_name = cuda::open_printed_device(cards.front())->info().name;
     });
   }
   const bool suits_opencl = job.joint == nullptr && request.precision != Precision::kF32;
   if (request.kind == BackendKind::kOpenCl || (request.kind == BackendKind::kAuto && suits_opencl)) {
     attempt([&] {
       const std::vector<DeviceInfo> devices = opencl::find_devices();
-      for (const std::size_t number : suitable_opencl(request, devices)) {
-        if (devices[number].name == cuda_name) continue;
-        attempt([&] {
-          const OpenDevice open = [number] { return opencl::open_device(number); };
-          offer(as_gpu(in_best_arithmetic(open, devices[number], request.precision, request.threads),
-                       BackendKind::kOpenCl));
-        });
+      for (const std::vector<int>& numbers : suitable_opencl(request, devices)) {
+        if (devices[numbers.front()].name == cuda_name) continue;
+        attempt([&] { offer(open_together(open_opencl, numbers, request)); });
       }
     });
   }
@@ -156,7 +209,8 @@ DeviceListing list_devices() {
       listing.notes.emplace_back(error.finding());
     }
   };
-  note_absence([&] { listing.devices.push_back(report_on(cuda::open_printed_device)); });
+  for (const int card : suitable_cuda({}))
+    note_absence([&] { listing.devices.push_back(report_on([&] { return cuda::open_printed_device(card); })); });
   note_absence([&] {
     for (std::size_t number = 0; number < opencl::find_devices().size(); ++number)
       note_absence([&] { listing.devices.push_back(report_on([&] { return opencl::open_device(number); })); });

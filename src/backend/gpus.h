@@ -20,7 +20,7 @@ struct GpuRequest {
   bool needs_gpu = kind == BackendKind::kAuto;  ///< Otherwise OpenCL may take a CPU, if it has nothing else.
 };
 
-/// One that is open, in the precision that suits it.
+/// One that is open, or several that work as one, in the precision that suits it.
 struct Gpu {
   std::unique_ptr<Backend> backend;
   BackendKind kind = BackendKind::kCuda;
@@ -29,6 +29,9 @@ struct Gpu {
   /// It may take a few hundredths of a second, and throw BackendError.
   std::function<device::Rates()> measure;
 };
+
+/// Those in Options::device, which commas part.
+std::vector<std::string> device_ids(const std::string& listed);
 
 using TakeGpu = std::function<bool(Gpu gpu)>;
 

@@ -4,22 +4,47 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <type_traits>
 #include <vector>
 
 namespace backsweep {
 
-/// Reserves room that is about to be filled, in huge pages where the system gives them on request. Touching small
-/// pages for the first time is otherwise most of what a large result costs.
+/// For room that is about to be filled, where the system gives huge pages on request. Touching small pages for the
+/// first time is otherwise most of what a large result costs.
+inline void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = 2 << 20;
+  if (bytes < 2 * kHugePage) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
+  madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
 template <typename Value>
 void reserve_large(std::vector<Value>& values, std::size_t count) {
   values.reserve(count);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = 2 << 20;
-  const std::size_t bytes = count * sizeof(Value);
-  if (bytes < 2 * kHugePage) return;
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(values.data()) % kHugePage;
-  madvise(reinterpret_cast<char*>(values.data()) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
-#endif
+  ask_for_huge_pages(values.data(), count * sizeof(Value));
 }
+
+template <typename Value>
+struct UnfilledAllocator : std::allocator<Value> {
+  static_assert(std::is_trivially_copyable_v<Value>);
+
+  UnfilledAllocator() = default;
+  template <typename Other>
+  explicit UnfilledAllocator(const UnfilledAllocator<Other>& /*other*/) {}
+
+  Value* allocate(std::size_t count) {
+    Value* values = std::allocator<Value>::allocate(count);
+    ask_for_huge_pages(values, count * sizeof(Value));
+    return values;
+  }
+  void construct(Value* /*place*/) {}
+};
+
+/// Given a size and no value, it leaves its items unset, so that the threads which fill it also touch its pages.
+template <typename Value>
+using UnfilledVector = std::vector<Value, UnfilledAllocator<Value>>;
 
 }  // namespace backsweep

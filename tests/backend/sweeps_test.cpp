@@ -28,7 +28,7 @@ TEST_P(EveryBackend, ReproducesThePublishedLadder) {
                            .options = {{"fill", "close"}, {"round-trip-fee-pct", "0.09"}}});
   Batch batch = scenario.batch();
   batch.needs_curve = false;
-  const std::vector<Outcome> rows = backend().run(scenario.job(), batch, kNoProgress).outcomes;
+  const auto rows = backend().run(scenario.job(), batch, kNoProgress).outcomes;
   EXPECT_NEAR(rows.at(0)[Metric::kPnlPct], -5165.584358, 1e-6);
   EXPECT_EQ(rows.at(0)[Metric::kTrades], 57'029);
   double trades = 0;

@@ -5,9 +5,9 @@
 #include <functional>
 #include <numeric>
 
+#include "core/parallel.h"
 #include "core/split_mix.h"
 #include "data/containers/stream.h"
-#include "data/parallel.h"
 #include "reading.h"
 
 namespace backsweep {

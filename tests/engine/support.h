@@ -73,7 +73,8 @@ class RiggedBackend : public Backend {
   std::string description() const override { return "rigged"; }
   BatchResult run(const Job& job, const Batch& batch, const Progress& progress) override {
     on_batch(batch);
-    BatchResult result = computes ? real_->run(job, batch, progress) : BatchResult{std::vector<Outcome>(batch.rows)};
+    BatchResult result =
+        computes ? real_->run(job, batch, progress) : BatchResult{UnfilledVector<Outcome>(batch.rows, Outcome())};
     for (std::size_t row = 0; row < batch.rows; ++row) on_outcome(batch.row(row), result.outcomes[row]);
     return result;
   }

@@ -14,7 +14,6 @@
 #include "backend/cpu/trades/quick_rows.h"
 #include "backend/fast_backend.h"
 #include "backsweep/error.h"
-#include "core/large_vector.h"
 #include "plan/given_side.h"
 #include "plan/planner.h"
 #include "plan/row_order.h"
@@ -98,10 +97,7 @@ class CpuBackend final : public FastBackend {
 
  private:
   BatchResult run_quickly(const Job& job, const Batch& batch, const Progress& progress) override {
-    const std::size_t runs = batch.rows * batch.windows.size();
-    BatchResult result{.blocks = std::vector<BlockSums>(runs * batch.day_blocks)};
-    reserve_large(result.outcomes, runs);
-    result.outcomes.resize(runs);
+    BatchResult result = BatchResult::sized_for(batch);
     const HostTape tape(job, batch.windows, target_.kernels);
     const trading::RunOutputs outputs{batch.day_blocks > 0 ? result.blocks.data() : nullptr, batch.day_blocks};
     const Detail detail = batch.needs_curve ? Detail::kCurve : Detail::kTrades;

@@ -25,13 +25,14 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 backsweep_module(cuda
-  ceilings.cu cuda_backend.cpp device.cpp gpu_check.cpp prices.cpp probe.cu
+  ceilings.cu cuda_backend.cpp device.cpp gpu_check.cpp parts.cpp prices.cpp probe.cu
   columns/columns.cpp columns/folding.cpp columns/layout.cpp columns/nodes.cu
   printed/device.cpp printed/printer.cpp
   step/cycle_ptx.cpp step/kernel.cpp step/portfolio_ptx.cpp step/ptx_writer.cpp step/run_ptx.cpp step/steps.cpp
   trades/account_route.cpp trades/portfolios.cpp trades/trades.cu)
 set_target_properties(backsweep_cuda PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
 target_compile_options(backsweep_cuda PRIVATE
-                       "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;--threads=0>")
+                       "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;--threads=0;--default-stream=per-thread>")
+target_compile_definitions(backsweep_cuda PRIVATE $<$<COMPILE_LANGUAGE:CXX>:CUDA_API_PER_THREAD_DEFAULT_STREAM>)
 # The static runtime loads the driver on first use, so the same program runs where there is none.
 target_link_libraries(backsweep_cuda PUBLIC backsweep_fast PRIVATE backsweep_cpu CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -71,7 +71,7 @@ double bandwidth(Arena& arena) {
 }  // namespace
 
 Ceilings measure_ceilings() {
-  open_device();
+  const OpenCard open(0);
   Arena arena;
   return {flops<double>(arena), flops<float>(arena), bandwidth(arena)};
 }

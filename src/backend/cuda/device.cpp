@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
+#include <map>
+#include <mutex>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -20,17 +21,38 @@ void check(cudaError_t status, std::string_view doing) {
                      "use the cpu back end");
 }
 
-// Never destroyed, since the CUDA runtime may be gone by then.
-std::atomic<Memory*> spare_memory = nullptr;
+/// Returns the memory that was kept for the card before.
+Memory* swap_spare(int card, Memory* memory) {
+  static std::mutex mutex;
+  static std::map<int, Memory*> spare;  // Never freed, since the CUDA runtime may be gone by then.
+  const std::lock_guard lock(mutex);
+  return std::exchange(spare[card], memory);
+}
 
 }  // namespace
 
-std::string open_device() {
+const std::string& card_name(int card) {
   // Checking takes longer than a small sweep. A check that throws is made again by the next call.
-  static const std::string kName = check_gpu();
-  check(cudaSetDevice(0), "open a GPU");
-  return kName;
+  static std::mutex mutex;
+  static std::map<int, std::string> names;
+  const std::lock_guard lock(mutex);
+  return names.contains(card) ? names.at(card) : names.emplace(card, check_gpu(card)).first->second;
 }
+
+OpenCard::OpenCard(int card) {
+  card_name(card);
+  check(cudaSetDevice(card), "open a GPU");
+}
+
+OpenCard::~OpenCard() { cudaStreamSynchronize(nullptr); }
+
+int open_card_number() {
+  int card = 0;
+  check(cudaGetDevice(&card), "tell which GPU is open");
+  return card;
+}
+
+void wait_for_kernels() { check(cudaStreamSynchronize(nullptr), "run the kernels"); }
 
 void check_launch() { check(cudaGetLastError(), "launch a kernel"); }
 
@@ -45,7 +67,8 @@ void download_each(void* to, const void* from, std::size_t bytes, std::size_t st
 
 int multiprocessors() {
   int count = 0;
-  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0), "count the GPU's multiprocessors");
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, open_card_number()),
+        "count the GPU's multiprocessors");
   return count;
 }
 
@@ -59,7 +82,8 @@ bool has_slow_doubles() {
   // A pair of floats takes over a dozen operations for each of a double's.
   constexpr int kMostRatio = 8;
   int ratio = 0;
-  check(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, 0), "ask for the GPU's f64 rate");
+  check(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, open_card_number()),
+        "ask for the GPU's f64 rate");
   return ratio > kMostRatio;
 }
 
@@ -86,17 +110,19 @@ void Stream::wait() const { check(cudaStreamSynchronize(handle_), "run the kerne
 void zero(void* memory, std::size_t bytes) { check(cudaMemsetAsync(memory, 0, bytes), "clear GPU memory"); }
 
 MemoryLease lease_memory() {
-  Memory* spare = spare_memory.exchange(nullptr);
+  Memory* spare = swap_spare(open_card_number(), nullptr);
   return {spare != nullptr ? spare : new Memory, [](Memory* memory) {
             constexpr std::size_t kMostKept = std::size_t{2} << 30;
-            const std::size_t bytes = memory->for_prices.capacity() + memory->for_parts.capacity();
-            delete (bytes > kMostKept ? memory : spare_memory.exchange(memory));
+            std::size_t bytes = memory->for_prices.capacity();
+            for (const Arena& arena : memory->for_parts) bytes += arena.capacity();
+            delete (bytes > kMostKept ? memory : swap_spare(memory->for_prices.card(), memory));
           }};
 }
 
 Arena::Arena() { check(cudaEventCreateWithFlags(&copied_, cudaEventDisableTiming), "create an event"); }
 
 Arena::~Arena() {
+  cudaSetDevice(card_);
   cudaFree(memory_);
   cudaEventDestroy(copied_);
 }
@@ -108,12 +134,13 @@ void Arena::upload(void* to, const void* from, std::size_t bytes) {
 }
 
 void Arena::send(double* to, std::span<const double> values) const {
+  check(cudaSetDevice(card_), "open a GPU");
   copies_.upload(to, values.data(), values.size_bytes());
   copies_.wait();
 }
 
 void Arena::reset(std::size_t bytes) {
-  check(cudaStreamSynchronize(nullptr), "run the kernels");
+  wait_for_kernels();
   used_ = 0;
   if (bytes <= capacity_) return;
   capacity_ = 0;
@@ -124,11 +151,11 @@ void Arena::reset(std::size_t bytes) {
   capacity_ = bytes;
 }
 
-std::size_t Arena::limit() const {
+std::size_t Arena::limit(std::size_t arenas) const {
   std::size_t available = 0, total = 0;
   check(cudaMemGetInfo(&available, &total), "measure GPU memory");
   // Kernels need some for their stacks, and a desktop for its screen.
-  return capacity_ + available / 4 * 3;
+  return capacity_ + available / 4 * 3 / arenas;
 }
 
 void* Arena::take_bytes(std::size_t bytes) {

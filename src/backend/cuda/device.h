@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,10 +11,22 @@
 
 namespace backsweep::cuda {
 
-/// Turns this thread to the first visible GPU and returns its name. Throws BackendError if no kernel can run there.
-std::string open_device();
+/// Throws BackendError if no kernel can run there.
+const std::string& card_name(int card);
+
+/// Turns this thread to a GPU. Each thread's kernels run in order, and beside those of other threads. At its end it
+/// waits for them, so that their memory can pass to another thread.
+class OpenCard {
+ public:
+  /// Throws as `card_name` does.
+  explicit OpenCard(int card);
+  OpenCard(const OpenCard&) = delete;
+  OpenCard& operator=(const OpenCard&) = delete;
+  ~OpenCard();
+};
 
 // Of the GPU that is open.
+int open_card_number();
 int multiprocessors();
 std::size_t total_memory();
 bool has_slow_doubles();
@@ -23,11 +36,12 @@ inline unsigned blocks_for(std::size_t threads, unsigned per_block) { return (th
 /// Throws BackendError if a kernel could not be launched.
 void check_launch();
 
-// These run in order with the kernels. A download waits for them.
+// These run in order with this thread's kernels. A download waits for them.
 void download(void* to, const void* from, std::size_t bytes);
 /// The first `bytes` of each of `count` items that lie `stride` bytes apart.
 void download_each(void* to, const void* from, std::size_t bytes, std::size_t stride, std::size_t count);
 void zero(void* memory, std::size_t bytes);
+void wait_for_kernels();
 
 /// Work that runs in order, beside all other work. A copy returns once the host's memory is free.
 class Stream {
@@ -58,8 +72,9 @@ class Arena {
 
   /// Takes everything back, and makes room for `bytes`.
   void reset(std::size_t bytes);
-  /// The most that `reset` can be given now.
-  std::size_t limit() const;
+  /// The most that `reset` can be given now, if so many arenas may grow at once.
+  std::size_t limit(std::size_t arenas = 1) const;
+  int card() const { return card_; }
   std::size_t capacity() const { return capacity_; }
 
   /// What `count` items add to the room needed.
@@ -96,6 +111,7 @@ class Arena {
   void* take_bytes(std::size_t bytes);
   void upload(void* to, const void* from, std::size_t bytes);
 
+  int card_ = open_card_number();
   Stream copies_;
   cudaEvent_t copied_ = nullptr;
   char* memory_ = nullptr;
@@ -105,12 +121,12 @@ class Arena {
 
 struct Memory {
   Arena for_prices;
-  Arena for_parts;
+  std::deque<Arena> for_parts{1};  ///< By queue.
 };
 
 using MemoryLease = std::unique_ptr<Memory, void (*)(Memory*)>;
 
-/// Memory of up to 2 GB outlives its lease, for the process's next back end.
+/// On the GPU that is open. Up to 2 GB outlives its lease, for the process's next back end there.
 MemoryLease lease_memory();
 
 }  // namespace backsweep::cuda

@@ -17,15 +17,15 @@ namespace {
 
 }  // namespace
 
-std::string check_gpu() {
+std::string check_gpu(int number) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) refuse("no NVIDIA driver is installed");
   const std::string versions = fmt::format("this build is for CUDA {} and the NVIDIA driver for CUDA {}",
                                            dotted(CUDART_VERSION), dotted(driver));
 
   cudaDeviceProp card{};
-  cudaError_t status = cudaSetDevice(0);
-  if (status == cudaSuccess) status = cudaGetDeviceProperties(&card, 0);
+  cudaError_t status = cudaSetDevice(number);
+  if (status == cudaSuccess) status = cudaGetDeviceProperties(&card, number);
   if (status == cudaErrorInsufficientDriver) refuse(versions, "update the driver");
   if (status != cudaSuccess) refuse(fmt::format("CUDA failed to open one: {}", cudaGetErrorString(status)));
 

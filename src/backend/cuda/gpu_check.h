@@ -6,9 +6,9 @@
 
 namespace backsweep::cuda {
 
-/// Creates the context on the first visible GPU, loads a kernel on it and returns its name. Throws BackendError, saying
-/// what is lacking, unless this build's kernels can run there.
-std::string check_gpu();
+/// Creates the context on the GPU of that number, loads a kernel on it and returns its name. Throws BackendError,
+/// saying what is lacking, unless this build's kernels can run there.
+std::string check_gpu(int number = 0);
 
 /// Has the driver load an empty kernel that was compiled for the same GPUs as all the others.
 cudaError_t load_probe_kernel();

@@ -14,8 +14,10 @@ namespace {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend() { refuse(); }
+std::unique_ptr<Backend> make_cuda_backend(int /*card*/, int /*threads*/) { refuse(); }
 
-std::unique_ptr<device::Device> cuda::open_printed_device() { refuse(); }
+int cuda_cards() { return 0; }
+
+std::unique_ptr<device::Device> cuda::open_printed_device(int /*card*/) { refuse(); }
 
 }  // namespace backsweep

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 
 #include "backend/device/run/accounts.h"
+#include "backend/shares.h"
 #include "backsweep/error.h"
 #include "core/spelling.h"
 
@@ -51,26 +51,11 @@ BatchResult DeviceBackend::run(const Job& job, const Batch& batch, const Progres
   refuse_portfolio(job);
   DeviceAccounts accounts(queues_, rates_, threads_);
   BatchResult result = accounts.run_on_account(job, batch, progress);
-  const std::set<std::size_t>& in_doubt = accounts.rows_in_doubt();
+  const std::vector<std::uint32_t>& in_doubt = accounts.rows_in_doubt();
   rows_run_ += batch.rows;
   rows_redone_ += in_doubt.size();
-  if (in_doubt.empty()) return result;
-
-  std::vector<double> parameters;
-  for (const std::size_t row : in_doubt) std::ranges::copy(batch.row(row), std::back_inserter(parameters));
-  Batch again = batch;
-  again.rows = in_doubt.size();
-  again.parameters = parameters;
   // The rows were counted already, but the caller may still want to stop.
-  const BatchResult redone = cpu_->run(job, again, [&](double /*rows*/) { progress ? progress(0) : void(); });
-  const auto put_back = [&](const auto& from, auto& all) {
-    const std::size_t width = from.size() / again.rows;
-    all.resize(batch.rows * width);
-    for (std::size_t at = 0; const std::size_t row : in_doubt)
-      std::copy_n(from.begin() + at++ * width, width, all.begin() + row * width);
-  };
-  put_back(redone.outcomes, result.outcomes);
-  put_back(redone.blocks, result.blocks);
+  run_rows_into(result, *cpu_, job, batch, in_doubt, [&](double /*rows*/) { progress ? progress(0) : void(); });
   return result;
 }
 

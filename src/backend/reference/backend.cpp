@@ -56,9 +56,7 @@ class ReferenceBackend final : public Backend {
   }
 
   BatchResult run(const Job& job, const Batch& batch, const Progress& progress) override {
-    BatchResult result;
-    result.outcomes.resize(batch.rows * batch.windows.size());
-    result.blocks.resize(result.outcomes.size() * batch.day_blocks);
+    BatchResult result = BatchResult::sized_for(batch);
     for_each_row(batch.rows, threads_, progress, [&](std::size_t row, const Progress& report) {
       with_signals(job, batch.row(row), report, [&](auto&& signals) {
         std::size_t at = row * batch.windows.size();

@@ -20,7 +20,7 @@ struct Settings {
   bool is_quick = false;  ///< Few bars and short timings.
   std::string device;     ///< OpenCL's. Empty: its fastest GPU.
   /// These throw BackendError where there is no GPU.
-  std::function<std::unique_ptr<Backend>()> open_gpu = make_cuda_backend;
+  std::function<std::unique_ptr<Backend>()> open_gpu = [] { return make_cuda_backend(); };
   std::function<Ceilings()> gpu_ceilings = cuda::measure_ceilings;
 };
 

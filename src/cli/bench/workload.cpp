@@ -116,7 +116,8 @@ std::vector<double> Workload::values_of(const Picks& picks) const {
 std::vector<Outcome> Workload::run(const Runner& runner, const Picks& picks) const {
   const std::vector<double> values = values_of(picks);
   const Batch batch = needs_.batch(picks.size(), values, {&setup_.window(), 1});
-  return runner.backend.run(with_precision(setup_.job(), runner.precision), batch, {}).outcomes;
+  const BatchResult result = runner.backend.run(with_precision(setup_.job(), runner.precision), batch, {});
+  return {result.outcomes.begin(), result.outcomes.end()};
 }
 
 void Workload::check(const Runner& runner, const Picks& picks, const std::vector<Outcome>& truth) const {

@@ -11,9 +11,9 @@
 #include <cstring>
 
 #include "backsweep/error.h"
+#include "core/parallel.h"
 #include "data/limits.h"
 #include "data/pages.h"
-#include "data/parallel.h"
 
 namespace backsweep::data {
 

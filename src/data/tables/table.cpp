@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "backsweep/error.h"
+#include "core/parallel.h"
 #include "core/spelling.h"
 #include "data/limits.h"
 #include "data/numbers.h"
 #include "data/pages.h"
-#include "data/parallel.h"
 #include "data/reading_error.h"
 #include "data/tables/column_readings.h"
 #include "data/tables/decimal.h"

@@ -39,9 +39,9 @@ class CheckpointRecord {
   }
 
   /// Writes the values from `first` on, or reads them into those places.
-  template <typename Value>
-  void carry_from(std::size_t first, std::vector<Value>& values) {
-    values.resize(first + carry_length(values.size() - first));
+  template <typename Value, typename Allocator>
+  void carry_from(std::size_t first, std::vector<Value, Allocator>& values) {
+    values.resize(first + carry_length(values.size() - first), Value());
     if constexpr (std::is_arithmetic_v<Value> && sizeof(Value) == 8) {
       carry_bytes(values.data() + first, (values.size() - first) * sizeof(Value));
     } else {
@@ -75,8 +75,8 @@ class CheckpointRecord {
     carry_bytes(&wide, sizeof wide);
     number = static_cast<Number>(wide);
   }
-  template <typename Value>
-  void carry_one(std::vector<Value>& values) {
+  template <typename Value, typename Allocator>
+  void carry_one(std::vector<Value, Allocator>& values) {
     carry_from(0, values);
   }
   void carry_one(std::string& text) {

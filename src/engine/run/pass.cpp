@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/large_vector.h"
+#include "core/parallel.h"
 
 namespace backsweep {
 
@@ -23,6 +24,29 @@ void Pass::add(std::uint64_t index, std::span<const double> parameters, const Ou
   const bool matches = collector_.add(index, parameters, outcome);
   review_.add(parameters, outcome,
               matches && review_.verifies() ? std::optional(ranking_.rank(parameters, outcome)) : std::nullopt);
+}
+
+void Pass::add_all(std::span<const std::uint64_t> indices, const Batch& batch, std::span<const Outcome> outcomes) {
+  if (review_.verifies() || !collector_.keeps_every_row()) {
+    for (std::size_t row = 0; row < batch.rows; ++row) add(indices[row], batch.row(row), outcomes[row]);
+    return;
+  }
+  // Each thread has some columns, and the review is one more. They take a block at a time, which stays in the cache.
+  constexpr std::size_t kRowsWorthAThread = 1 << 14, kBlockRows = 512;
+  const std::size_t columns = collector_.column_count();
+  const int threads = usable_threads(setup_.options().threads);
+  const std::size_t tasks =
+      std::clamp<std::size_t>(batch.rows / kRowsWorthAThread, 1, std::min<int>(threads, columns + 1));
+  in_parallel(tasks, threads, [&](std::size_t task) {
+    for (std::size_t first = 0; first < batch.rows; first += kBlockRows) {
+      const Batch block = batch.slice(first, std::min(kBlockRows, batch.rows - first));
+      const std::span<const Outcome> own = outcomes.subspan(first, block.rows);
+      for (std::size_t column = task; column < columns; column += tasks)
+        collector_.add_to_column(column, indices.subspan(first, block.rows), block, own);
+      for (std::size_t row = 0; row < block.rows && task == columns % tasks; ++row)
+        review_.add(block.row(row), own[row], std::nullopt);
+    }
+  });
 }
 
 void Pass::carry(CheckpointRecord& record) {
@@ -50,7 +74,7 @@ void Pass::run(Batch batch, std::span<const std::uint64_t> indices, Checkpoint* 
     Batch step = batch;
     const BatchResult done = checkpoint != nullptr ? pacer_.run(backend_, setup_.job(), step, progress)
                                                    : backend_.run(setup_.job(), step, progress);
-    for (std::size_t row = 0; row < step.rows; ++row) add(indices[row], step.row(row), done.outcomes[row]);
+    add_all(indices.first(step.rows), step, done.outcomes);
     if (checkpoint != nullptr) {
       CheckpointRecord record;
       carry(record);

@@ -30,6 +30,7 @@ class Pass {
  private:
   void resume(Checkpoint& checkpoint);
   void run(Batch batch, std::span<const std::uint64_t> indices, Checkpoint* checkpoint);
+  void add_all(std::span<const std::uint64_t> indices, const Batch& batch, std::span<const Outcome> outcomes);
   void carry(CheckpointRecord& record);
 
   const Setup& setup_;

@@ -104,6 +104,29 @@ bool Collector::add(std::uint64_t index, std::span<const double> parameters, con
   return true;
 }
 
+void Collector::add_to_column(std::size_t column, std::span<const std::uint64_t> indices, const Batch& batch,
+                              std::span<const Outcome> outcomes) {
+  // The vectors lie side by side, so threads that grew them in place would share cache lines.
+  const auto append = [&](auto& values, const auto& value_of) {
+    auto own = std::move(values);
+    for (std::size_t row = 0; row < batch.rows; ++row) own.push_back(value_of(row));
+    values = std::move(own);
+  };
+  const std::size_t width = kept_.parameters.size();
+  const auto parameters_of = [&](std::size_t row) { return batch.parameters.subspan(row * width, width); };
+  if (column < metrics_.size()) {
+    append(kept_.metrics[column].values,
+           [&](std::size_t row) { return metrics_[column].value(parameters_of(row), outcomes[row]); });
+  } else if (const std::size_t parameter = column - metrics_.size(); parameter < width) {
+    append(kept_.parameters[parameter].values, [&](std::size_t row) { return parameters_of(row)[parameter]; });
+  } else if (parameter == width) {
+    kept_.index.insert(kept_.index.end(), indices.begin(), indices.end());
+    kept_.matched += indices.size();
+  } else if (sort_) {
+    append(ranks_, [&](std::size_t row) { return sort_->rank(parameters_of(row), outcomes[row]); });
+  }
+}
+
 std::vector<Collector::Ranked> Collector::ranked() const {
   std::vector<Ranked> order;
   reserve_large(order, ranks_.size());

@@ -9,8 +9,7 @@
 namespace backsweep {
 namespace {
 
-void settle_device(Options& options) {
-  const std::string& id = options.device;
+void settle_device(const std::string& id, Options& options) {
   const BackendKind kind = id.starts_with("cuda:")     ? BackendKind::kCuda
                            : id.starts_with("opencl:") ? BackendKind::kOpenCl
                                                        : BackendKind::kAuto;
@@ -18,15 +17,17 @@ void settle_device(Options& options) {
     throw InputError(mention("--device"), fmt::format("'{}' is no device's id", id),
                      fmt::format("give one that {} lists, such as opencl:0", mention(kDevicesCommand)));
   }
-  if (options.backend != BackendKind::kAuto && options.backend != kind)
-    throw InputError(mention("--device"), id + " is of another back end", spell("leave out `--backend`"));
+  if (options.backend != BackendKind::kAuto && options.backend != kind) {
+    throw InputError(mention("--device"), id + " is of another back end",
+                     spell("list devices of one back end, and leave out `--backend`"));
+  }
   options.backend = kind;
 }
 
 }  // namespace
 
 void settle_backend_options(Options& options) {
-  if (!options.device.empty()) settle_device(options);
+  for (const std::string& id : device_ids(options.device)) settle_device(id, options);
   const BackendKind kind = options.backend;
   if (options.precision == Precision::kF32 && kind == BackendKind::kReference) {
     throw InputError(spell("`--precision f32`"), "the reference back end computes only in f64",

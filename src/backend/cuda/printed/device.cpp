@@ -16,8 +16,9 @@ using device::Buffer;
 
 const PtxKernel& compiled(const device::Code& code) {
   static std::mutex mutex;
-  static std::map<device::Code, PtxKernel> kernels;
+  static std::map<int, std::map<device::Code, PtxKernel>> by_card;
   const std::lock_guard lock(mutex);
+  auto& kernels = by_card[open_card_number()];
   const auto found = kernels.find(code);
   return found != kernels.end() ? found->second : kernels.try_emplace(code, print_code_ptx(code)).first->second;
 }
@@ -26,15 +27,16 @@ class PrintedDevice final : public device::Device {
  public:
   const device::DeviceInfo& info() const override { return info_; }
 
-  std::unique_ptr<Device> another() const override { return open_printed_device(); }
+  std::unique_ptr<Device> another() const override { return open_printed_device(card_); }
 
   Kernel compile(const device::Code& code) override {
-    open_device();
+    const OpenCard open(card_);
     kernels_.push_back(&compiled(code));
     return kernels_.size() - 1;
   }
 
   void reset(Buffer buffer, std::size_t bytes) override {
+    const OpenCard open(card_);
     stream_.wait();
     Arena& arena = arenas_[static_cast<std::size_t>(buffer)];
     arena.reset(Arena::room<char>(bytes));
@@ -42,23 +44,30 @@ class PrintedDevice final : public device::Device {
   }
 
   void write(Buffer buffer, std::size_t offset, std::span<const std::byte> bytes) override {
+    const OpenCard open(card_);
     stream_.upload(address_of(buffer) + offset, bytes.data(), bytes.size());
   }
 
   void read(Buffer buffer, std::size_t offset, std::span<std::byte> bytes) override {
+    const OpenCard open(card_);
     stream_.download(bytes.data(), address_of(buffer) + offset, bytes.size());
   }
 
   void launch(Kernel kernel, std::size_t threads, std::span<const std::int32_t> arguments) override {
+    const OpenCard open(card_);
     std::ranges::copy(arguments, given_.integers.begin());
     kernels_[kernel]->launch(&given_, threads, 1, kRunThreads, stream_.handle());
   }
 
-  void wait() override { stream_.wait(); }
+  void wait() override {
+    const OpenCard open(card_);
+    stream_.wait();
+  }
 
  private:
-  static device::DeviceInfo find_info() {
-    device::DeviceInfo info{.id = "cuda:0", .name = open_device(), .compute_units = multiprocessors()};
+  device::DeviceInfo find_info() const {
+    device::DeviceInfo info{
+        .id = "cuda:" + std::to_string(card_), .name = card_name(card_), .compute_units = multiprocessors()};
     info.may_have_slow_doubles = has_slow_doubles();
     info.largest_buffer = info.memory = total_memory();
     return info;
@@ -66,6 +75,7 @@ class PrintedDevice final : public device::Device {
 
   char*& address_of(Buffer buffer) { return given_.addresses[static_cast<std::size_t>(buffer)]; }
 
+  int card_ = open_card_number();
   device::DeviceInfo info_ = find_info();
   std::array<Arena, device::kBuffers.size()> arenas_;
   Stream stream_;
@@ -78,6 +88,9 @@ class PrintedDevice final : public device::Device {
 
 }  // namespace
 
-std::unique_ptr<device::Device> open_printed_device() { return std::make_unique<PrintedDevice>(); }
+std::unique_ptr<device::Device> open_printed_device(int card) {
+  const OpenCard open(card);
+  return std::make_unique<PrintedDevice>();
+}
 
 }  // namespace backsweep::cuda

@@ -6,8 +6,8 @@
 
 namespace backsweep::cuda {
 
-/// The first visible GPU, for kernels that are printed at run time. Throws BackendError, saying why, without CUDA in
+/// The GPU of that number, for kernels that are printed at run time. Throws BackendError, saying why, without CUDA in
 /// the build or a usable GPU.
-std::unique_ptr<device::Device> open_printed_device();
+std::unique_ptr<device::Device> open_printed_device(int card = 0);
 
 }  // namespace backsweep::cuda

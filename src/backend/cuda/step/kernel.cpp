@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -34,9 +33,9 @@ void check(CUresult status, std::string_view doing) {
 
 const StepKernel& StepKernel::of(const plan::StepProgram& program) {
   static std::mutex mutex;
-  static std::map<plan::StepProgram, StepKernel> kernels;
+  static std::map<int, std::map<plan::StepProgram, StepKernel>> by_card;
   const std::lock_guard lock(mutex);
-  return kernels.try_emplace(program, program).first->second;
+  return by_card[open_card_number()].try_emplace(program, program).first->second;
 }
 
 StepKernel::StepKernel(const plan::StepProgram& program)
@@ -48,14 +47,6 @@ PtxKernel::PtxKernel(const std::string& ptx) {
         "compile a step program");
   check(driver_function<decltype(cuModuleGetFunction)>("cuModuleGetFunction")(&function_, module, kStepKernelName),
         "load a step program");
-}
-
-std::size_t PtxKernel::resident_lanes() const {
-  int blocks = 0;
-  check(driver_function<decltype(cuOccupancyMaxActiveBlocksPerMultiprocessor)>(
-            "cuOccupancyMaxActiveBlocksPerMultiprocessor")(&blocks, function_, kRunThreads, 0),
-        "measure a step program");
-  return std::size_t{kRunThreads} * std::max(blocks, 1) * multiprocessors();
 }
 
 void StepKernel::launch(CycleArguments arguments, unsigned spans) const {

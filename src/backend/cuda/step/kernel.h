@@ -12,10 +12,9 @@ class PtxKernel {
   /// Throws BackendError.
   explicit PtxKernel(const std::string& ptx);
 
-  /// How many lanes, in blocks of kRunThreads, the card runs at once.
-  std::size_t resident_lanes() const;
   /// In order with the stream's other kernels, and without waiting.
-  void launch(void* arguments, unsigned lanes, unsigned spans, unsigned threads, CUstream stream = nullptr) const;
+  void launch(void* arguments, unsigned lanes, unsigned spans, unsigned threads,
+              CUstream stream = CU_STREAM_PER_THREAD) const;
 
  private:
   CUfunction function_ = nullptr;
@@ -23,11 +22,10 @@ class PtxKernel {
 
 class StepKernel : private PtxKernel {
  public:
-  /// A program is compiled once in a process. Throws BackendError.
+  /// A program is compiled once in a process for each GPU. Throws BackendError.
   static const StepKernel& of(const plan::StepProgram& program);
 
   bool keeps_a_total() const { return keeps_a_total_; }
-  using PtxKernel::resident_lanes;
   void launch(CycleArguments arguments, unsigned spans) const;
   void launch(RunArguments arguments) const { PtxKernel::launch(&arguments, arguments.lanes.count, 1, kRunThreads); }
   void launch(PortfolioArguments arguments) const {

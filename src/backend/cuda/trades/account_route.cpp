@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/cuda/step/kernel.h"
+#include "core/large_vector.h"
 
 namespace backsweep::cuda {
 
@@ -67,26 +68,16 @@ void AccountLaunches::launch(const plan::Plan& plan, const Columns& columns, con
   }
 }
 
-void AccountLaunches::download() {
-  for (Group& group : groups_) {
-    const std::size_t memory = runs_.memory(*group.program), first = group.program->first_result;
-    group.results.resize(lanes_of(group) * (memory - first));
-    download_each(group.results.data(), group.memory + first, (memory - first) * sizeof(double),
-                  memory * sizeof(double), lanes_of(group));
-  }
-}
-
 void AccountLaunches::report(const Ended& ended) const {
   for (const Group& group : groups_) {
-    const std::size_t size = group.results.size() / lanes_of(group);
+    const std::size_t memory = runs_.memory(*group.program), first = group.program->first_result, size = memory - first;
+    UnfilledVector<double> results(lanes_of(group) * size);
+    download_each(results.data(), group.memory + first, size * sizeof(double), memory * sizeof(double),
+                  lanes_of(group));
     for (std::size_t window = 0, lane = 0; window < runs_.spans().size(); ++window) {
-      for (const std::uint32_t row : group.rows) ended(row, window, *group.program, &group.results[size * lane++]);
+      for (const std::uint32_t row : group.rows) ended(row, window, *group.program, &results[size * lane++]);
     }
   }
-}
-
-std::size_t AccountLaunches::resident_runs() const {
-  return StepKernel::of(groups_.front().program->steps).resident_lanes();
 }
 
 }  // namespace backsweep::cuda

@@ -23,19 +23,14 @@ class AccountLaunches {
 
   using Ended = std::function<void(std::size_t row, std::size_t window, const trading::account::RunProgram& program,
                                    const double* results)>;
-  /// Waits for the kernels, after which the arena is free.
-  void download();
+  /// Waits for the kernels.
   void report(const Ended& ended) const;
-
-  /// How many runs like the plan's first the card takes at once.
-  std::size_t resident_runs() const;
 
  private:
   struct Group {
     const trading::account::RunProgram* program;
     std::vector<std::uint32_t> rows;
-    double* memory = nullptr;  // By window, then row, like the next.
-    std::vector<double> results;
+    double* memory = nullptr;  // By window, then row.
   };
 
   std::size_t lanes_of(const Group& group) const { return group.rows.size() * runs_.spans().size(); }

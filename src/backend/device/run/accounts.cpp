@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <limits>
 
 #include "backend/device/run/tiles.h"
+#include "backend/shares.h"
 #include "backsweep/error.h"
 #include "core/cores.h"
 #include "plan/planner.h"
@@ -15,8 +14,6 @@
 
 namespace backsweep::device {
 namespace {
-
-using RowNumbers = std::span<const std::uint32_t>;
 
 // The parts that run at once share these. So many runs fill the largest card.
 constexpr std::size_t kMostRuns = 1 << 17;
@@ -123,7 +120,7 @@ void DeviceAccounts::run_share(const Share& share, const Progress& progress, con
     }
     const std::lock_guard lock(mutex_);
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (is_in_doubt[row]) rows_in_doubt_.insert(rows[row]);
+      if (is_in_doubt[row]) rows_in_doubt_.push_back(rows[row]);
     }
   }
 }
@@ -141,25 +138,11 @@ void DeviceAccounts::run_accounts(const Job& job, const Batch& batch, const trad
   while (queues_.size() < shares) queues_.emplace_back(first.device().another(), first.arithmetic());
 
   const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows, shares);
-  struct Abandoned {};
-  std::atomic<bool> has_failed = false;
-  const Progress going_on = [&](double rows) {
-    if (has_failed) throw Abandoned();
-    if (progress) progress(rows);
-  };
-  const auto run_one = [&](std::size_t index) {
+  run_shares(shares, progress, [&](std::size_t index, const Progress& going_on) {
     const std::size_t begin = batch.rows * index / shares, end = batch.rows * (index + 1) / shares;
-    try {
-      run_share({job, batch, runs, std::span(order).subspan(begin, end - begin), queues_[index], shares}, going_on,
-                run_ended);
-    } catch (...) {
-      if (!has_failed.exchange(true)) throw;
-    }
-  };
-  std::vector<std::future<void>> others;
-  for (std::size_t index = 1; index < shares; ++index) others.push_back(std::async(std::launch::async, run_one, index));
-  run_one(0);
-  for (std::future<void>& each : others) each.get();
+    run_share({job, batch, runs, std::span(order).subspan(begin, end - begin), queues_[index], shares}, going_on,
+              run_ended);
+  });
 }
 
 std::vector<double> DeviceAccounts::evaluate(const Job& job, std::span<const double> parameters) {
@@ -174,7 +157,7 @@ std::vector<double> DeviceAccounts::evaluate(const Job& job, std::span<const dou
               const std::vector<double> latest = calculator.read_numbers(Buffer::kColumns, place, ring);
               for (int bar = begin; bar < end; ++bar) values[bar] = latest[bar % ring];
             });
-  if (part.rows_in_doubt(calculator).front()) rows_in_doubt_.insert(0);
+  if (part.rows_in_doubt(calculator).front()) rows_in_doubt_.push_back(0);
   std::fill_n(values.begin(), part.plan().rows.front().first_decision, std::numeric_limits<double>::quiet_NaN());
   return values;
 }

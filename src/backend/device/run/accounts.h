@@ -2,7 +2,7 @@
 
 #include <deque>
 #include <mutex>
-#include <set>
+#include <vector>
 
 #include "backend/device/probe.h"
 #include "backend/fast_backend.h"
@@ -15,7 +15,7 @@ class DeviceAccounts final : public AccountRunner {
   /// A large batch adds to the device's `queues`, so that several threads plan its rows and read their results.
   DeviceAccounts(std::deque<Calculator>& queues, const Rates& rates, int threads);
 
-  const std::set<std::size_t>& rows_in_doubt() const { return rows_in_doubt_; }
+  const std::vector<std::uint32_t>& rows_in_doubt() const { return rows_in_doubt_; }
 
   /// As Backend::evaluate. It counts as row 0.
   std::vector<double> evaluate(const Job& job, std::span<const double> parameters);
@@ -32,7 +32,7 @@ class DeviceAccounts final : public AccountRunner {
   const Rates& rates_;
   int threads_;
   std::mutex mutex_;
-  std::set<std::size_t> rows_in_doubt_;
+  std::vector<std::uint32_t> rows_in_doubt_;
 };
 
 }  // namespace backsweep::device

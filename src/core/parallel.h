@@ -12,7 +12,7 @@
 
 #include "core/cores.h"
 
-namespace backsweep::data {
+namespace backsweep {
 
 /// Calls `work` with each number below `count`. Of several failures it throws the lowest number's, so that the threads
 /// never decide which error a user sees. 0 threads is one for each core.
@@ -73,4 +73,4 @@ void prepare_in_parallel(std::size_t count, int threads, const Prepare& prepare,
   });
 }
 
-}  // namespace backsweep::data
+}  // namespace backsweep
