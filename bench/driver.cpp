@@ -32,8 +32,8 @@ symbol's opens, highs, lows and closes, with NaN where it has no bar.
   --metric NAME  repeat it for each (default: the default eight)
   --verify N     rows that the first call reruns on the reference
   --widest AVX2  keep the CPU back end from AVX-512
-  --param, --with, --fill, --fee-pct, --round-trip-fee-pct, --slippage-pct, --backend, --precision, --threads:
-                 as in `sweep`)";
+  --param, --with, --fill, --fee-pct, --round-trip-fee-pct, --slippage-pct, --backend, --device, --precision,
+  --threads:     as in `sweep`)";
 
 struct Job {
   Options options;
@@ -137,6 +137,8 @@ void set_option(Job& job, const std::string& name, const std::string& value) {
     trading.slippage_pct = number_from<double>(value);
   } else if (name == "--backend") {
     job.options.backend = parse_backend(value);
+  } else if (name == "--device") {
+    job.options.device = value;
   } else if (name == "--precision") {
     job.options.precision = parse_precision(value);
   } else if (name == "--threads") {

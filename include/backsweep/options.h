@@ -47,7 +47,7 @@ struct Options {
   /// Is bought and held for comparison, in place of the data's own symbol or an equal weight of a portfolio's.
   std::optional<Symbol> benchmark;
   Overrides overrides;
-  std::string device;  ///< A DeviceReport's id, which also chooses the back end. Empty: the fastest.
+  std::string device;  ///< DeviceReport ids of one back end, parted by commas. Empty: the fastest GPUs.
 };
 
 inline constexpr std::uint64_t kVerifyAll = std::numeric_limits<std::uint64_t>::max();

@@ -298,7 +298,7 @@ constexpr std::array kOptions = std::to_array<OptionInfo>({
      "ID",
      kTrade | kOrders | kEval | kBench,
      "Computing",
-     "Use this one of 'backsweep devices', such as opencl:1",
+     "Use these of 'backsweep devices', such as opencl:1 or cuda:0,cuda:2",
      kField<&Options::device>,
      {},
      kChangesNoRow},

@@ -9,9 +9,9 @@ backsweep_test(backend
           ../support/random_strategy.cpp ../support/scenario.cpp
           every_backend.cpp text_case.cpp
           accounts_test.cpp cases_test.cpp devices_test.cpp look_ahead_test.cpp negative_prices_test.cpp
-          parity_test.cpp pine_operations_test.cpp portfolios_test.cpp promises_test.cpp shortcuts_test.cpp
-          steps_test.cpp sweeps_test.cpp windows_test.cpp
-  LIBRARIES backend_cases backsweep_cpu backsweep_data backsweep_reference simulated_device)
+          parity_test.cpp pine_operations_test.cpp portfolios_test.cpp promises_test.cpp shares_test.cpp
+          shortcuts_test.cpp steps_test.cpp sweeps_test.cpp windows_test.cpp
+  LIBRARIES backend_cases backsweep_cpu backsweep_data backsweep_gpus backsweep_reference simulated_device)
 
 if(CMAKE_CUDA_COMPILER)
   cmake_path(GET CMAKE_CUDA_COMPILER PARENT_PATH toolkit)

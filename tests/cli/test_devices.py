@@ -55,6 +55,14 @@ class Devices(LadderTest):
             done = self.call(*SWEEP, "--device", device, "--precision", precision, "--verify", "all")
             self.assertRegex(done.stderr, rf"(?s)verified: the reference agrees.* opencl \(.*, {precision}\)")
 
+    def test_a_device_listed_twice_shares_the_rows_and_changes_none(self):
+        for device in {self.opencl_device()} | {"cuda:0"} & {each["device"] for each in self.devices()}:
+            for precision in ("f64", "f32x2"):
+                sweep = (*SWEEP, "--precision", precision, "--device")
+                both = self.call(*sweep, f"{device}, {device}")
+                self.assertEqual(both.stdout, self.call(*sweep, device).stdout)
+                self.assertIn("with 1 more GPU", both.stderr)
+
     def test_a_checkpoint_keeps_the_precision_that_it_began_in(self):
         sweep = (*SWEEP, "--device", self.opencl_device())
         for began, other in (("f64", "f32x2"), ("f32x2", "f64")):
@@ -86,7 +94,9 @@ class Devices(LadderTest):
         for options, status, message in [
             ("--device radeon", 2, "'radeon' is no device's id; give one that 'backsweep devices' lists"),
             ("--device opencl:0 --backend cpu", 2, "opencl:0 is of another back end"),
-            ("--device cuda:7", 1, "there is no device cuda:7"),
+            ("--device opencl:0,cuda:0", 2, "cuda:0 is of another back end"),
+            ("--device cuda:0,", 2, "'' is no device's id"),
+            ("--device cuda:0,cuda:70", 1, "there is no device cuda:70"),
             ("--backend opencl --precision f32", 2, "no plain f32; choose --precision f32x2"),
             ("--backend cpu --precision f32x2", 2, "pairs of floats are for GPUs"),
         ]:

@@ -35,6 +35,23 @@ TEST(Sweep, WalksTheGridInOrderAndKeepsWhatMeetsTheRequirements) {
   }
 }
 
+TEST(Sweep, GathersManyRowsAlikeOnAnyNumberOfThreads) {
+  // Early rows skip entries, and only late ones never get ready.
+  const Strategy strategy{"param n = 2..41\nparam k = 0..999\nlong = close > sma(close, n)\nsize = k / 999"};
+  const auto swept = [&](int threads, const Selection& selection) {
+    return sweep(strategy, wandering_bars(36), {.backend = BackendKind::kCpu, .threads = threads}, selection);
+  };
+  // A filter has the rows kept one by one, and a check has them counted so.
+  const SweepResult want = swept(1, {.sort = "pnl_pct", .where = "k >= 0", .verify = 1});
+  const SweepResult got = swept(0, {.sort = "pnl_pct"});
+  ASSERT_EQ(got.index, want.index);
+  for (std::size_t row = 0; row < want.rows(); ++row) ASSERT_EQ(bits_of_row(got, row), bits_of_row(want, row));
+  EXPECT_EQ(got.matched, 40'000);
+  EXPECT_GT(got.notices.skipped_no_size, 0);
+  EXPECT_EQ(got.notices, want.notices);
+  EXPECT_EQ(got.warnings, want.warnings);
+}
+
 TEST(Sweep, ARowIsTheSameFromTheGridATableOrARun) {
   for (const BackendKind backend : {BackendKind::kReference, BackendKind::kCpu}) {
     PreparedSweep prepared(kCross, wandering_bars(),

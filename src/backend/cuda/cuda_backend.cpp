@@ -34,16 +34,6 @@ T* take_zeroed(Arena& arena, std::size_t count) {
   return memory;
 }
 
-/// Puts the `width` items of each of `rows` in that row's place.
-template <class Item, class All>
-void fetch_rows(const Item* from, RowNumbers rows, std::size_t width, All& all) {
-  if (width == 0) return;
-  const auto is_gap = [](std::uint32_t row, std::uint32_t next) { return next != row + 1; };
-  if (std::adjacent_find(rows.begin(), rows.end(), is_gap) == rows.end())
-    return download(all.data() + rows.front() * width, from, rows.size() * width * sizeof(Item));
-  put_rows(fetch(from, rows.size() * width), rows, all);
-}
-
 std::size_t most_scratch_bytes(const trading::Terms& terms, std::size_t rows) {
   std::size_t bytes = 0;
   for (const trading::Span& span : terms.spans) bytes = std::max(bytes, scratch_bytes(terms.rules, span, rows));
@@ -95,7 +85,7 @@ class CudaBackend final : public FastBackend {
     fold_into_windows(shown);
     plan::drop_unused(shown);
     const Part part(std::move(shown));
-    Arena& arena = memory_->for_parts.front();
+    Arena& arena = memory_->queues.front().arena;
     arena.reset(Columns::room(part.plan, part.layout));
     Uploads uploads(arena);
     const Columns columns(part.plan, part.layout, arena, uploads);
@@ -117,14 +107,14 @@ class CudaBackend final : public FastBackend {
     }
     BatchResult result = BatchResult::sized_for(batch);
     const auto room_for = [&](const Part& part) { return room(part, terms, batch.day_blocks); };
-    const auto run_part = [&](Part& part, RowNumbers rows, Arena& arena) {
-      auto* blocks = take_zeroed<BlockSums>(arena, rows.size() * blocks_per_row);
+    const auto run_part = [&](Part& part, RowNumbers rows, Queue& queue) {
+      auto* blocks = take_zeroed<BlockSums>(queue.arena, rows.size() * blocks_per_row);
       const Detail detail = batch.needs_curve ? Detail::kCurve : Detail::kTrades;
-      fetch_rows(launch(part, terms, prices, detail, {blocks, batch.day_blocks}, arena), rows, windows,
-                 result.outcomes);
-      fetch_rows(blocks, rows, blocks_per_row, result.blocks);
+      const Outcome* outcomes = launch(part, terms, prices, detail, {blocks, batch.day_blocks}, queue.arena);
+      put_rows(queue.outcomes.fetch(outcomes, rows.size() * windows), rows, result.outcomes);
+      put_rows(fetch(blocks, rows.size() * blocks_per_row), rows, result.blocks);
     };
-    parts.run(memory_->for_parts, room_for, run_part, progress);
+    parts.run(memory_->queues, room_for, run_part, progress);
     return result;
   }
 
@@ -138,7 +128,7 @@ class CudaBackend final : public FastBackend {
     Prices prices(job.market.bars(), terms, memory_->for_prices);
     const std::uint32_t row = 0;
     Part part = plan_part(job, batch, {&row, 1}, false);
-    Arena& arena = memory_->for_parts.front();
+    Arena& arena = memory_->queues.front().arena;
     arena.reset(room(part, terms, 0) + Arena::room<Trade>(trades) + Arena::room<double>(bars));
     const trading::RunOutputs outputs{.trades = {arena.take<Trade>(trades), trades},
                                       .equity = take_zeroed<double>(arena, bars)};
@@ -156,7 +146,8 @@ class CudaBackend final : public FastBackend {
     const auto room_for = [&](const Part& part) {
       return Columns::room(part.plan, part.layout) + AccountLaunches(part.plan, runs).room();
     };
-    const auto run_part = [&](const Part& part, RowNumbers rows, Arena& arena) {
+    const auto run_part = [&](const Part& part, RowNumbers rows, Queue& queue) {
+      Arena& arena = queue.arena;
       Uploads uploads(arena);
       AccountLaunches launches(part.plan, runs);
       launches.launch(part.plan, Columns(part.plan, part.layout, arena, uploads), tables, arena);
@@ -164,7 +155,7 @@ class CudaBackend final : public FastBackend {
         run_ended({rows[row], window, part.plan.rows[row].first_decision, program, results});
       });
     };
-    parts.run(memory_->for_parts, room_for, run_part, progress);
+    parts.run(memory_->queues, room_for, run_part, progress);
   }
 
   int threads_;

@@ -114,9 +114,20 @@ MemoryLease lease_memory() {
   return {spare != nullptr ? spare : new Memory, [](Memory* memory) {
             constexpr std::size_t kMostKept = std::size_t{2} << 30;
             std::size_t bytes = memory->for_prices.capacity();
-            for (const Arena& arena : memory->for_parts) bytes += arena.capacity();
+            for (const Queue& queue : memory->queues) bytes += queue.arena.capacity();
             delete (bytes > kMostKept ? memory : swap_spare(memory->for_prices.card(), memory));
           }};
+}
+
+const void* PinnedMemory::fetch_bytes(const void* from, std::size_t bytes) {
+  if (bytes > capacity_) {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes), "allocate memory for its results");
+    memory_.reset(memory);
+    capacity_ = bytes;
+  }
+  download(memory_.get(), from, bytes);
+  return memory_.get();
 }
 
 Arena::Arena() { check(cudaEventCreateWithFlags(&copied_, cudaEventDisableTiming), "create an event"); }

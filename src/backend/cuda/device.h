@@ -61,6 +61,22 @@ class Stream {
   cudaStream_t handle_ = nullptr;
 };
 
+/// Host memory that the card writes to directly, which threads can do at once. It is kept between calls.
+class PinnedMemory {
+ public:
+  /// Waits for this thread's kernels. The items last until the next call.
+  template <class T>
+  std::span<const T> fetch(const T* from, std::size_t count) {
+    return {static_cast<const T*>(fetch_bytes(from, count * sizeof(T))), count};
+  }
+
+ private:
+  const void* fetch_bytes(const void* from, std::size_t bytes);
+
+  std::unique_ptr<void, decltype(&cudaFreeHost)> memory_{nullptr, cudaFreeHost};
+  std::size_t capacity_ = 0;
+};
+
 /// Device memory, handed out in order and taken back all at once. It is kept between calls, since allocating costs
 /// more than a small sweep.
 class Arena {
@@ -119,9 +135,15 @@ class Arena {
   std::size_t used_ = 0;
 };
 
+/// What one thread of the host needs to run parts of a batch.
+struct Queue {
+  Arena arena;
+  PinnedMemory outcomes;
+};
+
 struct Memory {
   Arena for_prices;
-  std::deque<Arena> for_parts{1};  ///< By queue.
+  std::deque<Queue> queues{1};
 };
 
 using MemoryLease = std::unique_ptr<Memory, void (*)(Memory*)>;

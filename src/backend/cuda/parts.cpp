@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "backend/cuda/columns/folding.h"
 #include "plan/planner.h"
@@ -14,14 +15,26 @@ std::size_t knob(const char* name, std::size_t usual) { return getenv(name) ? at
 
 // The parts that run at once share these bounds. They keep a part to a fraction of a second, so that progress shows and
 // Ctrl-C is prompt, and leave the rest of a large card to others.
-const std::size_t kMostRuns = knob("RUNS", 1 << 17);
+constexpr std::size_t kMostRuns = 1 << 17;
 constexpr double kMostRunBars = 4e10;
 constexpr std::size_t kMostBytes = std::size_t{12} << 30;
 
-// The driver has eight lines to the card, and queues that share one wait for each other.
-const std::size_t kMostQueues = knob("QUEUES", 8);
-const std::size_t kLeastRowsOfAQueue = knob("LEAST", 2048);
+// Of one part. Where time is cut into stretches, so many runs fill the card, and more would only take memory.
+const std::size_t kMostStretchedRuns = knob("RUNS", 1 << 13);
 const std::size_t kMostNodes = knob("NODES", 1 << 16);
+
+std::size_t queues_for(const Job& job, const Batch& batch, bool has_thread_for_each_run, int threads) {
+  // The fewer the bars, the more of the work is the host's. With many, the rows need the memory to share their columns.
+  constexpr double kBarsForOneQueue = 1 << 21;
+  const auto wanted = static_cast<std::size_t>(std::ceil(std::sqrt(kBarsForOneQueue / job.market.bars().size())));
+  // The driver has eight lines to the card, and a long kernel holds up the other queues on its line.
+  const std::size_t most = has_thread_for_each_run ? 4 : knob("QUEUES", 16);
+  const std::size_t kExpressionsWorthAThread = knob("LEAST", 1 << 13);
+  const std::size_t worth_it = batch.rows * job.program.exprs.size() / kExpressionsWorthAThread;
+  if (getenv("EX")) printf("exprs %zu\n", job.program.exprs.size());  // LAB
+  // Even one core can plan while it waits for the card.
+  return std::max<std::size_t>(1, std::min({wanted, most, worth_it, batch.rows, std::max<std::size_t>(threads, 2)}));
+}
 
 }  // namespace
 
@@ -37,20 +50,20 @@ Part plan_part(const Job& job, const Batch& batch, RowNumbers rows, bool for_acc
 
 Parts::Parts(const Job& job, const Batch& batch, bool for_account, int threads)
     : job_(job), batch_(batch), for_account_(for_account) {
-  // Even one core can plan while it waits for the card.
-  const std::size_t most_queues = std::clamp<std::size_t>(threads, 2, kMostQueues);
-  queues_ = std::clamp<std::size_t>(batch.rows / kLeastRowsOfAQueue, 1, most_queues);
-  const auto most_runs = std::min(kMostRuns, static_cast<std::size_t>(kMostRunBars / job.market.bars().size()));
+  const bool has_thread_for_each_run = for_account || batch.day_blocks > 0;
+  queues_ = queues_for(job, batch, has_thread_for_each_run, threads);
+  const auto most_runs = std::min(has_thread_for_each_run ? kMostRuns : queues_ * kMostStretchedRuns,
+                                  static_cast<std::size_t>(kMostRunBars / job.market.bars().size()));
   const std::size_t rounds = blocks_for(batch.rows, std::max<std::size_t>(1, most_runs / batch.windows.size()));
   most_rows_ = blocks_for(batch.rows, rounds * queues_);
 }
 
-void Parts::run(std::deque<Arena>& arenas, const Room& room, const Run& run_part, const Progress& progress) const {
+void Parts::run(std::deque<Queue>& queues, const Room& room, const Run& run_part, const Progress& progress) const {
   const std::vector<std::uint32_t> order = plan::sharing_order(job_.program, batch_.parameters, batch_.rows);
-  if (arenas.size() < queues_) arenas.resize(queues_);
+  if (queues.size() < queues_) queues.resize(queues_);
   std::atomic<std::size_t> next = 0;
-  run_shares(queues_, progress, [&](std::size_t queue, const Progress& going_on) {
-    Arena& arena = arenas[queue];
+  run_shares(queues_, progress, [&](std::size_t number, const Progress& going_on) {
+    Arena& arena = queues[number].arena;
     const OpenCard open(arena.card());
     std::size_t fitting = most_rows_;
     for (std::size_t first = 0; (first = next.fetch_add(most_rows_)) < order.size();) {
@@ -66,7 +79,7 @@ void Parts::run(std::deque<Arena>& arenas, const Room& room, const Run& run_part
           }
         }
         arena.reset(bytes);
-        run_part(part, left.first(count), arena);
+        run_part(part, left.first(count), queues[number]);
         left = left.subspan(count);
         going_on(static_cast<double>(count));
       }

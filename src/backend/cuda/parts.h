@@ -25,14 +25,14 @@ class Parts {
  public:
   /// What a part takes from its arena.
   using Room = std::function<std::size_t(const Part& part)>;
-  using Run = std::function<void(Part& part, RowNumbers rows, Arena& arena)>;
+  using Run = std::function<void(Part& part, RowNumbers rows, Queue& queue)>;
 
   Parts(const Job& job, const Batch& batch, bool for_account, int threads);
 
   /// Then whatever the parts share must be on the card before `run`.
   bool has_several_queues() const { return queues_ > 1; }
-  /// On the GPU that is open. The arena that `run_part` is given has been emptied.
-  void run(std::deque<Arena>& arenas, const Room& room, const Run& run_part, const Progress& progress) const;
+  /// On the GPU that is open. `run_part` finds its queue's arena empty.
+  void run(std::deque<Queue>& queues, const Room& room, const Run& run_part, const Progress& progress) const;
 
  private:
   const Job& job_;

@@ -27,26 +27,26 @@ void Pass::add(std::uint64_t index, std::span<const double> parameters, const Ou
 }
 
 void Pass::add_all(std::span<const std::uint64_t> indices, const Batch& batch, std::span<const Outcome> outcomes) {
-  if (review_.verifies() || !collector_.keeps_every_row()) {
+  if (review_.verifies()) {
     for (std::size_t row = 0; row < batch.rows; ++row) add(indices[row], batch.row(row), outcomes[row]);
     return;
   }
-  // Each thread has some columns, and the review is one more. They take a block at a time, which stays in the cache.
-  constexpr std::size_t kRowsWorthAThread = 1 << 14, kBlockRows = 512;
-  const std::size_t columns = collector_.column_count();
-  const int threads = usable_threads(setup_.options().threads);
-  const std::size_t tasks =
-      std::clamp<std::size_t>(batch.rows / kRowsWorthAThread, 1, std::min<int>(threads, columns + 1));
-  in_parallel(tasks, threads, [&](std::size_t task) {
-    for (std::size_t first = 0; first < batch.rows; first += kBlockRows) {
-      const Batch block = batch.slice(first, std::min(kBlockRows, batch.rows - first));
-      const std::span<const Outcome> own = outcomes.subspan(first, block.rows);
-      for (std::size_t column = task; column < columns; column += tasks)
-        collector_.add_to_column(column, indices.subspan(first, block.rows), block, own);
-      for (std::size_t row = 0; row < block.rows && task == columns % tasks; ++row)
-        review_.add(block.row(row), own[row], std::nullopt);
+  constexpr int kRowsWorthAThread = 1 << 14;
+  const int threads = std::clamp<int>(batch.rows / kRowsWorthAThread, 1, usable_threads(setup_.options().threads));
+  const bool keeps_all = collector_.keeps_every_row();
+  const std::size_t first_place = keeps_all ? collector_.add_places(batch.rows, threads) : 0;
+  std::vector<RowReview::Tally> tallies(threads);
+  in_parallel(threads, threads, [&](std::size_t share) {
+    RowReview::Tally tally;
+    for (std::size_t row = batch.rows * share / threads, end = batch.rows * (share + 1) / threads; row < end; ++row) {
+      const std::span<const double> parameters = batch.row(row);
+      tally.add(parameters, outcomes[row], window_);
+      if (keeps_all) collector_.put(first_place + row, indices[row], parameters, outcomes[row]);
     }
+    tallies[share] = std::move(tally);
   });
+  for (const RowReview::Tally& tally : tallies) review_.add(tally);
+  for (std::size_t row = 0; row < batch.rows && !keeps_all; ++row) collector_.add(indices[row], batch.row(row), outcomes[row]);
 }
 
 void Pass::carry(CheckpointRecord& record) {
@@ -91,20 +91,19 @@ void Pass::sweep(const Combinations& combinations, Checkpoint* checkpoint) {
   std::uint64_t to_skip = review_.count();
   if (to_skip == count_) return;
 
-  std::vector<std::uint64_t> indices;
-  std::vector<double> parameters;
-  indices.reserve(std::min<std::uint64_t>(count_, kBatchRows));
-  reserve_large(parameters, indices.capacity() * setup_.axes().size());
+  const std::size_t most_rows = std::min<std::uint64_t>(count_, kBatchRows), width = setup_.axes().size();
+  UnfilledVector<std::uint64_t> indices(most_rows);
+  UnfilledVector<double> parameters(most_rows * width);
+  std::size_t rows = 0;
   const auto run_gathered = [&] {
-    run(collector_.needs().batch(indices.size(), parameters, {&window_, 1}), indices, checkpoint);
-    indices.clear();
-    parameters.clear();
+    run(collector_.needs().batch(rows, std::span(parameters).first(rows * width), {&window_, 1}), indices, checkpoint);
+    rows = 0;
   };
   const auto visit = [&](std::uint64_t index, std::span<const double> values) {
     if (to_skip > 0) return void(--to_skip);
-    if (indices.size() == kBatchRows) run_gathered();
-    indices.push_back(index);
-    for (const double value : values) parameters.push_back(value);
+    if (rows == most_rows) run_gathered();
+    std::ranges::copy(values, parameters.begin() + rows * width);
+    indices[rows++] = index;
   };
   combinations.walk({visit, [&](std::uint64_t /*index*/) { tick(); }});
   run_gathered();

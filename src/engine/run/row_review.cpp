@@ -11,23 +11,30 @@ RowReview::RowReview(const Setup& setup, Backend& backend, const Verifier::Scope
   }
 }
 
+void RowReview::add(const Tally& later) {
+  tally_.count += later.count;
+  tally_.notices += later.notices;
+  tally_.findings += later.findings;
+  if (!tally_.failed_row) tally_.failed_row = later.failed_row;
+}
+
 void RowReview::carry(CheckpointRecord& record) {
-  record.carry(count_, notices_, findings_.never_ready, findings_.has_late_start, findings_.has_trades);
+  record.carry(tally_.count, tally_.notices, tally_.findings.never_ready, tally_.findings.has_late_start, tally_.findings.has_trades);
   if (verifier_) verifier_->carry(record);
 }
 
 SweepResult RowReview::finish(SweepResult result) {
   const std::span<const Time> time = setup_.market().bars().time();
-  result.combinations = count_;
+  result.combinations = tally_.count;
   if (verifier_) verifier_->finish(result);
   result.period = {static_cast<std::size_t>(window_.end - window_.begin), time[window_.begin], time[window_.end - 1]};
   if (setup_.options().common_start) result.common_start = result.period.first_time;
   result.backend = backend_.description();
-  result.notices = notices_;
+  result.notices = tally_.notices;
   result.rules = setup_.script_rules();
-  if (result.part) result.part->findings = findings_;
-  result.warnings = sweep_warnings(setup_, result, findings_);
-  if (failed_row_) warn_of_failure(setup_, *failed_row_, window_, result.warnings);
+  if (result.part) result.part->findings = tally_.findings;
+  result.warnings = sweep_warnings(setup_, result, tally_.findings);
+  if (tally_.failed_row) warn_of_failure(setup_, *tally_.failed_row, window_, result.warnings);
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include "backsweep/sweep.h"
 #include "core/column_names.h"
 #include "core/large_vector.h"
+#include "core/parallel.h"
 #include "core/spelling.h"
 #include "engine/select/rows.h"
 #include "engine/setup/names.h"
@@ -104,27 +105,24 @@ bool Collector::add(std::uint64_t index, std::span<const double> parameters, con
   return true;
 }
 
-void Collector::add_to_column(std::size_t column, std::span<const std::uint64_t> indices, const Batch& batch,
-                              std::span<const Outcome> outcomes) {
-  // The vectors lie side by side, so threads that grew them in place would share cache lines.
-  const auto append = [&](auto& values, const auto& value_of) {
-    auto own = std::move(values);
-    for (std::size_t row = 0; row < batch.rows; ++row) own.push_back(value_of(row));
-    values = std::move(own);
-  };
-  const std::size_t width = kept_.parameters.size();
-  const auto parameters_of = [&](std::size_t row) { return batch.parameters.subspan(row * width, width); };
-  if (column < metrics_.size()) {
-    append(kept_.metrics[column].values,
-           [&](std::size_t row) { return metrics_[column].value(parameters_of(row), outcomes[row]); });
-  } else if (const std::size_t parameter = column - metrics_.size(); parameter < width) {
-    append(kept_.parameters[parameter].values, [&](std::size_t row) { return parameters_of(row)[parameter]; });
-  } else if (parameter == width) {
-    kept_.index.insert(kept_.index.end(), indices.begin(), indices.end());
-    kept_.matched += indices.size();
-  } else if (sort_) {
-    append(ranks_, [&](std::size_t row) { return sort_->rank(parameters_of(row), outcomes[row]); });
-  }
+std::size_t Collector::add_places(std::size_t rows, int threads) {
+  const std::size_t first = kept_.rows(), width = kept_.parameters.size();
+  kept_.matched += rows;
+  // Most of this is the first touch of their pages.
+  in_parallel(width + metrics_.size() + 1, threads, [&](std::size_t column) {
+    if (column < width) return kept_.parameters[column].values.resize(first + rows);
+    if (column - width < metrics_.size()) return kept_.metrics[column - width].values.resize(first + rows);
+    kept_.index.resize(first + rows);
+    if (sort_) ranks_.resize(first + rows);
+  });
+  return first;
+}
+
+void Collector::put(std::size_t place, std::uint64_t index, std::span<const double> parameters, const Outcome& outcome) {
+  kept_.index[place] = index;
+  if (sort_) ranks_[place] = sort_->rank(parameters, outcome);
+  for (std::size_t i = 0; i < parameters.size(); ++i) kept_.parameters[i].values[place] = parameters[i];
+  for (std::size_t i = 0; i < metrics_.size(); ++i) kept_.metrics[i].values[place] = metrics_[i].value(parameters, outcome);
 }
 
 std::vector<Collector::Ranked> Collector::ranked() const {

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "backend/backend.h"
 #include "backsweep/options.h"
 #include "backsweep/results.h"
 #include "engine/checkpoint/record.h"
@@ -39,12 +38,12 @@ class Collector {
   void expect(std::uint64_t combinations);
   /// Returns whether the row passes `where`.
   bool add(std::uint64_t index, std::span<const double> parameters, const Outcome& outcome);
-  /// If so, `add_to_column` can stand for `add`.
+  /// If so, the next two can stand for `add`.
   bool keeps_every_row() const { return top_ == 0 && filter_.is_empty(); }
-  std::size_t column_count() const { return kept_.parameters.size() + metrics_.size() + 2; }
-  /// Adds a batch's rows to one of the columns that it keeps, shown or not. Each may have a thread of its own.
-  void add_to_column(std::size_t column, std::span<const std::uint64_t> indices, const Batch& batch,
-                     std::span<const Outcome> outcomes);
+  /// Returns the place of the first.
+  std::size_t add_places(std::size_t rows, int threads);
+  /// Any thread may call it.
+  void put(std::size_t place, std::uint64_t index, std::span<const double> parameters, const Outcome& outcome);
   /// Hands the rows to the selection's sink once they are many. Those of a small sweep thus wait for its checks.
   void pass_on_if_full();
   /// Writes the rows that it has kept since the last call, or reads such rows.

@@ -49,9 +49,16 @@ class GridWalk {
     const std::vector<double>& choices = axes_[axis].values;
     const std::uint64_t stride = slice_strides_[axis];
     std::uint64_t digit = stride > 0 && place < slice_.begin ? (slice_.begin - place) / stride : 0;
+    // Most steps are of the last axis, and need no call of their own.
+    const bool only_visits = axis + 1 == axes_.size() && deciding_ <= axis;
     for (; digit < choices.size() && place + digit * stride < slice_.end; ++digit) {
       values_[axis] = choices[digit];
-      walk(axis + 1, index + digit * strides_[axis], place + digit * stride);
+      if (only_visits && steps_ % kStepsPerTick != 0) {
+        ++steps_;
+        visitor_.visit(index + digit, values_);
+      } else {
+        walk(axis + 1, index + digit * strides_[axis], place + digit * stride);
+      }
     }
   }
 

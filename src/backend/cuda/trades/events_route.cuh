@@ -49,8 +49,24 @@ __device__ inline int warm_up_start(const trading::RunInputs& in, int earliest, 
   return held.side == Side::kFlat ? begin - 1 : held.decided_at;
 }
 
+/// The runs' tape and rules. What Route::kBrackets lacks is made constant for it, so that no code is left for that.
+template <Route kRoute>
+struct KnownTerms {
+  __device__ explicit KnownTerms(const Runs& runs) : tape(runs.tape), rules(runs.rules) {
+    if constexpr (kRoute == Route::kBrackets) {
+      tape.carry_due = nullptr;
+      rules.entry_order = OrderKind::kMarket;
+      rules.reentry = Reentry::kLevel;
+      rules.has_moving_exits = rules.flat_at_session_end = false;
+    }
+  }
+
+  trading::Tape tape;
+  trading::Rules rules;
+};
+
 /// A thread for each stretch of each row, which finds its state by running from flat in the stretch before.
-template <Detail kDetail>
+template <Route kRoute, Detail kDetail>
 __global__ void __launch_bounds__(kMostRowThreads, kRowBlocks)
     guesses_kernel(const __grid_constant__ Runs runs, int stretches, Guess* guesses) {
   const auto place = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -59,7 +75,8 @@ __global__ void __launch_bounds__(kMostRowThreads, kRowBlocks)
   const plan::Row& own_row = runs.rows[row];
   const trading::Signals signals(runs.store, own_row);
   const trading::RunOutputs none;
-  const trading::RunInputs in{runs.tape, runs.rules, runs.span, signals, none};
+  const KnownTerms<kRoute> terms(runs);
+  const trading::RunInputs in{terms.tape, terms.rules, runs.span, signals, none};
   const int begin = cut(runs.span, stretch, stretches);
   trading::RunState state;
   if (stretch > 0) {

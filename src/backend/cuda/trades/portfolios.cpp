@@ -141,9 +141,9 @@ std::size_t room_for_a_stretch(const cpu::PortfolioFeed& feed, std::span<const P
 
 void run_portfolios(const Job& job, const Batch& batch, const trading::account::Runs& runs, Memory& memory,
                     const Progress& progress, const RunEnded& run_ended) {
-  const std::size_t most_bytes = std::min(kMostRunBytes, memory.for_parts.front().limit() / 4 * 3);
+  const std::size_t most_bytes = std::min(kMostRunBytes, memory.queues.front().arena.limit() / 4 * 3);
   const auto run_part = [&](cpu::PortfolioFeed& feed, std::span<const std::uint32_t> numbers) {
-    std::vector<PortfolioLaunch> launches = prepare_launches(job, runs, feed, memory.for_parts.front());
+    std::vector<PortfolioLaunch> launches = prepare_launches(job, runs, feed, memory.queues.front().arena);
     while (feed.advance()) {
       // This waits for the stretch before. A little more spares allocating again for each longer one.
       const std::size_t bytes = room_for_a_stretch(feed, launches);

@@ -29,7 +29,7 @@ Pieces pieces_of(const Window& span, std::size_t rows) {
   const int bars = span.end - span.begin;
   Pieces pieces{static_cast<int>(std::bit_floor<unsigned>(std::clamp(bars / kLeastBars, 1, kPieceStretches)))};
   if (pieces.stretches == kPieceStretches) pieces.most = bars / (kPieceStretches * kLeastBusyBars);
-  const int rows_of_block = rows >= 4096 ? 32 : rows >= 32 ? 8 : 1;
+  const int rows_of_block = rows >= (getenv("RB") ? atoi(getenv("RB")) : 4096) ? 32 : rows >= 32 ? 8 : 1;
   pieces.groups = std::max(1, pieces.stretches * rows_of_block / kPieceStretches);
   return pieces;
 }
@@ -75,7 +75,9 @@ void trade_events(const Runs& runs) {
   Guess* guesses = nullptr;
   if (stretches > 1 && runs.outputs.blocks == nullptr) {
     guesses = static_cast<Guess*>(runs.scratch);
-    launch_thinly(guesses_kernel<kDetail>, stretches * runs.row_count, runs, stretches, guesses);
+    const auto kernel = runs.rules.route == Route::kBrackets ? guesses_kernel<Route::kBrackets, kDetail>
+                                                             : guesses_kernel<Route::kEvents, kDetail>;
+    launch_thinly(kernel, stretches * runs.row_count, runs, stretches, guesses);
   }
   launch_thinly(join_guesses_kernel<kDetail>, runs.row_count, runs, stretches, guesses);
 }
