@@ -82,7 +82,10 @@ class _WorkerJob(distributed.WorkerPlugin):
     def _start(self, backend: str) -> _Engine:
         is_without_gpu = backend == "cpu" and self._is_auto
         precision = _precision_on_cpu(self.job) if is_without_gpu else self.job.settings.get("precision", "auto")
-        subject = self.job.subject(backend=backend, precision=precision, threads=self.job.settings.get("threads", 1))
+        # The other GPUs of its machine may have workers of their own.
+        device = self.job.settings.get("device") or ("cuda:0" if backend == "cuda" else "")
+        threads = self.job.settings.get("threads", 1)
+        subject = self.job.subject(backend=backend, device=device, precision=precision, threads=threads)
         return perform(lambda _: self._engine_type(subject))
 
     def _gpu_engine(self) -> _Engine:

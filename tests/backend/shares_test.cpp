@@ -71,7 +71,8 @@ class SeveralGpus : public testing::Test {
 
  private:
   std::vector<std::size_t> rows_;
-  Scenario scenario_ = shared_scenario("param stop = 1..4\nparam n = 2..26\nlong = close > sma(close, n)\nstop_loss_pct = stop\n");
+  Scenario scenario_ =
+      shared_scenario("param stop = 1..4\nparam n = 2..26\nlong = close > sma(close, n)\nstop_loss_pct = stop\n");
 };
 
 TEST_F(SeveralGpus, ShareRowsByTheirSpeedAndGiveOneGpusResult) {
@@ -118,8 +119,9 @@ TEST_P(EveryBackend, GivesALargeBatchTheBitsOfItsSlices) {
   if (is_reference() || runs_one_symbol()) GTEST_SKIP() << "it is slow, and has tests of its own";
   // The exit comes first, so that rows which share their work are no neighbours.
   const std::string grid = "param exit = 0.1..20 step 0.1\nparam n = 2..101\nrising = close > sma(close, n)\n";
-  for (const char* rules : {"long = rising\nstop_loss_pct = exit\n",
-                            "when rising and position == 0: buy()\nwhen position > 0: sell(stop = entry_price * (1 - exit / 100))\n"}) {
+  for (const char* rules :
+       {"long = rising\nstop_loss_pct = exit\n",
+        "when rising and position == 0: buy()\nwhen position > 0: sell(stop = entry_price * (1 - exit / 100))\n"}) {
     const Scenario scenario = shared_scenario(grid + rules, 150);
     const BatchResult all = backend().run(scenario.job(), scenario.batch(), kNoProgress);
     for (std::size_t first = 0; first < scenario.batch().rows; first += 4990) {

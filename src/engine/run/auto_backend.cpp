@@ -149,7 +149,7 @@ std::optional<AutoBackend::Expectation> AutoBackend::time_a_slice(const Job& job
   const double cpu_seconds =
       sweeps_ * (once + slices * ((fixed - once) * (is_on_account ? batch.windows.size() : 1) + computing));
 
-  // A GPU's rows are planned on one thread, which on short data can outweigh all that it gains.
+  // On short data, planning a GPU's rows can outweigh all that it gains.
   const double planning = planning_seconds(job, batch, is_on_account);
   GpuWork work{static_cast<double>(sweeps_), rows, bars, planning, slices * computing * threads};
   work.take_shape(plan_of(job, slice, true), is_on_account);

@@ -46,7 +46,8 @@ void Pass::add_all(std::span<const std::uint64_t> indices, const Batch& batch, s
     tallies[share] = std::move(tally);
   });
   for (const RowReview::Tally& tally : tallies) review_.add(tally);
-  for (std::size_t row = 0; row < batch.rows && !keeps_all; ++row) collector_.add(indices[row], batch.row(row), outcomes[row]);
+  for (std::size_t row = 0; row < batch.rows && !keeps_all; ++row)
+    collector_.add(indices[row], batch.row(row), outcomes[row]);
 }
 
 void Pass::carry(CheckpointRecord& record) {

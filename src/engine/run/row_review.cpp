@@ -19,7 +19,8 @@ void RowReview::add(const Tally& later) {
 }
 
 void RowReview::carry(CheckpointRecord& record) {
-  record.carry(tally_.count, tally_.notices, tally_.findings.never_ready, tally_.findings.has_late_start, tally_.findings.has_trades);
+  record.carry(tally_.count, tally_.notices, tally_.findings.never_ready, tally_.findings.has_late_start,
+               tally_.findings.has_trades);
   if (verifier_) verifier_->carry(record);
 }
 

@@ -118,11 +118,13 @@ std::size_t Collector::add_places(std::size_t rows, int threads) {
   return first;
 }
 
-void Collector::put(std::size_t place, std::uint64_t index, std::span<const double> parameters, const Outcome& outcome) {
+void Collector::put(std::size_t place, std::uint64_t index, std::span<const double> parameters,
+                    const Outcome& outcome) {
   kept_.index[place] = index;
   if (sort_) ranks_[place] = sort_->rank(parameters, outcome);
   for (std::size_t i = 0; i < parameters.size(); ++i) kept_.parameters[i].values[place] = parameters[i];
-  for (std::size_t i = 0; i < metrics_.size(); ++i) kept_.metrics[i].values[place] = metrics_[i].value(parameters, outcome);
+  for (std::size_t i = 0; i < metrics_.size(); ++i)
+    kept_.metrics[i].values[place] = metrics_[i].value(parameters, outcome);
 }
 
 std::vector<Collector::Ranked> Collector::ranked() const {
