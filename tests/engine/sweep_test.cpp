@@ -42,7 +42,7 @@ TEST(Sweep, GathersManyRowsAlikeOnAnyNumberOfThreads) {
     return sweep(strategy, wandering_bars(36), {.backend = BackendKind::kCpu, .threads = threads}, selection);
   };
   // A filter has the rows kept one by one, and a check has them counted so.
-  const SweepResult want = swept(1, {.sort = "pnl_pct", .where = "k >= 0", .verify = 1});
+  const SweepResult want = swept(1, {.where = "k >= 0", .sort = "pnl_pct", .verify = 1});
   const SweepResult got = swept(0, {.sort = "pnl_pct"});
   ASSERT_EQ(got.index, want.index);
   for (std::size_t row = 0; row < want.rows(); ++row) ASSERT_EQ(bits_of_row(got, row), bits_of_row(want, row));

@@ -11,8 +11,6 @@
 namespace backsweep::cuda {
 namespace {
 
-std::size_t knob(const char* name, std::size_t usual) { return getenv(name) ? atol(getenv(name)) : usual; }  // LAB
-
 // The parts that run at once share these bounds. They keep a part to a fraction of a second, so that progress shows and
 // Ctrl-C is prompt, and leave the rest of a large card to others.
 constexpr std::size_t kMostRuns = 1 << 17;
@@ -20,18 +18,17 @@ constexpr double kMostRunBars = 4e10;
 constexpr std::size_t kMostBytes = std::size_t{12} << 30;
 
 // Of one part. Where time is cut into stretches, so many runs fill the card, and more would only take memory.
-const std::size_t kMostStretchedRuns = knob("RUNS", 1 << 13);
-const std::size_t kMostNodes = knob("NODES", 1 << 16);
+constexpr std::size_t kMostStretchedRuns = 1 << 13;
+constexpr std::size_t kMostNodes = 1 << 16;
 
 std::size_t queues_for(const Job& job, const Batch& batch, bool has_thread_for_each_run, int threads) {
   // The fewer the bars, the more of the work is the host's. With many, the rows need the memory to share their columns.
   constexpr double kBarsForOneQueue = 1 << 21;
   const auto wanted = static_cast<std::size_t>(std::ceil(std::sqrt(kBarsForOneQueue / job.market.bars().size())));
   // The driver has eight lines to the card, and a long kernel holds up the other queues on its line.
-  const std::size_t most = has_thread_for_each_run ? 4 : knob("QUEUES", 16);
-  const std::size_t kExpressionsWorthAThread = knob("LEAST", 1 << 13);
+  const std::size_t most = has_thread_for_each_run ? 4 : 16;
+  constexpr std::size_t kExpressionsWorthAThread = 1 << 13;
   const std::size_t worth_it = batch.rows * job.program.exprs.size() / kExpressionsWorthAThread;
-  if (getenv("EX")) printf("exprs %zu\n", job.program.exprs.size());  // LAB
   // Even one core can plan while it waits for the card.
   return std::max<std::size_t>(1, std::min({wanted, most, worth_it, batch.rows, std::max<std::size_t>(threads, 2)}));
 }

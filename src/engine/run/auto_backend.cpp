@@ -151,7 +151,7 @@ std::optional<AutoBackend::Expectation> AutoBackend::time_a_slice(const Job& job
 
   // On short data, planning a GPU's rows can outweigh all that it gains.
   const double planning = planning_seconds(job, batch, is_on_account);
-  GpuWork work{static_cast<double>(sweeps_), rows, bars, planning, slices * computing * threads};
+  GpuWork work{static_cast<double>(sweeps_), rows, bars, planning, slices * computing * threads, threads};
   work.take_shape(plan_of(job, slice, true), is_on_account);
   return Expectation{work, cpu_seconds};
 }
@@ -161,7 +161,8 @@ AutoBackend::Expectation AutoBackend::expect_by_model(const Job& job, const Batc
   const bool is_on_account = takes_account(job, example);
   const double bars = bars_per_row(example);
   const double computing = kUsualShare * rows * bars * most_seconds_per_bar(plan_of(job, example, is_on_account));
-  GpuWork work{static_cast<double>(sweeps_), static_cast<double>(rows), bars, kUsualPlanningSeconds, computing};
+  GpuWork work{
+      static_cast<double>(sweeps_), static_cast<double>(rows), bars, kUsualPlanningSeconds, computing, threads};
   work.take_shape(plan_of(job, example, true), is_on_account);
   // One row does not show what its neighbours share.
   work.fed_columns *= kUsualSharedColumns;

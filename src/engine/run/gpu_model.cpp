@@ -38,7 +38,10 @@ double GpuModel::seconds_for(const GpuWork& work, const device::Rates& rates, bo
                                      work.rows * work.fed_columns * kSecondsPerFedValue)
                       : work.bars * lone / rates.of_one_thread +
                             work.thread_seconds * kOperationsOfAThreadSecond / rates.of_all_threads;
-  const double each = work.rows * (work.planning_seconds + seconds_per_row) + work.bars * seconds_per_bar + on_device;
+  // The threads that share the host's part spend about half of their time waiting for the device.
+  const double side_by_side = std::clamp(work.threads / 2, 1.0, takes_every_bar ? 2.0 : 8.0);
+  const double each =
+      work.rows * (work.planning_seconds + seconds_per_row) / side_by_side + work.bars * seconds_per_bar + on_device;
   return start_up_seconds + (takes_every_bar ? kCompilingSeconds : 0) + work.sweeps * each +
          (work.sweeps - 1) * seconds_per_repeat;
 }

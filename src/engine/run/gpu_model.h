@@ -12,6 +12,7 @@ struct GpuWork {
   double bars = 0;
   double planning_seconds = 0;  ///< For a row.
   double thread_seconds = 0;    ///< What one CPU thread would take to compute them all.
+  double threads = 1;           ///< Of the host.
   bool has_cycles = false;
   bool is_on_account = false;
   // For a GPU that takes every row through every bar.

@@ -29,7 +29,7 @@ Pieces pieces_of(const Window& span, std::size_t rows) {
   const int bars = span.end - span.begin;
   Pieces pieces{static_cast<int>(std::bit_floor<unsigned>(std::clamp(bars / kLeastBars, 1, kPieceStretches)))};
   if (pieces.stretches == kPieceStretches) pieces.most = bars / (kPieceStretches * kLeastBusyBars);
-  const int rows_of_block = rows >= (getenv("RB") ? atoi(getenv("RB")) : 4096) ? 32 : rows >= 32 ? 8 : 1;
+  const int rows_of_block = rows >= 2048 ? 32 : rows >= 32 ? 8 : 1;
   pieces.groups = std::max(1, pieces.stretches * rows_of_block / kPieceStretches);
   return pieces;
 }
