@@ -5,7 +5,7 @@
 #include <string>
 
 #include "backsweep/error.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 #include "pine/compile.h"
 
 namespace backsweep {

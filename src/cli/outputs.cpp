@@ -69,9 +69,8 @@ Sink Outputs::open(std::string_view option) {
 
 TableSink Outputs::open_table_if_given(std::string_view option) {
   if (!arguments_.has(option)) return {};
-  return [sink = open(option), path = arguments_.text(option)](const Table& table) {
-    write_table(table, format_of_file(path), sink);
-  };
+  const Format format = format_of_file(arguments_.text(option));
+  return [sink = open(option), format](const Table& table) { write_table(table, format, sink); };
 }
 
 void Outputs::commit() {

@@ -7,9 +7,9 @@
 #include "backsweep/error.h"
 #include "language/builtins.h"
 #include "language/orders.h"
+#include "language/pine_commands.h"
 #include "language/place.h"
 #include "language/reachable.h"
-#include "pine/commands.h"
 
 namespace backsweep {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "language/compile.h"
+#include "language/pine_commands.h"
 #include "pine/chart.h"
-#include "pine/commands.h"
 
 namespace backsweep::pine {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 #include "plan/lowering.h"
 
 namespace backsweep::plan {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "language/builtins.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 #include "plan/step/decisions.h"
 
 namespace backsweep::plan {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/spelling.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 #include "plan/given_side.h"
 
 namespace backsweep::trading {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "backsweep/standing.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 #include "trading/dealings.h"
 
 namespace backsweep {

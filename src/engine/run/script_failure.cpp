@@ -8,7 +8,7 @@
 #include "core/count.h"
 #include "engine/setup/names.h"
 #include "engine/setup/needs.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 
 namespace backsweep {
 namespace {

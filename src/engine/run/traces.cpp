@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 #include "trading/route.h"
 
 namespace backsweep {

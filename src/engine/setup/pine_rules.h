@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "backsweep/explain.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 
 namespace backsweep {
 

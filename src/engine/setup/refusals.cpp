@@ -4,8 +4,8 @@
 
 #include "backsweep/error.h"
 #include "core/spelling.h"
+#include "language/pine_commands.h"
 #include "language/place.h"
-#include "pine/commands.h"
 
 namespace backsweep {
 namespace {

@@ -7,8 +7,8 @@
 #include "core/count.h"
 #include "core/spelling.h"
 #include "engine/setup/costs.h"
+#include "language/pine_commands.h"
 #include "language/place.h"
-#include "pine/commands.h"
 
 namespace backsweep {
 namespace {

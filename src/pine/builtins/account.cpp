@@ -1,7 +1,7 @@
 #include <map>
 
+#include "language/pine_commands.h"
 #include "pine/builtins/builtins.h"
-#include "pine/commands.h"
 
 namespace backsweep::pine {
 namespace {

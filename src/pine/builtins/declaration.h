@@ -1,7 +1,7 @@
 #pragma once
 
+#include "language/pine_commands.h"
 #include "pine/builtins/arguments.h"
-#include "pine/commands.h"
 
 namespace backsweep::pine {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "language/pine_commands.h"
 #include "pine/builtins/arguments.h"
-#include "pine/commands.h"
 #include "pine/compile.h"
 
 namespace backsweep::pine {

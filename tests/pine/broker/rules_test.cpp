@@ -10,7 +10,7 @@
 #include "backsweep/error.h"
 #include "backsweep/orders.h"
 #include "engine/setup/setup.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 
 namespace backsweep::test {
 namespace {

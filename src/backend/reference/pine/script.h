@@ -4,7 +4,7 @@
 
 #include "backend/reference/costs.h"
 #include "backend/reference/signals.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 
 // This folder is TradingView's broker emulator, by the rules in docs/pine-orders.md.
 

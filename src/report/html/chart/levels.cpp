@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "backend/reference/orders.h"
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 
 namespace backsweep::html {
 namespace {

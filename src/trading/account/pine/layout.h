@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "pine/commands.h"
+#include "language/pine_commands.h"
 
 // This folder writes TradingView's broker emulator as steps, by the rules in docs/pine-orders.md.
 
