@@ -170,7 +170,7 @@ TEST(ReadingThreads, TurnsAreTakenInOrderUpToAFailure) {
     if (number >= 3) throw InputError(std::to_string(number));
   };
   const auto finish = [&](std::size_t number) { finished.push_back(number); };
-  EXPECT_EQ(refusal_of([&] { data::prepare_in_parallel(100, 8, prepare, finish); }), "3");
+  EXPECT_EQ(refusal_of([&] { prepare_in_parallel(100, 8, prepare, finish); }), "3");
   EXPECT_THAT(finished, ElementsAre(0, 1, 2));
 }
 
