@@ -13,7 +13,6 @@
 #include "backend/opencl/devices.h"
 #include "backend/several_gpus.h"
 #include "backsweep/error.h"
-#include "core/cores.h"
 #include "core/spelling.h"
 #include "trading/route.h"
 
@@ -67,7 +66,6 @@ Gpu open_opencl(int number, const GpuRequest& request) {
 Gpu open_together(Gpu (*open)(int, const GpuRequest&), std::span<const int> numbers, GpuRequest request) {
   Gpu first = open(numbers.front(), request);
   request.precision = first.backend->is_in_pairs() ? Precision::kF32x2 : Precision::kF64;
-  request.threads = std::max(1, usable_threads(request.threads) / static_cast<int>(numbers.size()));
   std::vector<std::function<Gpu()>> others;
   for (const int number : numbers.subspan(1)) others.emplace_back([=] { return open(number, request); });
   return joined(std::move(first), std::move(others), request.device.empty() ? Joining::kOnceItPays : Joining::kAtOnce);
@@ -144,8 +142,9 @@ DeviceReport report_on(const OpenDevice& open) {
 
 std::vector<std::string> device_ids(const std::string& listed) {
   std::vector<std::string> ids;
-  for (const auto id : std::views::split(listed, ',')) {
-    std::ranges::remove_copy(id, std::back_inserter(ids.emplace_back()), ' ');
+  for (const auto piece : std::views::split(listed, ',')) {
+    std::string& id = ids.emplace_back(piece.begin(), piece.end());
+    id.erase(0, id.find_first_not_of(' '));
   }
   return ids;
 }

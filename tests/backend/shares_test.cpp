@@ -36,9 +36,14 @@ class SeveralGpus : public testing::Test {
 
     std::string description() const override { return model_; }
     BatchResult run(const Job& job, const Batch& batch, const Progress& progress) override {
-      if (model_ == "failing") throw BackendError("it failed");
       rows_ += batch.rows;
-      return model_ == "idle" ? BatchResult() : cpu_->run(job, batch, progress);
+      // A long window only stands for much work.
+      const Window whole{0, job.market.bars().size()};
+      Batch cut = batch;
+      if (batch.windows.front().end > whole.end) cut.windows = {&whole, 1};
+      BatchResult result = cpu_->run(job, cut, progress);
+      if (model_ == "failing") throw BackendError("it failed");
+      return result;
     }
     Trace trace(const Job& job, std::span<const double> parameters, const Window& window) override {
       return cpu_->trace(job, parameters, window);
@@ -104,15 +109,21 @@ TEST_F(SeveralGpus, PassOnAFailureOfAny) {
   EXPECT_THROW(of_models({"slow", "slow"})->run(scenario().job(), scenario().batch(), cancel), Cancelled);
 }
 
-TEST_F(SeveralGpus, JoinOnceTheWorkPaysAndLeaveOutOneThatIsMissing) {
-  const std::unique_ptr<Backend> backend = of_models({"idle", "missing", "idle", "idle"}, Joining::kOnceItPays);
+TEST_F(SeveralGpus, JoinOnceTheWorkPaysAndLeaveOutThoseThatFail) {
+  const std::unique_ptr<Backend> backend = of_models({"slow", "missing", "failing", "slow"}, Joining::kOnceItPays);
+  const BatchResult want = make_cpu_backend()->run(scenario().job(), scenario().batch(), kNoProgress);
   const std::vector<Window> windows{{0, 600'000'000}};
   Batch batch = scenario().batch();
   batch.windows = windows;
-  backend->run(scenario().job(), batch, kNoProgress);
-  EXPECT_THAT(rows(), ElementsAre(100, 0, 0, 0));
-  backend->run(scenario().job(), batch, kNoProgress);
-  EXPECT_THAT(rows(), ElementsAre(150, 0, 50, 0));
+  const std::vector<std::vector<std::size_t>> rows_so_far{
+      {100, 0, 0, 0}, {200, 0, 50, 0}, {300, 0, 50, 0}, {350, 0, 50, 50}};
+  for (const std::vector<std::size_t>& expected : rows_so_far) {
+    std::atomic<double> done = 0;
+    expect_same_bits(backend->run(scenario().job(), batch, [&](double more) { done += more; }), want);
+    EXPECT_EQ(rows(), expected);
+    EXPECT_NEAR(done, 100, 1e-6);
+  }
+  EXPECT_EQ(backend->description(), "slow with 1 more GPU");
 }
 
 TEST_P(EveryBackend, GivesALargeBatchTheBitsOfItsSlices) {

@@ -72,6 +72,7 @@ double bandwidth(Arena& arena) {
 
 Ceilings measure_ceilings() {
   const OpenCard open(0);
+  card_name(0);
   Arena arena;
   return {flops<double>(arena), flops<float>(arena), bandwidth(arena)};
 }

@@ -114,7 +114,7 @@ class CudaBackend final : public FastBackend {
       put_rows(queue.outcomes.fetch(outcomes, rows.size() * windows), rows, result.outcomes);
       put_rows(fetch(blocks, rows.size() * blocks_per_row), rows, result.blocks);
     };
-    parts.run(memory_->queues, room_for, run_part, progress);
+    parts.run(*memory_, room_for, run_part, progress);
     return result;
   }
 
@@ -155,7 +155,7 @@ class CudaBackend final : public FastBackend {
         run_ended({rows[row], window, part.plan.rows[row].first_decision, program, results});
       });
     };
-    parts.run(memory_->queues, room_for, run_part, progress);
+    parts.run(*memory_, room_for, run_part, progress);
   }
 
   int threads_;
@@ -168,6 +168,7 @@ class CudaBackend final : public FastBackend {
 
 std::unique_ptr<Backend> make_cuda_backend(int card, int threads) {
   const cuda::OpenCard open(card);
+  cuda::card_name(card);
   return std::make_unique<cuda::CudaBackend>(threads);
 }
 

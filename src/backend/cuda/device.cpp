@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "backend/cuda/driver.h"
 #include "backend/cuda/gpu_check.h"
 #include "backsweep/error.h"
 
@@ -39,12 +40,17 @@ const std::string& card_name(int card) {
   return names.contains(card) ? names.at(card) : names.emplace(card, check_gpu(card)).first->second;
 }
 
-OpenCard::OpenCard(int card) {
-  card_name(card);
-  check(cudaSetDevice(card), "open a GPU");
+OpenCard::OpenCard(int card) noexcept {
+  static auto* const kGetContext = find_driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  if (kGetContext != nullptr) kGetContext(&earlier_context_);
+  cudaSetDevice(card);
 }
 
-OpenCard::~OpenCard() { cudaStreamSynchronize(nullptr); }
+OpenCard::~OpenCard() {
+  static auto* const kSetContext = find_driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  cudaStreamSynchronize(nullptr);
+  if (kSetContext != nullptr) kSetContext(earlier_context_);
+}
 
 int open_card_number() {
   int card = 0;
@@ -76,6 +82,12 @@ std::size_t total_memory() {
   std::size_t available = 0, total = 0;
   check(cudaMemGetInfo(&available, &total), "measure GPU memory");
   return total;
+}
+
+std::size_t free_memory() {
+  std::size_t available = 0, total = 0;
+  check(cudaMemGetInfo(&available, &total), "measure GPU memory");
+  return available;
 }
 
 bool has_slow_doubles() {
@@ -115,6 +127,7 @@ MemoryLease lease_memory() {
             constexpr std::size_t kMostKept = std::size_t{2} << 30;
             std::size_t bytes = memory->for_prices.capacity();
             for (const Queue& queue : memory->queues) bytes += queue.arena.capacity();
+            const OpenCard open(memory->for_prices.card());
             delete (bytes > kMostKept ? memory : swap_spare(memory->for_prices.card(), memory));
           }};
 }
@@ -133,7 +146,6 @@ const void* PinnedMemory::fetch_bytes(const void* from, std::size_t bytes) {
 Arena::Arena() { check(cudaEventCreateWithFlags(&copied_, cudaEventDisableTiming), "create an event"); }
 
 Arena::~Arena() {
-  cudaSetDevice(card_);
   cudaFree(memory_);
   cudaEventDestroy(copied_);
 }
@@ -154,20 +166,19 @@ void Arena::reset(std::size_t bytes) {
   wait_for_kernels();
   used_ = 0;
   if (bytes <= capacity_) return;
-  capacity_ = 0;
-  check(cudaFree(std::exchange(memory_, nullptr)), "free GPU memory");
+  release();
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), fmt::format("allocate {} MB on the GPU", bytes >> 20));
   memory_ = static_cast<char*>(memory);
   capacity_ = bytes;
 }
 
-std::size_t Arena::limit(std::size_t arenas) const {
-  std::size_t available = 0, total = 0;
-  check(cudaMemGetInfo(&available, &total), "measure GPU memory");
-  // Kernels need some for their stacks, and a desktop for its screen.
-  return capacity_ + available / 4 * 3 / arenas;
+void Arena::release() {
+  capacity_ = used_ = 0;
+  if (memory_ != nullptr) check(cudaFree(std::exchange(memory_, nullptr)), "free GPU memory");
 }
+
+std::size_t Arena::limit() const { return capacity_ + usable_part_of(free_memory()); }
 
 void* Arena::take_bytes(std::size_t bytes) {
   if (bytes > capacity_ - used_) throw std::logic_error("the GPU arena was sized too small");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -11,24 +12,28 @@
 
 namespace backsweep::cuda {
 
-/// Throws BackendError if no kernel can run there.
-const std::string& card_name(int card);
-
-/// Turns this thread to a GPU. Each thread's kernels run in order, and beside those of other threads. At its end it
-/// waits for them, so that their memory can pass to another thread.
+/// Turns this thread to a GPU, and at its end back to where the caller had it. Each thread's kernels run in order, and
+/// beside those of other threads. The end waits for them, so that their memory can pass to another thread.
 class OpenCard {
  public:
-  /// Throws as `card_name` does.
-  explicit OpenCard(int card);
+  /// Whoever first opens a card calls `card_name` next, which says what is wrong with it.
+  explicit OpenCard(int card) noexcept;
   OpenCard(const OpenCard&) = delete;
   OpenCard& operator=(const OpenCard&) = delete;
   ~OpenCard();
+
+ private:
+  CUcontext earlier_context_ = nullptr;
 };
+
+/// Throws BackendError if no kernel can run there.
+const std::string& card_name(int card);
 
 // Of the GPU that is open.
 int open_card_number();
 int multiprocessors();
 std::size_t total_memory();
+std::size_t free_memory();
 bool has_slow_doubles();
 
 inline unsigned blocks_for(std::size_t threads, unsigned per_block) { return (threads + per_block - 1) / per_block; }
@@ -77,8 +82,8 @@ class PinnedMemory {
   std::size_t capacity_ = 0;
 };
 
-/// Device memory, handed out in order and taken back all at once. It is kept between calls, since allocating costs
-/// more than a small sweep.
+/// Memory of the GPU that is open, handed out in order and taken back all at once. It is kept between calls, since
+/// allocating costs more than a small sweep.
 class Arena {
  public:
   Arena();
@@ -88,8 +93,10 @@ class Arena {
 
   /// Takes everything back, and makes room for `bytes`.
   void reset(std::size_t bytes);
-  /// The most that `reset` can be given now, if so many arenas may grow at once.
-  std::size_t limit(std::size_t arenas = 1) const;
+  /// Returns its memory to the card.
+  void release();
+  /// The most that `reset` can be given now.
+  std::size_t limit() const;
   int card() const { return card_; }
   std::size_t capacity() const { return capacity_; }
 
@@ -141,9 +148,13 @@ struct Queue {
   PinnedMemory outcomes;
 };
 
+/// Kernels need some for their stacks, and a desktop for its screen.
+constexpr std::size_t usable_part_of(std::size_t bytes) { return bytes / 4 * 3; }
+
 struct Memory {
   Arena for_prices;
   std::deque<Queue> queues{1};
+  std::size_t budget = 0;  ///< For all the queues, when the driver was last asked.
 };
 
 using MemoryLease = std::unique_ptr<Memory, void (*)(Memory*)>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <mutex>
 
 #include "backend/cuda/columns/folding.h"
 #include "plan/planner.h"
@@ -33,6 +34,34 @@ std::size_t queues_for(const Job& job, const Batch& batch, bool has_thread_for_e
   return std::max<std::size_t>(1, std::min({wanted, most, worth_it, batch.rows, std::max<std::size_t>(threads, 2)}));
 }
 
+/// Divides the card's memory among the first so many queues.
+class EqualShares {
+ public:
+  EqualShares(Memory& memory, std::size_t count) : memory_(memory), count_(count) {
+    if (memory.queues.size() < count) memory.queues.resize(count);
+    for (std::size_t number = 0; number < count; ++number) {
+      Arena& arena = memory.queues[number].arena;
+      if (count > 1 && arena.capacity() > memory.budget / count) arena.release();
+      held_ += arena.capacity();
+    }
+  }
+
+  /// Of one queue. Asking the driver is slow, so this is for when the memory in hand is not enough.
+  std::size_t most_bytes() {
+    std::call_once(is_known_, [&] {
+      for (std::size_t idle = count_; idle < memory_.queues.size(); ++idle) memory_.queues[idle].arena.release();
+      memory_.budget = std::min(kMostBytes, usable_part_of(free_memory() + held_));
+    });
+    return memory_.budget / count_;
+  }
+
+ private:
+  Memory& memory_;
+  std::size_t count_;
+  std::size_t held_ = 0;
+  std::once_flag is_known_;
+};
+
 }  // namespace
 
 Part plan_part(const Job& job, const Batch& batch, RowNumbers rows, bool for_account) {
@@ -55,28 +84,25 @@ Parts::Parts(const Job& job, const Batch& batch, bool for_account, int threads)
   most_rows_ = blocks_for(batch.rows, rounds * queues_);
 }
 
-void Parts::run(std::deque<Queue>& queues, const Room& room, const Run& run_part, const Progress& progress) const {
+void Parts::run(Memory& memory, const Room& room, const Run& run_part, const Progress& progress) const {
   const std::vector<std::uint32_t> order = plan::sharing_order(job_.program, batch_.parameters, batch_.rows);
-  if (queues.size() < queues_) queues.resize(queues_);
+  EqualShares shares(memory, queues_);
   std::atomic<std::size_t> next = 0;
   run_shares(queues_, progress, [&](std::size_t number, const Progress& going_on) {
-    Arena& arena = queues[number].arena;
+    Arena& arena = memory.queues[number].arena;
     const OpenCard open(arena.card());
     std::size_t fitting = most_rows_;
     for (std::size_t first = 0; (first = next.fetch_add(most_rows_)) < order.size();) {
-      for (RowNumbers left = std::span(order).subspan(first, std::min(most_rows_, order.size() - first));
-           !left.empty();) {
+      RowNumbers left = std::span(order).subspan(first, std::min(most_rows_, order.size() - first));
+      while (!left.empty()) {
         Part part = plan_part(job_, batch_, left.first(std::min(fitting, left.size())), for_account_);
         const std::size_t count = part.plan.rows.size(), bytes = room(part);
-        // The driver is asked only when the memory in hand is not enough.
-        if (count > 1 && bytes > arena.capacity()) {
-          if (const std::size_t limit = std::min(kMostBytes / queues_, arena.limit(queues_)); bytes > limit) {
-            fitting = std::clamp<std::size_t>(0.9 * count * limit / bytes, 1, count - 1);
-            continue;
-          }
+        if (bytes > arena.capacity() && bytes > shares.most_bytes() && count > 1) {
+          fitting = std::clamp<std::size_t>(0.9 * count * shares.most_bytes() / bytes, 1, count - 1);
+          continue;
         }
         arena.reset(bytes);
-        run_part(part, left.first(count), queues[number]);
+        run_part(part, left.first(count), memory.queues[number]);
         left = left.subspan(count);
         going_on(static_cast<double>(count));
       }

@@ -32,7 +32,7 @@ class Parts {
   /// Then whatever the parts share must be on the card before `run`.
   bool has_several_queues() const { return queues_ > 1; }
   /// On the GPU that is open. `run_part` finds its queue's arena empty.
-  void run(std::deque<Queue>& queues, const Room& room, const Run& run_part, const Progress& progress) const;
+  void run(Memory& memory, const Room& room, const Run& run_part, const Progress& progress) const;
 
  private:
   const Job& job_;

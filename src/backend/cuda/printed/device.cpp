@@ -25,6 +25,11 @@ const PtxKernel& compiled(const device::Code& code) {
 
 class PrintedDevice final : public device::Device {
  public:
+  ~PrintedDevice() override {
+    const OpenCard open(card_);
+    held_.reset();
+  }
+
   const device::DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Device> another() const override { return open_printed_device(card_); }
@@ -37,34 +42,40 @@ class PrintedDevice final : public device::Device {
 
   void reset(Buffer buffer, std::size_t bytes) override {
     const OpenCard open(card_);
-    stream_.wait();
-    Arena& arena = arenas_[static_cast<std::size_t>(buffer)];
+    held_->stream.wait();
+    Arena& arena = held_->arenas[static_cast<std::size_t>(buffer)];
     arena.reset(Arena::room<char>(bytes));
-    stream_.zero(address_of(buffer) = arena.take<char>(bytes), bytes);
+    held_->stream.zero(address_of(buffer) = arena.take<char>(bytes), bytes);
   }
 
   void write(Buffer buffer, std::size_t offset, std::span<const std::byte> bytes) override {
     const OpenCard open(card_);
-    stream_.upload(address_of(buffer) + offset, bytes.data(), bytes.size());
+    held_->stream.upload(address_of(buffer) + offset, bytes.data(), bytes.size());
   }
 
   void read(Buffer buffer, std::size_t offset, std::span<std::byte> bytes) override {
     const OpenCard open(card_);
-    stream_.download(bytes.data(), address_of(buffer) + offset, bytes.size());
+    held_->stream.download(bytes.data(), address_of(buffer) + offset, bytes.size());
   }
 
   void launch(Kernel kernel, std::size_t threads, std::span<const std::int32_t> arguments) override {
     const OpenCard open(card_);
     std::ranges::copy(arguments, given_.integers.begin());
-    kernels_[kernel]->launch(&given_, threads, 1, kRunThreads, stream_.handle());
+    kernels_[kernel]->launch(&given_, threads, 1, kRunThreads, held_->stream.handle());
   }
 
   void wait() override {
     const OpenCard open(card_);
-    stream_.wait();
+    held_->stream.wait();
   }
 
  private:
+  /// What must be given back while its card is open.
+  struct Held {
+    std::array<Arena, device::kBuffers.size()> arenas;
+    Stream stream;
+  };
+
   device::DeviceInfo find_info() const {
     device::DeviceInfo info{
         .id = "cuda:" + std::to_string(card_), .name = card_name(card_), .compute_units = multiprocessors()};
@@ -77,8 +88,7 @@ class PrintedDevice final : public device::Device {
 
   int card_ = open_card_number();
   device::DeviceInfo info_ = find_info();
-  std::array<Arena, device::kBuffers.size()> arenas_;
-  Stream stream_;
+  std::unique_ptr<Held> held_ = std::make_unique<Held>();
   std::vector<const PtxKernel*> kernels_;
   struct {
     std::array<char*, device::kBuffers.size()> addresses{};
@@ -90,6 +100,7 @@ class PrintedDevice final : public device::Device {
 
 std::unique_ptr<device::Device> open_printed_device(int card) {
   const OpenCard open(card);
+  card_name(card);
   return std::make_unique<PrintedDevice>();
 }
 

@@ -1,25 +1,23 @@
 #include "backend/cuda/step/kernel.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <map>
 #include <mutex>
 
 #include "backend/cuda/device.h"
+#include "backend/cuda/driver.h"
 #include "backsweep/error.h"
 
 namespace backsweep::cuda {
 namespace {
 
-// The driver is not linked, so that the program also starts where there is none. The runtime has loaded it by now.
 template <class Function>
 Function* driver_function(const char* name) {
-  static void* const kDriver = dlopen("libcuda.so.1", RTLD_NOW);
-  void* function = kDriver == nullptr ? nullptr : dlsym(kDriver, name);
+  auto* const function = find_driver_function<Function>(name);
   if (function == nullptr)
     throw BackendError("", fmt::format("the NVIDIA driver has no {}", name), "use the cpu back end");
-  return reinterpret_cast<Function*>(function);
+  return function;
 }
 
 void check(CUresult status, std::string_view doing) {
