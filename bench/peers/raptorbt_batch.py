@@ -12,7 +12,8 @@ from series import Floats, Integers, Table, minutes
 
 
 def _config(task: Task, row: int) -> Any:
-    config = raptorbt.BacktestConfig(1e6, task.costs.fee_pct / 100, 0, fill_timing="same_bar_close")
+    # By default it books money in cents, which ours does not.
+    config = raptorbt.BacktestConfig(1e6, task.costs.fee_pct / 100, 0, fill_timing="same_bar_close", money_decimals=8)
     if "stop" in task.parameters:
         config.set_fixed_stop(task.parameters["stop"][row] / 100)
         config.set_fixed_target(task.parameters["target"][row] / 100)

@@ -32,6 +32,7 @@ class Devices(LadderTest):
 
     def test_without_a_driver_the_list_and_the_error_say_so(self):
         env = {**os.environ, "OCL_ICD_VENDORS": str(self.folder), "CUDA_VISIBLE_DEVICES": ""}
+        env.pop("OCL_ICD_FILENAMES", None)
         self.assertEqual(self.devices(env=env), [])
         self.assertRegex(self.call("devices", env=env).stderr, "note: OpenCL")
         self.assertRegex(
