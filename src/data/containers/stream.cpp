@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <span>
 
 #include "backsweep/error.h"
 #include "core/parallel.h"
@@ -32,8 +33,10 @@ std::string read_stretches(int file, std::size_t size, int threads) {
   bytes.resize(size);
   std::atomic<std::size_t> loaded = 0;
   in_parallel(stretches, threads, [&](std::size_t number) {
-    // The kernel's copy is several times as slow on some processors, unless it goes to aligned memory.
-    alignas(kPage) std::array<char, 1 << 16> block;
+    // Some processors copy several times as slowly to a place just after the source's within a page, which is where
+    // the string's bytes lie. So they go by way of the middle of a page.
+    alignas(kPage) std::array<char, kPage / 2 + (1 << 16)> pages;
+    const std::span block = std::span(pages).subspan(kPage / 2);
     for (std::size_t at = number * kStretch, end = at + length_of(number); at < end; at += block.size()) {
       const ssize_t count = pread(file, block.data(), std::min(block.size(), end - at), at);
       if (count <= 0) return;
