@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 from series import Table, row_count
 
 DEFAULT_REPEATS = 3
+TURNS = 5
 LEAST_SECONDS = 0.2  # short calls repeat for this long
 LONG_CALL_SECONDS = 4
 
@@ -91,6 +92,9 @@ class Engine:
         """The first call reruns `verify` rows on the reference."""
         return _run(*self._warm_command(sweep), "--verify", str(verify))
 
+    def warm_seconds(self, sweep: Sweep) -> float:
+        return self.run_warm(sweep).seconds
+
     def time(self, sweep: Sweep) -> Run:
         """Warm, unless a call is long. Parts that need the same time share it."""
         cold = self.run_cold(sweep)
@@ -100,6 +104,12 @@ class Engine:
     def _warm_command(self, sweep: Sweep) -> Sequence[str]:
         repeats = self.repeats or DEFAULT_REPEATS
         return [*self.command(sweep), "--repeats", str(repeats), "--seconds", str(LEAST_SECONDS)]
+
+
+def in_turns(*timings: Callable[[], float]) -> list[float]:
+    """The best time of each. A shared machine's speed drifts within a minute, which would decide a close ratio."""
+    turns = [[timing() for timing in timings] for _ in range(TURNS)]
+    return [min(seconds) for seconds in zip(*turns, strict=True)]
 
 
 def _run(*command: str) -> Run:

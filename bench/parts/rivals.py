@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from baselines import BASELINES, Baseline
-from engine import DEFAULT_REPEATS, Engine, EngineError, Rows
+from engine import DEFAULT_REPEATS, Engine, EngineError, Rows, in_turns
 from environments import TARGETS
 from equality import MismatchError
 from parts import Case
@@ -18,6 +18,9 @@ from session import Session
 from suite import WORKLOADS, Workload
 from worker import Job
 from workers import Worker, workers
+
+# A peer that is less than this many times slower is timed again, in turns with backsweep.
+CLOSE_RATIO = 5
 
 
 def sample_rows(count: int, sample: int | None) -> Integers:
@@ -60,10 +63,7 @@ def job_for(baseline: Baseline, workload: Workload, ours: Rows, session: Session
 
 
 def time_peer(job: Job, workload: Workload, worker: Worker) -> Record:
-    try:
-        record: Record = worker.call("worker.measure", job)
-    except (EngineError, MismatchError) as error:
-        return {"failure": f"{job.baseline.label}: {error}", "absent": f"it failed: {error}"}
+    record: Record = worker.call("worker.measure", job)
     rows = row_count(job.ours)
     return record | {"seconds": record["seconds"] * workload.combinations / rows, "rows_timed": rows}
 
@@ -74,7 +74,20 @@ def measure(workload: Workload, session: Session) -> list[Record]:
     @cache
     def beside(engine: Engine) -> Record:
         require_same_rows(ours, engine.run_cold(sweep))
-        return {"backend": engine.backend, "threads": engine.threads, "our_seconds": engine.run_warm(sweep).seconds}
+        return {"backend": engine.backend, "threads": engine.threads, "our_seconds": engine.warm_seconds(sweep)}
+
+    def compare(baseline: Baseline, worker: Worker) -> Record:
+        job, engine = job_for(baseline, workload, ours, session), engine_beside(baseline, session)
+        record = dict(beside(engine))
+        try:
+            record |= time_peer(job, workload, worker)
+            if record["seconds"] < CLOSE_RATIO * record["our_seconds"]:
+                record["our_seconds"], record["seconds"] = in_turns(
+                    partial(engine.warm_seconds, sweep), lambda: time_peer(job, workload, worker)["seconds"]
+                )
+        except (EngineError, MismatchError) as error:
+            return {"failure": f"{baseline.label}: {error}", "absent": f"it failed: {error}"}
+        return record
 
     records = []
     for baseline in BASELINES[workload.name]:
@@ -85,9 +98,7 @@ def measure(workload: Workload, session: Session) -> list[Record]:
             continue
         for version, worker in found.items():
             print(f"  {baseline.label}, {baseline.package} {version}", file=sys.stderr)
-            record = time_peer(job_for(baseline, workload, ours, session), workload, worker)
-            about["version"] = f"{baseline.package} {version}"
-            records.append(about | record | beside(engine_beside(baseline, session)))
+            records.append(about | {"version": f"{baseline.package} {version}"} | compare(baseline, worker))
     return records
 
 
