@@ -38,23 +38,41 @@ std::vector<double> price_scales(std::span<const double> prices, std::span<const
 }
 
 int count_steady_bars(std::span<const double> scales) {
-  // Blanks fail every comparison, so they are passed over.
-  double peak = 0;
-  const auto falls_from_peak = [&](double scale) {
-    if (scale > peak) peak = scale;
-    return peak > kSteadyFall * scale;
+  constexpr int kBlockBars = 64;
+  struct Peak {
+    int end;  ///< Of its block.
+    double scale;
   };
-  if (std::none_of(scales.begin(), scales.end(), falls_from_peak)) return kAlwaysSteady;
-
+  std::vector<Peak> peaks;  // The blocks that no later one has reached, so their scales descend.
+  // The end of the latest of those that has a bar above the level, or 0.
+  const auto end_above = [&](double level) {
+    const auto past = std::ranges::partition_point(peaks, [&](const Peak& peak) { return peak.scale > level; });
+    return past == peaks.begin() ? 0 : std::prev(past)->end;
+  };
+  const int count = static_cast<int>(scales.size());
   int steady = kAlwaysSteady;
-  std::vector<int> peaks;  // Bars whose scale no later one has reached, so their scales descend.
-  for (int bar = 0; bar < static_cast<int>(scales.size()); ++bar) {
-    if (std::isnan(scales[bar])) continue;
-    while (!peaks.empty() && scales[peaks.back()] <= scales[bar]) peaks.pop_back();
-    const auto is_far_above = [&](int earlier) { return scales[earlier] > kSteadyFall * scales[bar]; };
-    const auto past = std::partition_point(peaks.begin(), peaks.end(), is_far_above);
-    if (past != peaks.begin()) steady = std::min(steady, bar - *(past - 1) - 1);
-    peaks.push_back(bar);
+  for (int first = 0, end = 0; first < count; first = end) {
+    end = first + std::min(kBlockBars, count - first);
+    // Blanks fail every comparison, so they are passed over.
+    double highest = 0, lowest = HUGE_VAL;
+    for (int bar = first; bar < end; ++bar) {
+      highest = std::max(highest, scales[bar]);
+      lowest = std::min(lowest, scales[bar]);
+    }
+    // Few blocks can end a quicker fall than any before.
+    const int nearest_end = highest > kSteadyFall * lowest ? end : end_above(kSteadyFall * lowest);
+    for (int bar = first; bar < end && nearest_end > 0 && std::max(0, first - nearest_end) < steady; ++bar) {
+      const double level = kSteadyFall * scales[bar];
+      const auto after_last_above = [&](int from, int until) {
+        while (from > until && !(scales[from - 1] > level)) --from;
+        return from;
+      };
+      int start = after_last_above(bar, first);
+      if (start == first) start = after_last_above(end_above(level), 0);
+      if (start > 0) steady = std::min(steady, bar - start);
+    }
+    while (!peaks.empty() && peaks.back().scale <= highest) peaks.pop_back();
+    peaks.push_back({end, highest});
   }
   return steady;
 }

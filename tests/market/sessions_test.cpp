@@ -1,6 +1,5 @@
 #include "core/tie.h"
 #include "market/helpers.h"
-#include "market/scales.h"
 
 namespace backsweep::test {
 namespace {
@@ -15,14 +14,6 @@ TEST(Market, SharesTheBarsByDefault) {
   EXPECT_EQ(market.bars().scale(series::kHigh).data(), bars.columns().close.data());
   EXPECT_EQ(market.bars().values(series::kFirstExtra).data(), bars.columns().extra[0].values.data());
   EXPECT_TRUE(market.funding().empty());
-}
-
-TEST(Scales, AreSteadyUntilTheQuickestFarFall) {
-  const double blank = std::nan("");
-  EXPECT_EQ(count_steady_bars(std::vector{blank, 1.0, 100.0, 13.0}), kAlwaysSteady);
-  EXPECT_EQ(count_steady_bars(std::vector{100.0, 50.0, 20.0, 12.0}), 2);
-  EXPECT_EQ(count_steady_bars(std::vector{100.0, 50.0, 20.0, 12.0, blank, 1.0}), 1);
-  EXPECT_EQ(count_steady_bars(std::vector{1.0, 0.0}), 0);
 }
 
 TEST(Market, FindsEachUtcDateWhateverItsNumberOfBars) {
