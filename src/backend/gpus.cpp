@@ -88,6 +88,7 @@ std::vector<int> suitable_cuda(const GpuRequest& request) {
   std::iota(all.begin(), all.end(), 0);
   if (request.device.empty()) return all;
   std::vector<std::string> ids;
+  ids.reserve(all.size());
   for (const int card : all) ids.push_back(fmt::format("cuda:{}", card));
   return named_devices(request.device, ids, fmt::format("give one that {} lists", mention(kDevicesCommand)));
 }

@@ -61,6 +61,7 @@ class SeveralGpus : public testing::Test {
   std::unique_ptr<Backend> of_models(const std::vector<std::string>& models, Joining joining = Joining::kAtOnce) {
     rows_.assign(models.size(), 0);
     std::vector<std::function<Gpu()>> openers;
+    openers.reserve(models.size());
     for (std::size_t number = 0; number < models.size(); ++number) {
       openers.emplace_back([this, number, model = models[number]] {
         if (model == "missing") throw BackendError("it is missing");
