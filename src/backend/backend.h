@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -12,6 +13,9 @@
 #include "trading/job.h"
 
 namespace backsweep {
+
+/// Some rows of a batch.
+using RowNumbers = std::span<const std::uint32_t>;
 
 /// Combinations to run, each in every window.
 struct Batch {
@@ -30,6 +34,13 @@ struct Batch {
   Batch slice(std::size_t first, std::size_t count) const {
     const std::size_t width = parameters.size() / rows;
     return {count, parameters.subspan(first * width, count * width), windows, needs_curve, day_blocks, account_metrics};
+  }
+
+  /// Those rows alone. `values` holds their parameters.
+  Batch chosen(RowNumbers numbers, std::vector<double>& values) const {
+    values.clear();
+    for (const std::uint32_t number : numbers) values.insert(values.end(), row(number).begin(), row(number).end());
+    return {numbers.size(), values, windows, needs_curve, day_blocks, account_metrics};
   }
 };
 

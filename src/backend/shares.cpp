@@ -27,11 +27,7 @@ void run_rows_into(BatchResult& result, Backend& backend, const Job& job, const 
                    const Progress& progress) {
   if (rows.empty()) return;
   std::vector<double> parameters;
-  for (const std::uint32_t row : rows) std::ranges::copy(batch.row(row), std::back_inserter(parameters));
-  Batch chosen = batch;
-  chosen.rows = rows.size();
-  chosen.parameters = parameters;
-  const BatchResult done = backend.run(job, chosen, progress);
+  const BatchResult done = backend.run(job, batch.chosen(rows, parameters), progress);
   put_rows(done.outcomes, rows, result.outcomes);
   put_rows(done.blocks, rows, result.blocks);
 }

@@ -9,8 +9,6 @@
 
 namespace backsweep {
 
-using RowNumbers = std::span<const std::uint32_t>;
-
 /// Calls `run_share` with each number below `count`, each on a thread of its own. Once one has failed, the progress
 /// that it is given stops the others.
 void run_shares(std::size_t count, const Progress& progress,

@@ -15,16 +15,16 @@ namespace backsweep {
 inline void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t kHugePage = 2 << 20;
-  if (bytes < 2 * kHugePage) return;
+  if (bytes < kHugePage) return;
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
   madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
 }
 
-template <typename Value>
-void reserve_large(std::vector<Value>& values, std::size_t count) {
+template <typename Container>
+void reserve_large(Container& values, std::size_t count) {
   values.reserve(count);
-  ask_for_huge_pages(values.data(), count * sizeof(Value));
+  ask_for_huge_pages(values.data(), count * sizeof(typename Container::value_type));
 }
 
 template <typename Value>

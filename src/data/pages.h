@@ -5,32 +5,26 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/large_vector.h"
+
 namespace backsweep::data {
 
-inline constexpr std::size_t kPage = 4096, kHugePage = 2 << 20;
-
-/// For the whole pages among some bytes, which must be more than a page.
-inline void advise_pages(void* from, std::size_t bytes, int advice) {
-  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(from) % kPage;
-  madvise(static_cast<char*>(from) + skipped, (bytes - skipped) / kPage * kPage, advice);
-}
+inline constexpr std::size_t kPage = 4096;
 
 /// Takes the pages of room that is about to be filled. One fault at a time, they would be a large part of reading.
 inline void take_pages([[maybe_unused]] void* from, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_POPULATE_WRITE
-  if (bytes >= 4 * kPage) advise_pages(from, bytes, MADV_POPULATE_WRITE);
+  if (bytes < 4 * kPage) return;
+  const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(from) % kPage;
+  madvise(static_cast<char*>(from) + skipped, (bytes - skipped) / kPage * kPage, MADV_POPULATE_WRITE);
 #endif
 }
 
-/// Reserves room in large pages where it can, and takes those of the first `sure` elements.
+/// Reserves room, and takes the pages of the first `sure` elements.
 template <typename Container>
 void reserve_pages(Container& container, std::size_t count, std::size_t sure) {
-  constexpr std::size_t kSize = sizeof(typename Container::value_type);
-  container.reserve(count);
-#ifdef MADV_HUGEPAGE
-  if (count * kSize >= kHugePage) advise_pages(container.data(), count * kSize, MADV_HUGEPAGE);
-#endif
-  take_pages(container.data(), sure * kSize);
+  reserve_large(container, count);
+  take_pages(container.data(), sure * sizeof(typename Container::value_type));
 }
 
 /// Hands the whole pages of some text on the heap back to the system. That text must never be read again.

@@ -25,7 +25,6 @@ namespace {
 
 using trading::Detail;
 using trading::account::emulator::MarketCalls;
-using RowNumbers = std::span<const std::uint32_t>;
 
 // A thread's share of rows is run in parts, each planned alone. More rows share more, but their states must stay in
 // cache, and their columns within a fixed amount of memory.

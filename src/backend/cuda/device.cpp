@@ -78,16 +78,10 @@ int multiprocessors() {
   return count;
 }
 
-std::size_t total_memory() {
-  std::size_t available = 0, total = 0;
-  check(cudaMemGetInfo(&available, &total), "measure GPU memory");
-  return total;
-}
-
-std::size_t free_memory() {
-  std::size_t available = 0, total = 0;
-  check(cudaMemGetInfo(&available, &total), "measure GPU memory");
-  return available;
+CardBytes card_bytes() {
+  CardBytes bytes;
+  check(cudaMemGetInfo(&bytes.free, &bytes.total), "measure GPU memory");
+  return bytes;
 }
 
 bool has_slow_doubles() {
@@ -178,7 +172,7 @@ void Arena::release() {
   if (memory_ != nullptr) check(cudaFree(std::exchange(memory_, nullptr)), "free GPU memory");
 }
 
-std::size_t Arena::limit() const { return capacity_ + usable_part_of(free_memory()); }
+std::size_t Arena::limit() const { return capacity_ + usable_part_of(card_bytes().free); }
 
 void* Arena::take_bytes(std::size_t bytes) {
   if (bytes > capacity_ - used_) throw std::logic_error("the GPU arena was sized too small");

@@ -32,8 +32,10 @@ const std::string& card_name(int card);
 // Of the GPU that is open.
 int open_card_number();
 int multiprocessors();
-std::size_t total_memory();
-std::size_t free_memory();
+struct CardBytes {
+  std::size_t free = 0, total = 0;
+};
+CardBytes card_bytes();
 bool has_slow_doubles();
 
 inline unsigned blocks_for(std::size_t threads, unsigned per_block) { return (threads + per_block - 1) / per_block; }

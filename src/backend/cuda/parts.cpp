@@ -50,7 +50,7 @@ class EqualShares {
   std::size_t most_bytes() {
     std::call_once(is_known_, [&] {
       for (std::size_t idle = count_; idle < memory_.queues.size(); ++idle) memory_.queues[idle].arena.release();
-      memory_.budget = std::min(kMostBytes, usable_part_of(free_memory() + held_));
+      memory_.budget = std::min(kMostBytes, usable_part_of(card_bytes().free + held_));
     });
     return memory_.budget / count_;
   }

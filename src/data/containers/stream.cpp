@@ -26,7 +26,7 @@ std::string read_stretches(int file, std::size_t size, int threads) {
   const std::size_t stretches = (size + kStretch - 1) / kStretch;
   const auto length_of = [&](std::size_t number) { return std::min(kStretch, size - number * kStretch); };
   std::string bytes;
-  reserve_pages(bytes, size, 0);
+  reserve_large(bytes, size);
   in_parallel(stretches, threads,
               [&](std::size_t number) { take_pages(bytes.data() + number * kStretch, length_of(number)); });
   if (stretches <= 1) return bytes;

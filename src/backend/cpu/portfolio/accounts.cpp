@@ -61,7 +61,7 @@ class Group {
     kernels.run_steps(lanes, tile, aligned(memory.registers, lanes.codes->registers() * kRegisterSize));
   }
 
-  void report(const PortfolioFeed& feed, std::span<const std::uint32_t> numbers, const RunEnded& run_ended) const {
+  void report(const PortfolioFeed& feed, RowNumbers numbers, const RunEnded& run_ended) const {
     for (std::size_t lane = 0; lane < rows_.size(); ++lane) {
       const plan::PortfolioRow& row = feed.plan().rows()[rows_[lane]];
       run_ended({numbers[rows_[lane]], window_, feed.plan().first_decision(row), feed.program_of(row),
@@ -83,31 +83,30 @@ void run_on_accounts(const Job& job, const Batch& batch, const trading::account:
   // One vector of machine code. The interpreter takes several, since its every step costs a jump.
   const std::size_t width = kernels.lanes == 4 ? 4 : kMaxLanes;
   tbb::enumerable_thread_specific<ThreadMemory> memory;
-  feed_in_parts(
-      job, batch, runs, kernels, kMostRunBytes, [&](PortfolioFeed& feed, std::span<const std::uint32_t> numbers) {
-        const std::vector<std::vector<int>> alike =
-            rows_alike(feed.plan(), [](int /*row*/) { return std::vector<double>(); });
-        std::vector<Group> groups;
-        for (const std::vector<int>& rows : alike) {
-          for (std::size_t first = 0; first < rows.size(); first += width) {
-            for (std::size_t window = 0; window < batch.windows.size(); ++window)
-              groups.emplace_back(std::span(rows).subspan(first, std::min(width, rows.size() - first)), window, width);
-          }
-        }
-        std::size_t bytes = 0;
-        for (const Group& group : groups) bytes += group.bytes(feed);
-        LargeBlock variables(bytes);
-        for (Group& group : groups) group.take_memory(feed, variables);
-        while (feed.advance()) {
-          tbb::parallel_for(std::size_t{0}, groups.size(), [&](std::size_t group) {
-            groups[group].run(feed, runs, kernels, memory.local());
-            if (progress)
-              progress(feed.share() * static_cast<double>(groups[group].size()) /
-                       static_cast<double>(batch.windows.size()));
-          });
-        }
-        for (const Group& group : groups) group.report(feed, numbers, run_ended);
+  feed_in_parts(job, batch, runs, kernels, kMostRunBytes, [&](PortfolioFeed& feed, RowNumbers numbers) {
+    const std::vector<std::vector<int>> alike =
+        rows_alike(feed.plan(), [](int /*row*/) { return std::vector<double>(); });
+    std::vector<Group> groups;
+    for (const std::vector<int>& rows : alike) {
+      for (std::size_t first = 0; first < rows.size(); first += width) {
+        for (std::size_t window = 0; window < batch.windows.size(); ++window)
+          groups.emplace_back(std::span(rows).subspan(first, std::min(width, rows.size() - first)), window, width);
+      }
+    }
+    std::size_t bytes = 0;
+    for (const Group& group : groups) bytes += group.bytes(feed);
+    LargeBlock variables(bytes);
+    for (Group& group : groups) group.take_memory(feed, variables);
+    while (feed.advance()) {
+      tbb::parallel_for(std::size_t{0}, groups.size(), [&](std::size_t group) {
+        groups[group].run(feed, runs, kernels, memory.local());
+        if (progress)
+          progress(feed.share() * static_cast<double>(groups[group].size()) /
+                   static_cast<double>(batch.windows.size()));
       });
+    }
+    for (const Group& group : groups) group.report(feed, numbers, run_ended);
+  });
 }
 
 }  // namespace
@@ -120,20 +119,15 @@ void run_portfolios(const Job& job, const Batch& batch, const trading::account::
 
   const std::vector<char> is_left = run_quick_portfolios(route, job, batch, runs, kernels, progress, run_ended);
   const std::size_t windows = batch.windows.size();
-  std::vector<std::size_t> rows;
-  std::vector<double> parameters;
-  for (std::size_t row = 0; row < batch.rows; ++row) {
-    if (std::ranges::count(std::span(is_left).subspan(row * windows, windows), 1) == 0) continue;
-    rows.push_back(row);
-    parameters.insert(parameters.end(), batch.row(row).begin(), batch.row(row).end());
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < batch.rows; ++row) {
+    if (std::ranges::count(std::span(is_left).subspan(row * windows, windows), 1) > 0) rows.push_back(row);
   }
   if (rows.empty()) return;
-  Batch left = batch;
-  left.rows = rows.size();
-  left.parameters = parameters;
+  std::vector<double> parameters;
   // These rows were counted already, but the work must still be able to stop.
   const auto no_further = [&](double /*rows*/) { progress ? progress(0) : void(); };
-  run_on_accounts(job, left, runs, kernels, no_further, [&](EndedRun run) {
+  run_on_accounts(job, batch.chosen(rows, parameters), runs, kernels, no_further, [&](EndedRun run) {
     run.row = rows[run.row];
     if (is_left[run.row * windows + run.window] != 0) run_ended(run);
   });

@@ -59,14 +59,13 @@ std::size_t symbol_bytes(const Job& job, const plan::StepProgram& program) {
   return sizeof(double) * (symbols * program.symbol_variables + (symbols + 63) / 64 * program.sets);
 }
 
-void plan_portfolio_in_parts(
-    const Job& job, const Batch& batch, const trading::account::Runs& runs,
-    const std::function<double(const plan::PortfolioPlan&, std::span<const std::uint32_t>)>& share_of_memory,
-    const std::function<void(plan::PortfolioPlan&, std::span<const std::uint32_t>)>& run_part) {
+void plan_portfolio_in_parts(const Job& job, const Batch& batch, const trading::account::Runs& runs,
+                             const std::function<double(const plan::PortfolioPlan&, RowNumbers)>& share_of_memory,
+                             const std::function<void(plan::PortfolioPlan&, RowNumbers)>& run_part) {
   const std::vector<std::uint32_t> order = plan::sharing_order(job.program, batch.parameters, batch.rows);
   constexpr std::size_t kMostRows = 1 << 16;
   std::size_t most_rows = kMostRows;
-  for (std::span<const std::uint32_t> left(order); !left.empty();) {
+  for (RowNumbers left(order); !left.empty();) {
     const std::size_t parts = (left.size() + most_rows - 1) / most_rows, count = (left.size() + parts - 1) / parts;
     std::vector<std::span<const double>> rows;
     for (const std::uint32_t row : left.first(count)) rows.push_back(batch.row(row));
@@ -89,14 +88,13 @@ void plan_portfolio_in_parts(
 }
 
 void feed_in_parts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
-                   std::size_t most_run_bytes,
-                   const std::function<void(PortfolioFeed&, std::span<const std::uint32_t>)>& run_part) {
-  const auto share_of_memory = [&](const plan::PortfolioPlan& plan, std::span<const std::uint32_t> rows) {
+                   std::size_t most_run_bytes, const std::function<void(PortfolioFeed&, RowNumbers)>& run_part) {
+  const auto share_of_memory = [&](const plan::PortfolioPlan& plan, RowNumbers rows) {
     const trading::account::RunProgram& program = runs.program_for(plan.programs().front());
     const std::size_t run_bytes = symbol_bytes(job, program.steps) + sizeof(double) * runs.memory(program);
     return static_cast<double>(rows.size() * batch.windows.size() * run_bytes) / static_cast<double>(most_run_bytes);
   };
-  const auto feed_part = [&](plan::PortfolioPlan& plan, std::span<const std::uint32_t> rows) {
+  const auto feed_part = [&](plan::PortfolioPlan& plan, RowNumbers rows) {
     PortfolioFeed feed(job, runs, plan, kernels, true);
     run_part(feed, rows);
   };

@@ -57,13 +57,13 @@ std::size_t symbol_bytes(const Job& job, const plan::StepProgram& program);
 /// over what they may.
 void plan_portfolio_in_parts(
     const Job& job, const Batch& batch, const trading::account::Runs& runs,
-    const std::function<double(const plan::PortfolioPlan& plan, std::span<const std::uint32_t> rows)>& share_of_memory,
-    const std::function<void(plan::PortfolioPlan& plan, std::span<const std::uint32_t> rows)>& run_part);
+    const std::function<double(const plan::PortfolioPlan& plan, RowNumbers rows)>& share_of_memory,
+    const std::function<void(plan::PortfolioPlan& plan, RowNumbers rows)>& run_part);
 
 /// Feeds such parts to the account's program, whose runs may take `most_run_bytes`.
 void feed_in_parts(const Job& job, const Batch& batch, const trading::account::Runs& runs, const Kernels& kernels,
                    std::size_t most_run_bytes,
-                   const std::function<void(PortfolioFeed& feed, std::span<const std::uint32_t> rows)>& run_part);
+                   const std::function<void(PortfolioFeed& feed, RowNumbers rows)>& run_part);
 
 /// As Backend::evaluate.
 std::vector<double> evaluate_portfolio(const Job& job, std::span<const double> parameters, const Kernels& kernels);

@@ -97,8 +97,8 @@ void trade_section(const Runs& runs, int begin, int end) {
 
 }  // namespace
 
-QuickRows::QuickRows(plan::Plan& plan, const Schedule& schedule, std::span<const std::uint32_t> numbers,
-                     const Results& results, TapeSection& section, Memory& memory)
+QuickRows::QuickRows(plan::Plan& plan, const Schedule& schedule, RowNumbers numbers, const Results& results,
+                     TapeSection& section, Memory& memory)
     : rows_(plan.rows), numbers_(numbers), results_(results), section_(section) {
   const std::size_t windows = section.host().terms().spans.size();
   memory.states.assign(rows_.size() * windows, {});

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/backend.h"
 #include "backend/cpu/columns/schedule.h"
 #include "backend/cpu/trades/section.h"
 #include "backend/cpu/trades/shared_trades.h"
@@ -27,7 +28,7 @@ class QuickRows {
   };
 
   /// `numbers` has each row's place in the batch. The plan's rows are moved to the schedule's slots.
-  QuickRows(plan::Plan& plan, const Schedule& schedule, std::span<const std::uint32_t> numbers, const Results& results,
+  QuickRows(plan::Plan& plan, const Schedule& schedule, RowNumbers numbers, const Results& results,
             TapeSection& section, Memory& memory);
 
   /// As TileRunner::RowsReady. After a window's last bar, it writes the outcomes.
@@ -38,7 +39,7 @@ class QuickRows {
   void run_window(std::size_t window, int first_row, int count, const trading::Store& store, int end);
 
   std::span<const plan::Row> rows_;
-  std::span<const std::uint32_t> numbers_;
+  RowNumbers numbers_;
   Results results_;
   TapeSection& section_;
   std::span<trading::RunState> states_;  // By window, then row.

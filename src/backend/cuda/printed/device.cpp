@@ -80,7 +80,7 @@ class PrintedDevice final : public device::Device {
     device::DeviceInfo info{
         .id = "cuda:" + std::to_string(card_), .name = card_name(card_), .compute_units = multiprocessors()};
     info.may_have_slow_doubles = has_slow_doubles();
-    info.largest_buffer = info.memory = total_memory();
+    info.largest_buffer = info.memory = card_bytes().total;
     return info;
   }
 

@@ -81,8 +81,7 @@ class PortfolioLaunch {
     StepKernel::of(steps()).launch(arguments_);
   }
 
-  void report(const plan::PortfolioPlan& plan, std::span<const std::uint32_t> numbers,
-              const RunEnded& run_ended) const {
+  void report(const plan::PortfolioPlan& plan, RowNumbers numbers, const RunEnded& run_ended) const {
     const std::size_t size = arguments_.run.memory_size - program_.first_result;
     std::vector<double> results(size * lanes());
     download_each(results.data(), arguments_.run.memory + program_.first_result, size * sizeof(double),
@@ -142,7 +141,7 @@ std::size_t room_for_a_stretch(const cpu::PortfolioFeed& feed, std::span<const P
 void run_portfolios(const Job& job, const Batch& batch, const trading::account::Runs& runs, Memory& memory,
                     const Progress& progress, const RunEnded& run_ended) {
   const std::size_t most_bytes = std::min(kMostRunBytes, memory.queues.front().arena.limit() / 4 * 3);
-  const auto run_part = [&](cpu::PortfolioFeed& feed, std::span<const std::uint32_t> numbers) {
+  const auto run_part = [&](cpu::PortfolioFeed& feed, RowNumbers numbers) {
     std::vector<PortfolioLaunch> launches = prepare_launches(job, runs, feed, memory.queues.front().arena);
     while (feed.advance()) {
       // This waits for the stretch before. A little more spares allocating again for each longer one.

@@ -79,8 +79,7 @@ bool decides_by_rank(const plan::PortfolioPlan& plan, const plan::PortfolioRow& 
 }
 
 std::vector<std::vector<int>> quick_groups(trading::PortfolioRoute route, const plan::PortfolioPlan& plan,
-                                           const Batch& batch, std::span<const std::uint32_t> numbers,
-                                           std::size_t width) {
+                                           const Batch& batch, RowNumbers numbers, std::size_t width) {
   const bool shares_trades = route == trading::PortfolioRoute::kSharedTrades;
   const auto values = [&](std::uint64_t parameters, int row) { return values_of(parameters, batch.row(numbers[row])); };
   const std::uint64_t of_exits = parameters_of_exits(plan.program());

@@ -19,7 +19,6 @@ bool decides_by_rank(const plan::PortfolioPlan& plan, const plan::PortfolioRow& 
 /// Cuts a plan's rows into groups of at most `width`, which a quick route runs side by side. `numbers` gives each row's
 /// place in the batch.
 std::vector<std::vector<int>> quick_groups(trading::PortfolioRoute route, const plan::PortfolioPlan& plan,
-                                           const Batch& batch, std::span<const std::uint32_t> numbers,
-                                           std::size_t width);
+                                           const Batch& batch, RowNumbers numbers, std::size_t width);
 
 }  // namespace backsweep::cpu

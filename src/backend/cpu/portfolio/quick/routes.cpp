@@ -11,8 +11,6 @@
 namespace backsweep::cpu {
 namespace {
 
-using RowNumbers = std::span<const std::uint32_t>;
-
 // Every group runs this many times before any goes on, so that the prices which one reads are in cache for the next.
 constexpr int kTimesAtOnce = 512;
 

@@ -28,8 +28,7 @@ class BarFinder {
   }
 
   bool has_bar() const { return has_bar_; }
-  /// The first time at which that changes.
-  /// At a time before then.
+  /// At the time that it was moved to.
   int latest_bar(int time) const { return has_bar_ ? time + offset_ : offset_; }
 
  private:
