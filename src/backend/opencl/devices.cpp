@@ -84,6 +84,17 @@ class Found {
     return context_ = created("a context", library().create_context, properties.data(), 1, &handle, nullptr, nullptr);
   }
 
+  /// A CPU's callers share one: it keeps every core busy, and PoCL may abort when two queues run a kernel at once.
+  std::shared_ptr<void> queue() {
+    Handle own_context = context();
+    const std::lock_guard lock(mutex_);
+    if (auto shared = latest_queue_.lock(); shared != nullptr && !info.is_gpu) return shared;
+    std::shared_ptr<void> made(created("a queue", library().create_command_queue, own_context, handle, 0),
+                               library().release_command_queue);
+    latest_queue_ = made;
+    return made;
+  }
+
   Handle program_of(const device::Code& code) {
     Handle own_context = context();
     const std::lock_guard lock(mutex_);
@@ -107,6 +118,7 @@ class Found {
  private:
   std::mutex mutex_;
   Handle context_ = nullptr;
+  std::weak_ptr<void> latest_queue_;
   std::map<device::Code, Handle> programs_;
 };
 
@@ -128,10 +140,7 @@ const std::vector<std::unique_ptr<Found>>& all_found() {
 
 class OpenDevice final : public device::Device {
  public:
-  explicit OpenDevice(Found& found)
-      : found_(found),
-        queue_(created("a queue", cl_.create_command_queue, found.context(), found.handle, 0),
-               cl_.release_command_queue) {}
+  explicit OpenDevice(Found& found) : found_(found), queue_(found.queue()) {}
   OpenDevice(const OpenDevice&) = delete;
   OpenDevice& operator=(const OpenDevice&) = delete;
   // A sweep that was stopped may have left kernels running, which must not outlast the process's libraries.
@@ -212,7 +221,7 @@ class OpenDevice final : public device::Device {
 
   const Library& cl_ = library();
   Found& found_;
-  Owned queue_;
+  std::shared_ptr<void> queue_;
   std::vector<Compiled> kernels_;
   std::array<Memory, device::kBuffers.size()> buffers_;
 };
