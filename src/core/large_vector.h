@@ -10,11 +10,12 @@
 
 namespace backsweep {
 
+inline constexpr std::size_t kHugePage = 2 << 20;
+
 /// For room that is about to be filled, where the system gives huge pages on request. Touching small pages for the
 /// first time is otherwise most of what a large result costs.
 inline void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = 2 << 20;
   if (bytes < kHugePage) return;
   const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
   madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);

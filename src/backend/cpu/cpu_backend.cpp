@@ -58,6 +58,7 @@ int end_of(const Batch& batch) { return std::ranges::max(batch.windows, {}, &Win
 
 plan::Plan plan_rows(const Job& job, const Batch& batch, RowNumbers rows, bool for_account) {
   plan::Planner planner(job.program, job.market, job.precision, for_account);
+  planner.reserve(rows.size(), rows.size());
   for (const std::uint32_t row : rows) planner.add_row(batch.row(row));
   return std::move(planner).finish();
 }
@@ -65,7 +66,7 @@ plan::Plan plan_rows(const Job& job, const Batch& batch, RowNumbers rows, bool f
 struct ThreadMemory {
   Workspace workspace;
   GapTests::Memory for_gap_tests;
-  std::vector<double> for_section;
+  AlignedMemory for_section;
   QuickRows::Memory for_rows;
 };
 

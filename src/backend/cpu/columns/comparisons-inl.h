@@ -18,19 +18,29 @@ using FloatTag = hn::CappedTag<float, 2 * kMaxLanes>;
 using Floats = hn::Vec<FloatTag>;
 inline constexpr int kFloatLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
 
-inline void copy_to_floats(const double* column, const FloatCopy& out, int count) {
+HWY_INLINE Floats load_as_floats(const double* values) {
   const hn::Rebind<float, Tag> narrow;
+#if HWY_TARGET == HWY_SCALAR
+  return hn::DemoteTo(narrow, load(values));
+#else
+  return hn::Combine(FloatTag(), hn::DemoteTo(narrow, load(values + kLanes)), hn::DemoteTo(narrow, load(values)));
+#endif
+}
+
+inline void copy_to_floats(const double* column, const FloatCopy& out, int count) {
   const FloatTag tag;
   float *const values = out.values, *const highs = out.highs, *const lows = out.lows;
-#pragma GCC unroll 8
-  for (std::ptrdiff_t i = 0; i < count; i += kLanes)
-    hn::StoreU(hn::DemoteTo(narrow, load(column + i)), narrow, values + i);
   Floats largest = hn::Zero(tag), nan_unless_finite = hn::Zero(tag);
   for (std::ptrdiff_t half = 0; half < count / kHalfBars; ++half) {
-    Floats high = hn::LoadU(tag, values + half * kHalfBars), low = high, sum = high;
+    const auto copy = [&](int bar) HWY_ATTR {
+      const Floats floats = load_as_floats(column + half * kHalfBars + bar);
+      hn::StoreU(floats, tag, values + half * kHalfBars + bar);
+      return floats;
+    };
+    Floats high = copy(0), low = high, sum = high;
 #pragma GCC unroll 8
-    for (int i = kFloatLanes; i < kHalfBars; i += kFloatLanes) {
-      const Floats more = hn::LoadU(tag, values + half * kHalfBars + i);
+    for (int bar = kFloatLanes; bar < kHalfBars; bar += kFloatLanes) {
+      const Floats more = copy(bar);
       high = hn::Max(high, more);
       low = hn::Min(low, more);
       sum = hn::Add(sum, more);

@@ -119,7 +119,7 @@ void GapTests::operator()(const BoundNode& bound, const Tile& tile) {
   if (const std::pair wanted(entry.source, tile.begin); std::exchange(in_memory_, wanted) != wanted) {
     // An odd number of cache lines keeps the levels from sharing cache sets.
     totals.level_size = ((tile.count / kMaxLanes + kWordBars + totals.history) | 1) * std::size_t{kMaxLanes};
-    totals.memory = aligned(memory_.totals, totals.levels * totals.level_size);
+    totals.memory = memory_.totals.room_for(totals.levels * totals.level_size);
     kernels_.find_totals(bound, tile, totals);
   }
   const UnsureBars unsure = kernels_.test_gap(entry.test, totals, bound, tile.count);

@@ -15,7 +15,7 @@ class GapTests {
  public:
   /// One thread's, like a Workspace.
   struct Memory {
-    std::vector<double> totals;
+    AlignedMemory totals;
     Workspace in_doubt;
   };
 

@@ -14,13 +14,6 @@ using plan::Kind;
 using plan::kNoNode;
 using plan::NodeId;
 
-double* aligned(std::vector<double>& memory, std::size_t count) {
-  if (memory.size() < count + kMaxLanes) memory = std::vector<double>(count + kMaxLanes);
-  void* start = memory.data();
-  std::size_t room = memory.size() * sizeof(double);
-  return static_cast<double*>(std::align(kMaxLanes * sizeof(double), count * sizeof(double), start, room));
-}
-
 StepLanes::Operand operand_in(const trading::Store& store, plan::Mask operand, const plan::Plan& plan,
                               const Schedule& schedule) {
   const NodeId node = operand.node();
@@ -42,11 +35,12 @@ class TileRunner::StageRun {
         timeline_(timeline),
         first_bar_(first_bar),
         planes_((stage_.mask_slots + 1) * 2 * stage_.plane_stride() + kMaxLanes) {
-    double* memory = aligned(runner.workspace_.tiles[timeline], runner.tile_memory(timeline));
+    double* memory = runner.workspace_.tiles[timeline].room_for(runner.tile_memory(timeline));
     columns_ = memory + stage_.history;
     scratch_ = memory + stage_.column_slots * stage_.column_stride();
     for (int index = 0; index < stage_.column_slots; ++index) float_copies_.push_back(float_copy_in(slot(index)));
     bound_.reserve(stage_.nodes.size());
+    states_.reserve(stage_.tasks.size());
     for (const Task& task : stage_.tasks) bind(task);
   }
 
@@ -257,7 +251,7 @@ TileRunner::TileRunner(const plan::Plan& plan, const Schedule& schedule, const K
       timelines_(plan.timelines.size()) {
   workspace.tiles.resize(std::max(workspace.tiles.size(), timelines_.size()));
   for (int timeline = 0; timeline < std::ssize(timelines_); ++timeline)
-    aligned(workspace.tiles[timeline], tile_memory(timeline));
+    workspace.tiles[timeline].room_for(tile_memory(timeline));
   place_kept_columns(workspace.kept_columns);
 }
 
@@ -270,13 +264,13 @@ std::size_t TileRunner::tile_memory(int timeline) const {
   return stage.history + stage.column_slots * stage.column_stride() + scratch_size;
 }
 
-void TileRunner::place_kept_columns(std::vector<double>& memory) {
+void TileRunner::place_kept_columns(AlignedMemory& memory) {
   const auto length = [&](std::size_t id) {
     return schedule_.places[id].is_kept ? schedule_.stages[plan_.nodes[id].timeline].kept_length : 0;
   };
   std::size_t total = 0;
   for (std::size_t id = 0; id < kept_.size(); ++id) total += length(id);
-  double* next = aligned(memory, total);
+  double* next = memory.room_for(total);
   for (Kept& kept : timelines_) kept.columns.clear();
   for (std::size_t id = 0; id < kept_.size(); ++id) {
     if (length(id) == 0) continue;

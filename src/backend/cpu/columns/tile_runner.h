@@ -5,14 +5,12 @@
 #include <span>
 #include <vector>
 
+#include "backend/cpu/aligned_memory.h"
 #include "backend/cpu/columns/schedule.h"
 #include "backend/cpu/kernels.h"
 #include "trading/single/signals.h"
 
 namespace backsweep::cpu {
-
-/// Room for `count` doubles from the start of a cache line.
-double* aligned(std::vector<double>& memory, std::size_t count);
 
 /// Where a step program finds a column or a mask of the current tile.
 StepLanes::Operand operand_in(const trading::Store& store, plan::Mask operand, const plan::Plan& plan,
@@ -20,8 +18,8 @@ StepLanes::Operand operand_in(const trading::Store& store, plan::Mask operand, c
 
 /// One thread's memory for columns. It outlives a plan, so that its pages are touched once.
 struct Workspace {
-  std::vector<std::vector<double>> tiles;  ///< By timeline.
-  std::vector<double> kept_columns;
+  std::vector<AlignedMemory> tiles;  ///< By timeline.
+  AlignedMemory kept_columns;
 };
 
 /// Computes a plan's nodes on one thread, with time as the outer loop.
@@ -70,7 +68,7 @@ class TileRunner {
   };
 
   std::size_t tile_memory(int timeline) const;
-  void place_kept_columns(std::vector<double>& memory);
+  void place_kept_columns(AlignedMemory& memory);
   void start(int first);
   void run_tile(int timeline, int end, const RowsReady& rows_ready);
   void drop_read_candles(int timeline);
@@ -83,7 +81,7 @@ class TileRunner {
   std::vector<StepCodes> codes_;  // By program.
   std::vector<double*> kept_;     // By node.
   std::vector<Kept> timelines_;
-  std::vector<double> own_kept_columns_;
+  AlignedMemory own_kept_columns_;
   std::vector<std::unique_ptr<StageRun>> stages_;
 };
 

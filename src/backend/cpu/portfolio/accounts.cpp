@@ -14,7 +14,7 @@ namespace {
 
 struct ThreadMemory {
   AccountCodes codes;
-  std::vector<double> registers;
+  AlignedMemory registers;
 };
 
 /// Some rows in one window.
@@ -58,7 +58,7 @@ class Group {
                      feed.end_time(),
                      runs.decision_times().counts_before()};
     const Tile tile{.length = feed.plan().joint().calendar().bars().size()};
-    kernels.run_steps(lanes, tile, aligned(memory.registers, lanes.codes->registers() * kRegisterSize));
+    kernels.run_steps(lanes, tile, memory.registers.room_for(lanes.codes->registers() * kRegisterSize));
   }
 
   void report(const PortfolioFeed& feed, RowNumbers numbers, const RunEnded& run_ended) const {

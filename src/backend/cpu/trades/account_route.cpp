@@ -62,7 +62,7 @@ void AccountRows::run(const Schedule& schedule, const Kernels& kernels, int firs
   const Tile tile{store.origin, round_up(end - store.origin, 64), plan_.timelines.front()};
   for (AccountLanes& group : entry->second) {
     if (end <= group.lanes.first_bar || tile.begin >= group.lanes.end_bar) continue;
-    kernels.run_steps(group.lanes, tile, aligned(registers_, group.lanes.codes->registers() * kRegisterSize));
+    kernels.run_steps(group.lanes, tile, registers_.room_for(group.lanes.codes->registers() * kRegisterSize));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "backend/cpu/aligned_memory.h"
 #include "backend/cpu/columns/schedule.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/trades/account_lanes.h"
@@ -38,7 +39,7 @@ class AccountRows {
   std::vector<const trading::account::RunProgram*> programs_;  // By program of decisions.
   std::map<int, std::vector<AccountLanes>> groups_;            // By the first of the rows that are ready together.
   std::vector<const double*> results_;                         // By row, then window.
-  std::vector<double> registers_;
+  AlignedMemory registers_;
 };
 
 }  // namespace backsweep::cpu

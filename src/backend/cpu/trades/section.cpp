@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "backend/cpu/columns/tile_runner.h"
-
 namespace backsweep::cpu {
 
 void BarExtremes::fill(const Kernels& kernels, const double* highs, const double* lows, const Window& section,
@@ -15,8 +13,8 @@ void BarExtremes::fill(const Kernels& kernels, const double* highs, const double
   kernels.find_bests(lows + first_, -1, count, memory + kScanMargin + kSideSize, kLevelSize);
 }
 
-TapeSection::TapeSection(const HostTape& host, std::vector<double>& memory)
-    : host_(host), memory_(aligned(memory, 4 * BarExtremes::kSideSize)) {}
+TapeSection::TapeSection(const HostTape& host, AlignedMemory& memory)
+    : host_(host), memory_(memory.room_for(4 * BarExtremes::kSideSize)) {}
 
 void TapeSection::move_to(int bar) {
   const trading::Tape& tape = host_.tape();

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "backend/cpu/aligned_memory.h"
 #include "backend/cpu/trades/host_tape.h"
 
 namespace backsweep::cpu {
@@ -53,7 +54,7 @@ class BarExtremes {
 class TapeSection {
  public:
   /// `memory` backs the tables.
-  TapeSection(const HostTape& host, std::vector<double>& memory);
+  TapeSection(const HostTape& host, AlignedMemory& memory);
 
   /// Calls `visit(begin, end)` for the part of those bars in each section, after moving there.
   template <class Visit>

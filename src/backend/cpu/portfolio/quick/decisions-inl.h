@@ -6,7 +6,7 @@
 #define BACKSWEEP_CPU_QUICK_DECISIONS_INL_H
 #endif
 
-#include "backend/cpu/columns/tile_runner.h"
+#include "backend/cpu/aligned_memory.h"
 #include "backend/cpu/portfolio/quick/group.h"
 #include "backend/cpu/step/interpreter-inl.h"
 
@@ -23,7 +23,7 @@ class GroupDecisions {
       : group_(group),
         width_(width),
         first_lane_(first_lane),
-        registers_(aligned(memory_, group.program().steps.size() * kBlockSize)) {
+        registers_(memory_.room_for(group.program().steps.size() * kBlockSize)) {
     const std::vector<bool> is_unchanging = plan::find_unchanging(group.program());
     std::vector<BoundInstruction> once;
     for (plan::StepId id = 0; const plan::Step& step : group.program().steps) {
@@ -119,7 +119,7 @@ class GroupDecisions {
   const QuickGroup& group_;
   int width_;
   int first_lane_;
-  std::vector<double> memory_;
+  AlignedMemory memory_;
   double* registers_;  // By step, then symbol, then lane.
   std::vector<Input> inputs_;
   std::vector<BoundInstruction> instructions_;

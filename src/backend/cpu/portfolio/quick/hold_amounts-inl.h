@@ -28,7 +28,7 @@ class HoldAmounts {
   /// Memory that may be kept from one decision to the next.
   struct Scratch {
     std::vector<Asked> asked;
-    std::vector<double> amounts;
+    AlignedMemory amounts;
     std::optional<GroupDecisions> decisions;
   };
 
@@ -46,7 +46,7 @@ class HoldAmounts {
   Asked* work_out(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
     GroupDecisions& decisions = scratch.decisions ? *scratch.decisions : scratch.decisions.emplace(group_, kLanes);
     const auto count = static_cast<int>(group_.symbols.size());
-    double* amounts = aligned(scratch.amounts, count * stride());
+    double* amounts = scratch.amounts.room_for(count * stride());
     Asked* asked = scratch.asked.data();
     for (int first = 0; first < count; first += decisions.most_symbols()) {
       const int end = std::min(first + decisions.most_symbols(), count);
@@ -99,7 +99,7 @@ class HoldAmounts {
     std::size_t last = symbols;
     while (last > 0 && std::memcmp(&table[last * of_a_rank], table.data(), of_a_rank * sizeof(double)) == 0) --last;
     last_rank_ = static_cast<double>(last);
-    table_ = aligned(table_memory_, (last + 1) * of_a_rank);
+    table_ = table_memory_.room_for((last + 1) * of_a_rank);
     std::copy_n(table.data(), (last + 1) * of_a_rank, table_);
   }
 
@@ -140,7 +140,7 @@ class HoldAmounts {
   const Panel* ranks_ = nullptr;
   std::vector<const Panel*> flags_;  // By slot.
   double last_rank_ = 0;
-  std::vector<double> table_memory_;
+  AlignedMemory table_memory_;
   double* table_ = nullptr;  // By rank, setting of the flags, statement and lane.
 };
 

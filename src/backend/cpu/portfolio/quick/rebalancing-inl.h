@@ -285,7 +285,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
       const Vec units = kIsAbsolute ? hn::Abs(holdings_[place].units) : holdings_[place].units;
       const double* const closes = all_closes.of(symbol);
 #pragma GCC unroll 8
-      for (int at = 0; at < kValuedTimes; ++at) sums[at] += units * splat(closes[at]);
+      for (int at = 0; at < kValuedTimes; ++at) sums[at] = hn::MulAdd(units, splat(closes[at]), sums[at]);
     }
 #pragma GCC unroll 8
     for (int at = 0; at < kValuedTimes; ++at) totals[at] = sums[at];

@@ -103,7 +103,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     int entry_time;
     trading::Position position;
     trading::Ticket ticket;
-    std::vector<double> memory;
+    AlignedMemory memory;
   };
 
   int vectors() const { return static_cast<int>(money_.size()); }
@@ -361,7 +361,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
 
   HWY_NOINLINE void add_spare_trade() {
     SharedTrade& trade = trades_.emplace_back(SharedTrade{});
-    trade.units = aligned(trade.memory, 2 * money_.size() * kLanes);
+    trade.units = trade.memory.room_for(2 * money_.size() * kLanes);
     trade.entry_fees = trade.units + money_.size() * kLanes;
     spare_.push_back(&trade);
   }
