@@ -162,6 +162,13 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     });
   }
 
+  /// One for each row that has any units.
+  HWY_INLINE static Fills fills_of(Vec units, Vec unit_value, const Costs& costs) {
+    const Lanes lanes = units > splat(0);
+    const Vec value = units * unit_value;
+    return {lanes, value, only(lanes, costs.fee_for(units, hn::Abs(value)))};
+  }
+
   HWY_INLINE void enter(SharedTrade& trade, int time, Prices prices) {
     const QuickSymbol& symbol = *trade.symbol;
     const int bar = trade.bars.latest_bar(time), first_close = prices == &QuickSymbol::close ? bar + 1 : bar;
@@ -182,11 +189,9 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     double *const all_units = trade.units, *const fees = trade.entry_fees;
     Books* const books = books_.data();
     for (const std::size_t vector : BitsOf{trade.vectors}) {
-      const Vec units = load(all_units + vector * kLanes), value = units * unit_value;
-      const Lanes lanes = units > splat(0);
-      const Vec fee = only(lanes, costs.fee_for(units, hn::Abs(value)));
-      store(fee, fees + vector * kLanes);
-      books[vector].add(Fills(lanes, value, fee));
+      const Fills fills = fills_of(load(all_units + vector * kLanes), unit_value, costs);
+      store(fills.fees, fees + vector * kLanes);
+      books[vector].add(fills);
     }
     trade.entry_time = time;
     value_at_close(trade, bar);
@@ -216,11 +221,11 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
     double *const all_units = trade.units, *const fees = trade.entry_fees;
     Books* const books = books_.data();
     for (const std::size_t vector : BitsOf{trade.vectors}) {
-      const Vec units = load(all_units + vector * kLanes), value = units * unit_value;
+      const Vec units = load(all_units + vector * kLanes);
       const Lanes lanes = units > splat(0);
-      const Vec fee = only(lanes, costs.fee_for(units, hn::Abs(value)));
-      const Vec booked = units * gain - load(fees + vector * kLanes) - fee;
-      books[vector].add(Fills(lanes, value, fee));
+      const Fills fills = fills_of(units, unit_value, costs);
+      const Vec booked = units * gain - load(fees + vector * kLanes) - fills.fees;
+      books[vector].add(fills);
       const EndedTrades ended(lanes, booked, units * entry_value, times);
       books[vector].add(ended, hn::IfThenElseZero(hn::RebindMask(WordTag(), lanes), fingerprint));
       if (is_only_touched) books[vector].add_touched_profit(ended.won - ended.lost);
