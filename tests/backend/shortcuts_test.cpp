@@ -40,6 +40,31 @@ TEST_P(EveryBackend, ComparesWidelySharedColumnsExactly) {
   }
 }
 
+// The CPU estimates such averages from running totals, and computes one only in a tile where that leaves a doubt.
+TEST_P(EveryBackend, ComparesWidelySharedAveragesExactly) {
+  if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
+  enum class Shape : std::uint8_t { kWalk, kWildPrints, kRepeats, kFlatStretch };
+  for (const Shape shape : {Shape::kWalk, Shape::kWildPrints, Shape::kRepeats, Shape::kFlatStretch}) {
+    Random random(21);
+    const BarColumns walk = random_bars(random, random_times(random, {.bars = 6500}), {.price = 50, .tick = 1e-6});
+    Recipe recipe{.bars = {.time = walk.time, .close = walk.close}};
+    std::vector<double>& close = recipe.bars.close;
+    // The totals round coarsely for the rest of the tile, and in the next, though no window there holds the print.
+    if (shape == Shape::kWildPrints) close[1900] = close[4300] = 1e15;
+    for (std::size_t bar = 3000; bar < 3400; ++bar) {
+      // Every average of a multiple of four bars is the same on paper.
+      if (shape == Shape::kRepeats) close[bar] = close[bar - 4];
+      if (shape == Shape::kFlatStretch) close[bar] = close[bar - 1];
+    }
+    for (const char* rule : {"sma(close, fast) > sma(close, slow)", "sma(change(close, 1), slow) > (fast - 12) / 1e9",
+                             "sma(close, slow) < ema(close, fast + slow)"}) {
+      recipe.strategy = fmt::format(
+          "param fast = 12..24 step 4\nparam slow = 28, 40, 64, 100\nlong = {}\nexit_long = not long\n", rule);
+      expect_reference_rows(*backend_named(GetParam(), 1), recipe);
+    }
+  }
+}
+
 // The CPU reads such gaps from running totals, and must notice every tie, flat window and total that rounds too
 // coarsely.
 TEST_P(EveryBackend, ComparesLoneAveragesExactly) {

@@ -36,9 +36,12 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 void compute(const BoundNode& bound, const Tile& tile) {
   using plan::Kind;
   switch (bound.node->kind) {
-    case Kind::kPartials: return partials(bound, tile);
+    case Kind::kPartials:
+      partials(bound, tile);
+      if (static_cast<Kind>(bound.node->index) == Kind::kSum && bound.second != nullptr) running_totals(bound, tile);
+      return;
+    case Kind::kSma: return bound.float_copies[0] != nullptr ? estimate_average(bound, tile) : window(bound, tile);
     case Kind::kSum:
-    case Kind::kSma:
     case Kind::kWma:
     case Kind::kHighest:
     case Kind::kLowest:

@@ -31,12 +31,15 @@ BACKSWEEP_INLINE void prefetch(std::span<const T> items, std::size_t index, std:
 
 inline constexpr int kHalfBars = trading::kWordBars / 2;
 
-/// A column's tile in floats, for comparisons; see comparisons-inl.h.
+struct BoundNode;
+
+/// A column's tile in floats, for comparisons; see columns/float_copies-inl.h.
 struct FloatCopy {
   float* values = nullptr;
   float* highs = nullptr;  ///< By half a word, like `lows`. Both may be read a vector past their end.
   float* lows = nullptr;
-  float* largest = nullptr;  ///< Magnitude; not finite if any value is not.
+  float* largest = nullptr;              ///< Magnitude; not finite if any value is not.
+  const BoundNode* estimated = nullptr;  ///< The average that it is an estimate of, until that column is computed.
 };
 
 /// One node with its memory. Pointers into the node's own timeline point at the tile's first bar, with the history
@@ -47,11 +50,12 @@ struct BoundNode {
   std::array<MaskView, 3> masks{};
   double* out = nullptr;
   std::array<std::uint64_t*, 2> planes{};
-  /// The weighted partials have a second column: written by kPartials, read by kWma.
+  /// The second column of some kPartials, which their windows read: weighted sums, or running totals for estimates.
   double* second = nullptr;
-  std::array<const FloatCopy*, 4> float_copies{};  ///< Of a comparison's operands, where they have one.
-  std::array<bool, 2> is_threshold{};              ///< Likewise: a constant, of which only the first word is there.
-  int history = 0;                                 ///< How many bars before the tile the node's users read.
+  /// Of a comparison's operands, where they have one. The first is an estimated average's own.
+  std::array<FloatCopy*, 4> float_copies{};
+  std::array<bool, 2> is_threshold{};  ///< Of a comparison's: a constant, of which only the first word is there.
+  int history = 0;                     ///< How many bars before the tile the node's users read.
   const plan::CandleMap* map = nullptr;
   const int* first_candle = nullptr;
 };
@@ -139,7 +143,7 @@ struct Kernels {
   void (*compute)(const BoundNode& bound, const Tile& tile);
   /// `registers` has kRegisterSize doubles for each of the code's.
   void (*run_steps)(StepLanes& lanes, const Tile& tile, double* registers);
-  void (*copy_to_floats)(const double* column, const FloatCopy& out, int count);
+  void (*copy_to_floats)(const double* column, FloatCopy& out, int count);
   /// `bound` is a kGapTest, whose operands are the source and the anchor.
   void (*find_totals)(const BoundNode& bound, const Tile& tile, Totals& totals);
   /// Writes the planes from the gap's sign.

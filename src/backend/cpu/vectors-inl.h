@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
+
 #include "backend/cpu/kernels.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -50,7 +52,8 @@ template <class AnyTag>
 HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> lanes) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(tag, lanes, bytes.data());
-  return hn::MaxLanes(tag) > 8 ? bytes[0] | unsigned{bytes[1]} << 8 : bytes[0];
+  static_assert(std::endian::native == std::endian::little, "the first lanes must be the low bits");
+  return hn::MaxLanes(tag) > 8 ? std::bit_cast<std::array<std::uint16_t, 4>>(bytes)[0] : bytes[0];
 }
 HWY_INLINE std::uint64_t bits_of(Lanes lanes) { return bits_of(Tag(), lanes); }
 

@@ -6,52 +6,13 @@
 #define BACKSWEEP_CPU_COMPARISONS_INL_H
 #endif
 
-#include "backend/cpu/vectors-inl.h"
+#include "backend/cpu/columns/float_copies-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
 
-// A column that many comparisons read is copied to floats, with the extremes of each half of a word. Most
-// halves are settled by those, and nearly all the rest by the floats; a word still in doubt is compared in full.
-
-using FloatTag = hn::CappedTag<float, 2 * kMaxLanes>;
-using Floats = hn::Vec<FloatTag>;
-inline constexpr int kFloatLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
-
-HWY_INLINE Floats load_as_floats(const double* values) {
-  const hn::Rebind<float, Tag> narrow;
-#if HWY_TARGET == HWY_SCALAR
-  return hn::DemoteTo(narrow, load(values));
-#else
-  return hn::Combine(FloatTag(), hn::DemoteTo(narrow, load(values + kLanes)), hn::DemoteTo(narrow, load(values)));
-#endif
-}
-
-inline void copy_to_floats(const double* column, const FloatCopy& out, int count) {
-  const FloatTag tag;
-  float *const values = out.values, *const highs = out.highs, *const lows = out.lows;
-  Floats largest = hn::Zero(tag), nan_unless_finite = hn::Zero(tag);
-  for (std::ptrdiff_t half = 0; half < count / kHalfBars; ++half) {
-    const auto copy = [&](int bar) HWY_ATTR {
-      const Floats floats = load_as_floats(column + half * kHalfBars + bar);
-      hn::StoreU(floats, tag, values + half * kHalfBars + bar);
-      return floats;
-    };
-    Floats high = copy(0), low = high, sum = high;
-#pragma GCC unroll 8
-    for (int bar = kFloatLanes; bar < kHalfBars; bar += kFloatLanes) {
-      const Floats more = copy(bar);
-      high = hn::Max(high, more);
-      low = hn::Min(low, more);
-      sum = hn::Add(sum, more);
-    }
-    highs[half] = hn::GetLane(hn::MaxOfLanes(tag, high));
-    lows[half] = hn::GetLane(hn::MinOfLanes(tag, low));
-    largest = hn::Max(largest, hn::Max(high, hn::Neg(low)));
-    nan_unless_finite = hn::Add(nan_unless_finite, hn::Mul(sum, hn::Zero(tag)));
-  }
-  *out.largest = hn::GetLane(hn::MaxOfLanes(tag, largest)) + hn::GetLane(hn::SumOfLanes(tag, nan_unless_finite));
-}
+// Most halves of a word are settled by the extremes of two float copies, and nearly all the rest by the floats. A word
+// still in doubt is compared in f64.
 
 /// Sets `below` to where a is under b. Returns whether all of half a word's bars are further apart than `margin`.
 HWY_INLINE bool compare_floats(const float* a, const float* b, Floats margin, std::uint32_t& below) {
@@ -119,10 +80,36 @@ inline std::uint64_t not_tied(const BoundNode& bound, std::ptrdiff_t first) {
   });
 }
 
+/// The average whose estimate stands for an operand's column, if any.
+HWY_INLINE const BoundNode* estimated(const BoundNode& bound, int operand) {
+  return bound.float_copies[operand] == nullptr ? nullptr : bound.float_copies[operand]->estimated;
+}
+
+/// As `compare_values`. Where the estimates leave a doubt, their columns are computed.
+inline bool compare_estimates(const BoundNode& bound, const Tile& tile, std::ptrdiff_t first, double margin,
+                              std::uint64_t& below) {
+  std::array<std::array<double, 64>, 2> estimates;
+  std::array<const double*, 2> values{compared(bound, 0, first), compared(bound, 1, first)};
+  for (const int operand : {0, 1}) {
+    if (estimated(bound, operand) == nullptr) continue;
+    const Estimate estimate(*estimated(bound, operand));
+    fill_tile(estimates[operand].data(), 64, [&](std::ptrdiff_t bar) HWY_ATTR { return estimate(first + bar); });
+    values[operand] = estimates[operand].data();
+    margin += estimate.error(tile);
+  }
+  if (compare_values(values[0], values[1], splat(margin), below)) return true;
+  for (const int operand : {0, 1}) {
+    if (estimated(bound, operand) != nullptr) window(*std::exchange(bound.float_copies[operand]->estimated, {}), tile);
+  }
+  return false;
+}
+
 // Ties are rare, so a word first takes only the signs, and its bands are worked out if it may have one.
-HWY_INLINE void compare_word(const BoundNode& bound, std::ptrdiff_t word, double widest) {
+HWY_INLINE void compare_word(const BoundNode& bound, const Tile& tile, std::ptrdiff_t word, double widest) {
   std::uint64_t negative = 0;
+  const bool has_estimates = estimated(bound, 0) != nullptr || estimated(bound, 1) != nullptr;
   const bool is_clear =
+      (has_estimates && compare_estimates(bound, tile, word * 64, widest, negative)) ||
       compare_values(compared(bound, 0, word * 64), compared(bound, 1, word * 64), splat(widest), negative);
   const std::uint64_t apart = is_clear ? ~std::uint64_t{0} : not_tied(bound, word * 64);
   bound.planes[0][word] = apart & ~negative;
@@ -130,8 +117,8 @@ HWY_INLINE void compare_word(const BoundNode& bound, std::ptrdiff_t word, double
 }
 
 /// Of up to 64 halves of words from `first`.
-HWY_INLINE void compare_float_copies(const BoundNode& bound, std::ptrdiff_t first, int halves, float margin,
-                                     double widest) {
+HWY_INLINE void compare_float_copies(const BoundNode& bound, const Tile& tile, std::ptrdiff_t first, int halves,
+                                     float margin, double widest) {
   static_assert(std::endian::native == std::endian::little, "a word's first bars must be its first bytes");
   const FloatTag tag;
   const FloatCopy a = *bound.float_copies[0], b = *bound.float_copies[1];
@@ -164,16 +151,18 @@ HWY_INLINE void compare_float_copies(const BoundNode& bound, std::ptrdiff_t firs
     if (!is_clear) [[unlikely]]
       in_doubt |= std::uint64_t{1} << half / 2;
   }
-  for (; in_doubt != 0; in_doubt &= in_doubt - 1) compare_word(bound, first / 2 + __builtin_ctzll(in_doubt), widest);
+  for (; in_doubt != 0; in_doubt &= in_doubt - 1)
+    compare_word(bound, tile, first / 2 + __builtin_ctzll(in_doubt), widest);
 }
 
 /// The other operand, number `copied`, has a float copy.
-HWY_INLINE void compare_with_threshold(const BoundNode& bound, int copied, int words, float margin, double widest) {
+HWY_INLINE void compare_with_threshold(const BoundNode& bound, const Tile& tile, int copied, float margin,
+                                       double widest) {
   std::array<float, kHalfBars> threshold;
   threshold.fill(static_cast<float>(*bound.in[1 - copied]));
   const float* const values = bound.float_copies[copied]->values;
   std::uint64_t *above = bound.planes[copied], *below = bound.planes[1 - copied];
-  for (std::ptrdiff_t word = 0; word < words; ++word) {
+  for (std::ptrdiff_t word = 0; word < tile.count / 64; ++word) {
     std::array<std::uint32_t, 2> negative{};
     const auto compare_half = [&](int half) HWY_ATTR {
       return compare_floats(values + word * 64 + half * kHalfBars, threshold.data(), hn::Set(FloatTag(), margin),
@@ -183,7 +172,7 @@ HWY_INLINE void compare_with_threshold(const BoundNode& bound, int copied, int w
     below[word] = negative[0] | std::uint64_t{negative[1]} << kHalfBars;
     above[word] = ~below[word];
     if (!is_clear) [[unlikely]]
-      compare_word(bound, word, widest);
+      compare_word(bound, tile, word, widest);
   }
 }
 
@@ -197,13 +186,13 @@ inline void compare(const BoundNode& bound, const Tile& tile) {
   // Twice the floats' rounding and the band, and their underflow.
   const double margin = 0x1p-23 * (largest(0) + largest(1)) + 2 * widest + 0x1p-120;
   if (margin < 0x1p100 && bound.is_threshold[0] != bound.is_threshold[1])
-    return compare_with_threshold(bound, bound.is_threshold[0] ? 1 : 0, words, static_cast<float>(margin), widest);
+    return compare_with_threshold(bound, tile, bound.is_threshold[0] ? 1 : 0, static_cast<float>(margin), widest);
   if (margin < 0x1p100 && !bound.is_threshold[0]) {
     for (int first = 0; first < 2 * words; first += 64)
-      compare_float_copies(bound, first, std::min(64, 2 * words - first), static_cast<float>(margin), widest);
+      compare_float_copies(bound, tile, first, std::min(64, 2 * words - first), static_cast<float>(margin), widest);
     return;
   }
-  for (int word = 0; word < words; ++word) compare_word(bound, word, widest);
+  for (int word = 0; word < words; ++word) compare_word(bound, tile, word, widest);
 }
 
 inline void still(const BoundNode& bound, const Tile& tile) {

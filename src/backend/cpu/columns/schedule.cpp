@@ -71,17 +71,25 @@ void find_needs(const Plan& plan, Schedule& schedule) {
   if (plan.shown != kNoNode) schedule.places[plan.shown].is_kept = true;
 }
 
-void find_thresholds(const Plan& plan, Schedule& schedule) {
-  for (std::size_t id = 0; id < plan.nodes.size(); ++id) {
-    NodeStorage& place = schedule.places[id];
-    place.is_threshold = plan.nodes[id].kind == Kind::kFill && !place.has_float_copy && !place.is_kept;
-  }
-  const auto need_whole = [&](NodeId id) { schedule.places[id].is_threshold = false; };
+// Of the columns that are only compared, some need not be there whole.
+void find_only_compared(const Plan& plan, Schedule& schedule) {
+  std::vector<bool> is_read_whole(plan.nodes.size());
+  const auto read_whole = [&](NodeId id) { is_read_whole[id] = true; };
   for (Node node : plan.nodes) {
     if (node.kind == Kind::kCompare) node.in[0] = node.in[1] = kNoNode;
-    plan.for_each_operand(node, need_whole);
+    plan.for_each_operand(node, read_whole);
   }
-  for (std::size_t row = 0; row < plan.rows.size(); ++row) plan.for_each_node_of(row, need_whole);
+  for (std::size_t row = 0; row < plan.rows.size(); ++row) plan.for_each_node_of(row, read_whole);
+  for (std::size_t id = 0; id < plan.nodes.size(); ++id) {
+    const Node& node = plan.nodes[id];
+    NodeStorage& place = schedule.places[id];
+    if (is_read_whole[id] || place.is_kept) continue;
+    place.is_threshold = node.kind == Kind::kFill && !place.has_float_copy;
+    // Sums in f32 round more than an estimate allows for.
+    place.is_estimated =
+        node.kind == Kind::kSma && is_long_window(node) && place.has_float_copy && plan.precision == Precision::kF64;
+    if (place.is_estimated) schedule.places[node.in[1]].has_totals = true;
+  }
 }
 
 // Puts each node just before its first reader, so that it is read while still in cache.
@@ -185,9 +193,14 @@ void assign_slots(const Plan& plan, int timeline, Schedule& schedule) {
     }
   };
   const auto for_each_touched = [&](const Task& task, auto visit) {
+    // Any reader of an estimate may have to compute it.
+    const auto visit_operand = [&](NodeId id) {
+      visit(id);
+      if (schedule.places[id].is_estimated) plan.for_each_operand(plan.nodes[id], visit);
+    };
     for (int i = task.first; i < task.first + task.count; ++i) {
       task.type == Task::Type::kRows ? plan.for_each_node_of(i, visit)
-                                     : plan.for_each_operand(plan.nodes[stage.nodes[i]], visit);
+                                     : plan.for_each_operand(plan.nodes[stage.nodes[i]], visit_operand);
     }
     for_each_output(task, visit);
   };
@@ -198,9 +211,10 @@ void assign_slots(const Plan& plan, int timeline, Schedule& schedule) {
   for (const Task& task : stage.tasks) {
     for_each_output(task, [&](NodeId id) {
       const Node& node = plan.nodes[id];
-      schedule.places[id].slot = (node.is_mask() ? masks : columns).take();
-      const bool has_second = node.kind == Kind::kPartials && static_cast<Kind>(node.index) == Kind::kWma;
-      if (has_second || schedule.places[id].has_float_copy) schedule.places[id].second_slot = columns.take();
+      NodeStorage& place = schedule.places[id];
+      place.slot = (node.is_mask() ? masks : columns).take();
+      const bool is_weighted = node.kind == Kind::kPartials && static_cast<Kind>(node.index) == Kind::kWma;
+      if (is_weighted || place.has_totals || place.has_float_copy) place.second_slot = columns.take();
     });
     for_each_touched(task, [&](NodeId id) {
       if (last_use[id] != &task || plan.nodes[id].timeline != timeline) return;
@@ -256,7 +270,7 @@ std::size_t Stage::plane_stride() const { return round_up(tile / 64, kMaxLanes);
 
 Schedule::Schedule(const Plan& plan) : stages(plan.timelines.size()), places(plan.nodes.size()) {
   find_needs(plan, *this);
-  find_thresholds(plan, *this);
+  find_only_compared(plan, *this);
   Ordering(plan, *this).run();
   const bool has_step_columns = std::ranges::find(plan.nodes, Kind::kStepColumn, &Node::kind) != plan.nodes.end();
   for (std::size_t timeline = 0; timeline < stages.size(); ++timeline) {

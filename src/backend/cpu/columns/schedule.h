@@ -42,11 +42,13 @@ struct Stage {
 /// Where a node lives.
 struct NodeStorage {
   int slot = -1;
-  int second_slot = -1;  ///< For weighted partials, or a float copy.
+  int second_slot = -1;  ///< For weighted partials, running totals or a float copy.
   int history = 0;       ///< Bars before the tile that its readers need.
   bool is_kept = false;  ///< Beyond the tile: until other timelines have read it, or whole for the caller.
   bool has_float_copy = false;
   bool is_threshold = false;  ///< A constant that is only compared, so that one word of it serves for all.
+  bool is_estimated = false;  ///< An average that is only compared, and computed only where its float copy is in doubt.
+  bool has_totals = false;    ///< Partials from which such averages are estimated.
 };
 
 constexpr int round_up(int count, int multiple) { return (count + multiple - 1) / multiple * multiple; }

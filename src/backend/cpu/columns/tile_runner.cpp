@@ -89,7 +89,7 @@ class TileRunner::StageRun {
     double* column;
     std::vector<double> tail;
     double* kept;
-    const FloatCopy* float_copy;
+    FloatCopy* float_copy;
 
     void keep(const Tile& tile, int first_kept, const Kernels& kernels) {
       if (float_copy != nullptr) kernels.copy_to_floats(column, *float_copy, tile.count);
@@ -114,7 +114,7 @@ class TileRunner::StageRun {
   double* slot(int index) const { return index < 0 ? nullptr : columns_ + index * stage_.column_stride(); }
   std::uint64_t* plane(plan::Mask mask) { return planes_.data() + mask.plane_number() * stage_.plane_stride(); }
 
-  const FloatCopy* float_copy_of(NodeId id) const {
+  FloatCopy* float_copy_of(NodeId id) {
     return id != kNoNode && places_[id].has_float_copy ? &float_copies_[places_[id].second_slot] : nullptr;
   }
 
@@ -140,8 +140,8 @@ class TileRunner::StageRun {
       const plan::Node& node = plan_.nodes[id];
       bound_.push_back(bound_node(id));
       if (is_word_logic(node.kind)) state.words.resize(words_kept(node));
-      // Partials are computed over their history too.
-      if (node.kind == Kind::kPartials) continue;
+      // Partials are computed over their history too, and an estimate makes its own float copy.
+      if (node.kind == Kind::kPartials || places_[id].is_estimated) continue;
       plan_.for_each_output(id, [&](NodeId output) {
         const NodeStorage& place = places_[output];
         if (place.history == 0 && !place.is_kept && !place.has_float_copy) return;
@@ -168,7 +168,9 @@ class TileRunner::StageRun {
     } else {
       bound.out = slot(place.slot);
     }
-    bound.second = slot((node.kind == Kind::kWma && node.in[1] != kNoNode ? places_[node.in[1]] : place).second_slot);
+    const bool reads_second = (node.kind == Kind::kWma && node.in[1] != kNoNode) || place.is_estimated;
+    bound.second = slot((reads_second ? places_[node.in[1]] : place).second_slot);
+    if (place.is_estimated) bound.float_copies[0] = float_copy_of(id);
     for (std::size_t i = 0; i < node.in.size() && node.kind == Kind::kCompare; ++i)
       bound.float_copies[i] = float_copy_of(node.in[i]);
     if (node.kind == Kind::kCompare)
