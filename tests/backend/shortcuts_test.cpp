@@ -43,14 +43,18 @@ TEST_P(EveryBackend, ComparesWidelySharedColumnsExactly) {
 // The CPU estimates such averages from running totals, and computes one only in a tile where that leaves a doubt.
 TEST_P(EveryBackend, ComparesWidelySharedAveragesExactly) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
-  enum class Shape : std::uint8_t { kWalk, kWildPrints, kRepeats, kFlatStretch };
-  for (const Shape shape : {Shape::kWalk, Shape::kWildPrints, Shape::kRepeats, Shape::kFlatStretch}) {
+  enum class Shape : std::uint8_t { kTicks, kWildPrints, kRepeats, kFlatStretch };
+  for (const Shape shape : {Shape::kTicks, Shape::kWildPrints, Shape::kRepeats, Shape::kFlatStretch}) {
     Random random(21);
-    const BarColumns walk = random_bars(random, random_times(random, {.bars = 6500}), {.price = 50, .tick = 1e-6});
+    // Coarse ticks make averages that are equal on paper.
+    const BarColumns walk = random_bars(random, random_times(random, {.bars = 6500}),
+                                        {.price = 50, .tick = shape == Shape::kTicks ? 1e-3 : 1e-6});
     Recipe recipe{.bars = {.time = walk.time, .close = walk.close}};
     std::vector<double>& close = recipe.bars.close;
     // The totals round coarsely for the rest of the tile, and in the next, though no window there holds the print.
     if (shape == Shape::kWildPrints) close[1900] = close[4300] = 1e15;
+    // After this one they round by more than a tie band, but by less than floats do.
+    if (shape == Shape::kRepeats) close[2500] = 1e7;
     for (std::size_t bar = 3000; bar < 3400; ++bar) {
       // Every average of a multiple of four bars is the same on paper.
       if (shape == Shape::kRepeats) close[bar] = close[bar - 4];

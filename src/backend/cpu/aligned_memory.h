@@ -10,8 +10,8 @@
 
 namespace backsweep::cpu {
 
-/// Room for doubles from the start of a cache line. Much room is in whole huge pages, since touching small ones for the
-/// first time would be a third of a sweep of few bars.
+/// Room for doubles from the start of a cache line. From half a huge page up, it is in whole ones: touching small pages
+/// for the first time would be a third of a sweep of few bars.
 class AlignedMemory {
  public:
   /// It holds what it held, or zeros if it had to grow.

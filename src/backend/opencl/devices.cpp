@@ -84,7 +84,7 @@ class Found {
     return context_ = created("a context", library().create_context, properties.data(), 1, &handle, nullptr, nullptr);
   }
 
-  /// A CPU's callers share one: it keeps every core busy, and PoCL may abort when two queues run a kernel at once.
+  /// Only a GPU gets one for each caller. One queue keeps a CPU busy, and PoCL may abort when two run a kernel at once.
   std::shared_ptr<void> queue() {
     Handle own_context = context();
     const std::lock_guard lock(mutex_);

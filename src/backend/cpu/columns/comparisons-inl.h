@@ -66,18 +66,38 @@ HWY_INLINE double widest_band(const BoundNode& bound, int count) {
   return widest;
 }
 
-HWY_INLINE const double* compared(const BoundNode& bound, int operand, std::ptrdiff_t bar) {
-  return bound.in[operand] + (bound.is_threshold[operand] ? 0 : bar);
+/// A word's values of a comparison's two operands.
+using WordOperands = std::array<const double*, 2>;
+
+HWY_INLINE WordOperands operands_in(const BoundNode& bound, std::ptrdiff_t word) {
+  return {bound.in[0] + (bound.is_threshold[0] ? 0 : word * 64), bound.in[1] + (bound.is_threshold[1] ? 0 : word * 64)};
 }
 
-inline std::uint64_t not_tied(const BoundNode& bound, std::ptrdiff_t first) {
+/// Where the operands are further apart than the tie band and `more`.
+inline std::uint64_t not_tied(const BoundNode& bound, std::ptrdiff_t word, WordOperands operands, double more) {
   const std::array<double, 4>& k = bound.node->k;
-  return word_where(first, [&](std::ptrdiff_t bar) HWY_ATTR {
+  return word_where(0, [&](std::ptrdiff_t at) HWY_ATTR {
+    const std::ptrdiff_t bar = word * 64 + at;
     Vec band = splat(k[0]);
     if (bound.in[2] != nullptr) band = hn::Max(band, hn::Mul(splat(k[1]), hn::Abs(load(bound.in[2] + bar))));
     if (bound.in[3] != nullptr) band = hn::Max(band, hn::Mul(splat(k[2]), hn::Abs(load(bound.in[3] + bar))));
-    return hn::Gt(hn::Abs(hn::Sub(load(compared(bound, 0, bar)), load(compared(bound, 1, bar)))), band);
+    return hn::Gt(hn::Abs(hn::Sub(load(operands[0] + at), load(operands[1] + at))), hn::Add(band, splat(more)));
   });
+}
+
+/// Writes a word of the planes from operands whose gap may be off by `error`. Returns false, having written nothing,
+/// if that leaves a bar in doubt.
+HWY_INLINE bool compare_within(const BoundNode& bound, std::ptrdiff_t word, WordOperands operands, double widest,
+                               double error) {
+  std::uint64_t negative = 0, apart = ~std::uint64_t{0};
+  // Ties are rare, so a word first takes only the signs, and its bands are worked out if it may have one.
+  if (!compare_values(operands[0], operands[1], splat(widest + error), negative)) {
+    apart = not_tied(bound, word, operands, error);
+    if (error != 0 && apart != not_tied(bound, word, operands, -error)) return false;
+  }
+  bound.planes[0][word] = apart & ~negative;
+  bound.planes[1][word] = apart & negative;
+  return true;
 }
 
 /// The average whose estimate stands for an operand's column, if any.
@@ -85,35 +105,29 @@ HWY_INLINE const BoundNode* estimated(const BoundNode& bound, int operand) {
   return bound.float_copies[operand] == nullptr ? nullptr : bound.float_copies[operand]->estimated;
 }
 
-/// As `compare_values`. Where the estimates leave a doubt, their columns are computed.
-inline bool compare_estimates(const BoundNode& bound, const Tile& tile, std::ptrdiff_t first, double margin,
-                              std::uint64_t& below) {
+/// Returns false if the estimates cannot decide the word. Their columns have then been computed.
+inline bool compare_estimates(const BoundNode& bound, const Tile& tile, std::ptrdiff_t word, double widest) {
   std::array<std::array<double, 64>, 2> estimates;
-  std::array<const double*, 2> values{compared(bound, 0, first), compared(bound, 1, first)};
+  WordOperands operands = operands_in(bound, word);
+  double error = 0x1p-50 * widest;  // A gap at the band's edge rounds too.
   for (const int operand : {0, 1}) {
     if (estimated(bound, operand) == nullptr) continue;
-    const Estimate estimate(*estimated(bound, operand));
-    fill_tile(estimates[operand].data(), 64, [&](std::ptrdiff_t bar) HWY_ATTR { return estimate(first + bar); });
-    values[operand] = estimates[operand].data();
-    margin += estimate.error(tile);
+    const Estimate estimate(*estimated(bound, operand), tile);
+    fill_tile(estimates[operand].data(), 64, [&](std::ptrdiff_t at) HWY_ATTR { return estimate(word * 64 + at); });
+    operands[operand] = estimates[operand].data();
+    error += estimate.error();
   }
-  if (compare_values(values[0], values[1], splat(margin), below)) return true;
+  if (compare_within(bound, word, operands, widest, error)) return true;
   for (const int operand : {0, 1}) {
     if (estimated(bound, operand) != nullptr) window(*std::exchange(bound.float_copies[operand]->estimated, {}), tile);
   }
   return false;
 }
 
-// Ties are rare, so a word first takes only the signs, and its bands are worked out if it may have one.
 HWY_INLINE void compare_word(const BoundNode& bound, const Tile& tile, std::ptrdiff_t word, double widest) {
-  std::uint64_t negative = 0;
   const bool has_estimates = estimated(bound, 0) != nullptr || estimated(bound, 1) != nullptr;
-  const bool is_clear =
-      (has_estimates && compare_estimates(bound, tile, word * 64, widest, negative)) ||
-      compare_values(compared(bound, 0, word * 64), compared(bound, 1, word * 64), splat(widest), negative);
-  const std::uint64_t apart = is_clear ? ~std::uint64_t{0} : not_tied(bound, word * 64);
-  bound.planes[0][word] = apart & ~negative;
-  bound.planes[1][word] = apart & negative;
+  if (has_estimates && compare_estimates(bound, tile, word, widest)) return;
+  compare_within(bound, word, operands_in(bound, word), widest, 0);
 }
 
 /// Of up to 64 halves of words from `first`.

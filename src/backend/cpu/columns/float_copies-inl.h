@@ -6,6 +6,7 @@
 #define BACKSWEEP_CPU_FLOAT_COPIES_INL_H
 #endif
 
+#include <cstring>
 #include <numeric>
 
 #include "backend/cpu/columns/windows-inl.h"
@@ -15,8 +16,8 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 
 // A column that many comparisons read is copied to floats, with the extremes of each half of a word.
 //
-// An average that nothing else reads is only estimated, as the difference of two running totals. Its column is computed
-// for the few tiles in which a comparison is too close for the estimate to decide.
+// An average that nothing else reads is only estimated, from two running totals, with a bound on the error. Its column
+// is computed for a tile that has a flat window or too wide a bound, or a gap within the bound of the tie band's edge.
 
 using FloatTag = hn::CappedTag<float, 2 * kMaxLanes>;
 using Floats = hn::Vec<FloatTag>;
@@ -87,38 +88,56 @@ inline void copy_to_floats(const double* column, FloatCopy& out, int count) {
   out.estimated = nullptr;
 }
 
-/// Adds up the partial sums into their second column. After the tile comes the most by which a difference of two totals
-/// can miss the window's own sum.
+/// Of a tile's running totals. It is kept right after them, in the room that every column has there.
+struct TotalsSummary {
+  double centre;   ///< The totals are of the values less this, which keeps them small.
+  double largest;  ///< Of the values' magnitudes.
+  double error;    ///< The most by which the difference of two totals can be off.
+};
+static_assert(sizeof(TotalsSummary) <= kMaxLanes * sizeof(double));
+
+/// Adds up the partial sums into their second column.
 inline void running_totals(const BoundNode& partials, const Tile& tile) {
   const std::ptrdiff_t first = -partials.history, end = tile.count;
-  const double *const x = partials.in[0], *const groups = partials.out;
+  const double *const x = partials.in[0], *const groups = partials.out, centre = x[0];
   double* const totals = partials.second;
   std::array<double, kLanes> before{};
-  std::partial_sum(x + first - kLanes, x + first, before.begin());
-  Vec total = load(before.data()), largest = hn::Abs(load(x + first - kLanes));
+  store(hn::Sub(load(x + first - kLanes), splat(centre)), before.data());
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  Vec total = load(before.data()), magnitudes = splat(0), tops = hn::Abs(load(x + first - kLanes));
   for (std::ptrdiff_t bar = first; bar < end; bar += kLanes) {
-    store(total = hn::Add(total, load(groups + bar)), totals + bar);
-    largest = hn::Max(largest, hn::Abs(load(x + bar)));
+    total = hn::Add(total, hn::Sub(load(groups + bar), splat(centre * kLanes)));
+    store(total, totals + bar);
+    magnitudes = hn::Add(magnitudes, hn::Abs(total));
+    tops = hn::Max(tops, hn::Abs(load(x + bar)));
   }
-  // Each total has so many additions, each off by 2^-53 of so many values. The rest allows for the window's own.
-  const auto bars = static_cast<double>(end - first + kLanes);
-  totals[end] = 0x1p-50 * bars * bars * hn::GetLane(hn::MaxOfLanes(Tag(), largest));
+  // Each result is off by up to 2^-53 of itself. A total's are its lane's totals so far, and their groups' partial
+  // sums, which for each bar come to less than kLanes / 2 + 3 values. The first total's count as two more groups.
+  const double largest = hn::GetLane(hn::MaxOfLanes(Tag(), tops));
+  const double in_groups = static_cast<double>(end - first + 2 * kLanes) * (kLanes / 2.0 + 3) * largest;
+  const TotalsSummary summary{centre, largest,
+                              2 * 0x1p-53 * (hn::GetLane(hn::MaxOfLanes(Tag(), magnitudes)) + in_groups)};
+  std::memcpy(totals + end, &summary, sizeof summary);
 }
 
 /// Of an average, a vector at a time.
 class Estimate {
  public:
-  HWY_INLINE explicit Estimate(const BoundNode& average)
-      : totals_(average.second), older_totals_(totals_ - average.node->n), per_bar_(1.0 / average.node->n) {}
+  HWY_INLINE Estimate(const BoundNode& average, const Tile& tile) : totals_(average.second), n_(average.node->n) {
+    std::memcpy(&summary_, totals_ + tile.count, sizeof summary_);
+  }
 
   HWY_INLINE Vec operator()(std::ptrdiff_t bar) const {
-    return hn::Mul(hn::Sub(load(totals_ + bar), load(older_totals_ + bar)), splat(per_bar_));
+    return hn::MulAdd(hn::Sub(load(totals_ + bar), load(totals_ + bar - n_)), splat(per_bar_), splat(summary_.centre));
   }
-  double error(const Tile& tile) const { return totals_[tile.count] * per_bar_; }
+  /// The most by which it differs from the column. That rounds up to n partial sums, and both round a few more steps.
+  double error() const { return summary_.error * per_bar_ + 0x1p-52 * static_cast<double>(n_ + 32) * summary_.largest; }
 
  private:
-  const double *totals_, *older_totals_;
-  double per_bar_;
+  const double* totals_;
+  std::ptrdiff_t n_;
+  double per_bar_ = 1 / static_cast<double>(n_);
+  TotalsSummary summary_{};
 };
 
 inline void estimate_average(const BoundNode& average, const Tile& tile) {
@@ -127,11 +146,11 @@ inline void estimate_average(const BoundNode& average, const Tile& tile) {
   std::uint64_t flat = 0;
   for (int word = 0; word < tile.count / 64; ++word) flat |= average.masks[0][word];
   if (flat == 0) {
-    const Estimate estimate(average);
+    const Estimate estimate(average, tile);
     fill_float_copy(copy, tile.count, estimate);
     copy.estimated = &average;
-    // Comparisons allow for twice the floats' rounding.
-    if (estimate.error(tile) < 0x1p-25 * *copy.largest) return;
+    // A float is off by up to 2^-24 of itself, and comparisons allow for as much again.
+    if (estimate.error() < 0x1p-25 * *copy.largest) return;
   }
   window(average, tile);
   copy_to_floats(average.out, copy, tile.count);

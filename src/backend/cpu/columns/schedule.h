@@ -47,7 +47,7 @@ struct NodeStorage {
   bool is_kept = false;  ///< Beyond the tile: until other timelines have read it, or whole for the caller.
   bool has_float_copy = false;
   bool is_threshold = false;  ///< A constant that is only compared, so that one word of it serves for all.
-  bool is_estimated = false;  ///< An average that is only compared, and computed only where its float copy is in doubt.
+  bool is_estimated = false;  ///< An average that is only compared, and so seldom computed; see float_copies-inl.h.
   bool has_totals = false;    ///< Partials from which such averages are estimated.
 };
 
