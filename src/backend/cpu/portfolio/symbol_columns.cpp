@@ -146,6 +146,11 @@ void SymbolColumns::write(int output, const trading::Store& store, std::span<con
   if (!is_mask) {
     double* const cells = panel.numbers(first_row) + symbol_;
     const double* const column = from.column - work_.backs[output];
+    if (!panels_.has_every_time(work_.panels[output].source)) {
+      // Each decision is a run of one bar.
+      for (const BarRun& one : runs) cells[(one.time - first_row) * symbols] = column[one.bar - origin];
+      return;
+    }
     for (const BarRun& run : runs) {
       double* to = cells + (run.time - first_row) * symbols;
       for (const double value : std::span(column + (run.bar - origin), run.count))

@@ -92,10 +92,7 @@ class alignas(kVectorAlignment) Books {
 
   /// These rows are left to the account's program.
   HWY_INLINE void give_up(Lanes lanes) { given_up_ |= bits_of(lanes); }
-  HWY_INLINE void give_up_if_liquidated(Vec equity, Vec held_value) {
-    give_up(
-        hn::Not(hn::And(equity > hn::Max(splat(maintenance_) * held_value, splat(least_equity_)), is_finite(equity))));
-  }
+  HWY_INLINE void give_up_if_liquidated(Vec equity, Vec held_value) { give_up(hn::Not(survives(equity, held_value))); }
 
   void count(std::int64_t Notices::* notice, Lanes lanes) {
     constexpr auto kAll = Notices::members();
@@ -122,22 +119,22 @@ class alignas(kVectorAlignment) Books {
   /// Of a trade that ended at a limit which the price did not pass.
   HWY_INLINE void add_touched_profit(Vec net) { sums_[kTouchedProfit] += net; }
 
-  HWY_NOINLINE void mark_close(int time, Vec equity, Vec held_value, Lanes is_exposed) {
-    give_up_if_liquidated(equity, held_value);
-    sums_[kEquity] = equity;
-    sums_[kExposedCloses] += only(is_exposed, splat(1));
+  /// Of consecutive times, at which the same rows are exposed.
+  HWY_INLINE void mark_closes(int first, int count, const Vec* equities, const Vec* held_values, Lanes is_exposed) {
+    if (count == 0) return;
+    Lanes survived = survives(equities[0], held_values[0]);
+    for (int at = 1; at < count; ++at) survived = hn::And(survived, survives(equities[at], held_values[at]));
+    give_up(hn::Not(survived));
+    sums_[kEquity] = equities[count - 1];
+    sums_[kExposedCloses] += only(is_exposed, splat(count));
     if (!request_.needs_curve) return;
-    peak_ = hn::Max(equity, peak_);
-    sums_[kTroughRatio] = hn::Min(equity / peak_, sums_[kTroughRatio]);
-    if (!end_times_.empty()) {
-      peak_time_ = hn::IfThenElse(equity >= peak_ * splat(1 - kTieBand), splat(end_times_[time]), peak_time_);
-      sums_[kLongestDrawdown] = hn::Max(splat(end_times_[time]) - peak_time_, sums_[kLongestDrawdown]);
-    }
-    if (request_.metrics.has(Metric::kPeakLeverage))
-      sums_[kPeakLeverage] = hn::Max(held_value / equity, sums_[kPeakLeverage]);
-    const trading::Span& span = group_.span;
-    const int day = time + 1 == span.end ? span.days - 1 : static_cast<int>(ended_days_[time]) - span.first_day;
-    if (day >= 0) end_day(day);
+    mark_drawdowns(first, count, equities);
+    for (int at = 0; at < count && request_.metrics.has(Metric::kPeakLeverage); ++at)
+      sums_[kPeakLeverage] = hn::Max(held_values[at] / equities[at], sums_[kPeakLeverage]);
+    end_days(first, count, equities);
+  }
+  HWY_NOINLINE void mark_close(int time, Vec equity, Vec held_value, Lanes is_exposed) {
+    mark_closes(time, 1, &equity, &held_value, is_exposed);
   }
 
   /// As QuickRuns::results.
@@ -159,21 +156,56 @@ class alignas(kVectorAlignment) Books {
  private:
   using enum trading::account::Score::Item;
 
-  /// `day` counts from the window's first.
-  HWY_INLINE void end_day(int day) {
-    const Vec equity = sums_[kEquity], value = equity / day_start_ - splat(1), fall = hn::Min(value, splat(0));
-    const Lanes has_moved = equity != day_start_;
-    day_start_ = equity;
-    sums_[kCentre] = hn::IfThenElse(sums_[kDaysMoved] > splat(0), sums_[kCentre], value);
-    const Vec from_centre = only(has_moved, value - sums_[kCentre]);
-    sums_[kDaysMoved] += only(has_moved, splat(1));
-    sums_[kReturns] += from_centre;
-    sums_[kSquares] += from_centre * from_centre;
-    sums_[kDownsideSquares] += fall * fall;
-    if (blocks_.empty()) return;
-    double* const block = &blocks_[std::int64_t{day} * request_.day_blocks / group_.span.days * 2 * kLanes];
-    store(load(block) + value, block);
-    store(load(block + kLanes) + value * value, block + kLanes);
+  HWY_INLINE Lanes survives(Vec equity, Vec held_value) const {
+    return hn::And(equity > hn::Max(splat(maintenance_) * held_value, splat(least_equity_)), equity < splat(HUGE_VAL));
+  }
+
+  HWY_INLINE void mark_drawdowns(int first, int count, const Vec* equities) {
+    Vec peak = peak_, trough_ratio = sums_[kTroughRatio];
+    const bool needs_times = !end_times_.empty();
+    for (int at = 0; at < count; ++at) {
+      peak = hn::Max(equities[at], peak);
+      trough_ratio = hn::Min(equities[at] / peak, trough_ratio);
+      if (!needs_times) continue;
+      const Vec now = splat(end_times_[first + at]);
+      peak_time_ = hn::IfThenElse(equities[at] >= peak * splat(1 - kTieBand), now, peak_time_);
+      sums_[kLongestDrawdown] = hn::Max(now - peak_time_, sums_[kLongestDrawdown]);
+    }
+    peak_ = peak;
+    sums_[kTroughRatio] = trough_ratio;
+  }
+
+  HWY_INLINE void end_days(int first, int count, const Vec* equities) {
+    const trading::Span span = group_.span;
+    const double* const ended_days = ended_days_.data();
+    const bool has_blocks = !blocks_.empty();
+    Vec start = day_start_, centre = sums_[kCentre], days_moved = sums_[kDaysMoved], returns = sums_[kReturns],
+        squares = sums_[kSquares], downside_squares = sums_[kDownsideSquares];
+    for (int at = 0; at < count; ++at) {
+      // It counts from the window's first.
+      const int day =
+          first + at + 1 == span.end ? span.days - 1 : static_cast<int>(ended_days[first + at]) - span.first_day;
+      if (day < 0) continue;
+      const Vec value = equities[at] / start - splat(1), fall = hn::Min(value, splat(0));
+      const Lanes has_moved = equities[at] != start;
+      start = equities[at];
+      centre = hn::IfThenElse(days_moved > splat(0), centre, value);
+      const Vec from_centre = only(has_moved, value - centre);
+      days_moved += only(has_moved, splat(1));
+      returns += from_centre;
+      squares += from_centre * from_centre;
+      downside_squares += fall * fall;
+      if (!has_blocks) continue;
+      double* const block = &blocks_[std::int64_t{day} * request_.day_blocks / span.days * 2 * kLanes];
+      store(load(block) + value, block);
+      store(load(block + kLanes) + value * value, block + kLanes);
+    }
+    day_start_ = start;
+    sums_[kCentre] = centre;
+    sums_[kDaysMoved] = days_moved;
+    sums_[kReturns] = returns;
+    sums_[kSquares] = squares;
+    sums_[kDownsideSquares] = downside_squares;
   }
 
   Vectors<trading::account::Score::kFirstBlock> sums_;

@@ -16,8 +16,13 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 /// The account's fees and lots, for a vector of rows at one bar of a symbol.
 class Costs {
  public:
-  explicit Costs(const TradingRules& rules)
-      : fee_share_(rules.fee_pct / 100), per_order_(rules.fee_per_order), min_fee_(rules.min_fee.value_or(-HUGE_VAL)) {}
+  Costs(const TradingRules& rules, std::span<const QuickSymbol> symbols)
+      : fee_share_(rules.fee_pct / 100),
+        per_order_(rules.fee_per_order),
+        min_fee_(rules.min_fee.value_or(-HUGE_VAL)),
+        is_only_a_share_(per_order_ == 0 && !rules.min_fee &&
+                         std::ranges::all_of(symbols, [](const QuickSymbol& each) { return each.fee_per_unit == 0; })) {
+  }
 
   HWY_INLINE Costs of(const QuickSymbol& symbol, double adjustment) const {
     Costs costs = *this;
@@ -27,9 +32,12 @@ class Costs {
     return costs;
   }
 
-  /// Of a fill of so many units, and that value.
-  HWY_INLINE Vec fee_for(Vec units, Vec value) const {
-    return hn::Max(splat(fee_share_) * value + (splat(per_unit_) * units + splat(per_order_)), splat(min_fee_));
+  /// Of a fill in each of those lanes, of so many units. Its value is 0 in other lanes.
+  HWY_INLINE Vec fee_for(Lanes lanes, Vec units, Vec value) const {
+    const Vec share = splat(fee_share_) * value;
+    if (is_only_a_share_) [[likely]]
+      return share;
+    return hn::IfThenElseZero(lanes, hn::Max(share + (splat(per_unit_) * units + splat(per_order_)), splat(min_fee_)));
   }
 
   bool has_lots() const { return lot_ > 0; }
@@ -48,6 +56,7 @@ class Costs {
 
  private:
   double fee_share_, per_order_, min_fee_;
+  bool is_only_a_share_;
   double lot_ = 0, adjustment_ = 1, per_unit_ = 0;
 };
 

@@ -8,6 +8,7 @@
 
 #include "backend/cpu/portfolio/quick/books-inl.h"
 #include "backend/cpu/portfolio/quick/decisions-inl.h"
+#include "backend/cpu/portfolio/quick/rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
@@ -20,45 +21,70 @@ class HoldAmounts {
     if (decides_by_rank(group.panels.plan(), group.row(0))) make_table();
   }
 
+  /// A flag that the decisions read, and how much further on the amounts are where it is set.
+  struct Flag {
+    const std::uint64_t* words = nullptr;
+    std::size_t step = 0;
+  };
+
+  /// At one decision.
   struct Asked {
-    std::size_t symbol;
-    const double* amounts;  ///< By statement, then lane.
+    /// By statement, then lane. The symbol must be held or new.
+    HWY_INLINE const double* amounts_of(std::size_t symbol) const {
+      const double* amounts = table + static_cast<std::int64_t>(std::min(last_entry, entries[symbol])) * of_an_entry;
+      for (const Flag flag : flags) amounts += (flag.words[symbol] & flag_bit) != 0 ? flag.step : 0;
+      return amounts;
+    }
+
+    std::span<const std::uint16_t> new_symbols;  ///< Those that no row holds, but some may ask for.
+    const double* table;
+    std::size_t of_an_entry;
+    const double* entries;  ///< By symbol. One that is past the last stands for the last.
+    double last_entry = HUGE_VAL;
+    std::span<const Flag> flags;
+    std::uint64_t flag_bit = 0;
   };
 
   /// Memory that may be kept from one decision to the next.
   struct Scratch {
-    std::vector<Asked> asked;
+    std::vector<std::uint16_t> new_symbols;
+    std::vector<Flag> flags;
+    std::vector<double> entries;
     AlignedMemory amounts;
     std::optional<GroupDecisions> decisions;
   };
 
-  /// By name: the symbols that have a bit in `held`, and all that may be asked for.
-  std::span<const Asked> at(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
-    scratch.asked.resize(group_.symbols.size());
-    return {scratch.asked.data(),
-            table_ != nullptr ? look_up(time, held, scratch.asked.data()) : work_out(time, held, scratch)};
+  /// `held` has a bit for each symbol that some row holds.
+  Asked at(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
+    scratch.new_symbols.resize(group_.symbols.size());
+    return table_ != nullptr ? look_up(time, held, scratch) : work_out(time, held, scratch);
   }
 
  private:
   std::size_t stride() const { return steps_.statements.size() * kLanes; }
 
-  /// Returns the end of what is asked, like `look_up`.
-  Asked* work_out(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
+  Asked work_out(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
     GroupDecisions& decisions = scratch.decisions ? *scratch.decisions : scratch.decisions.emplace(group_, kLanes);
     const auto count = static_cast<int>(group_.symbols.size());
-    double* amounts = scratch.amounts.room_for(count * stride());
-    Asked* asked = scratch.asked.data();
-    for (int first = 0; first < count; first += decisions.most_symbols()) {
+    double* const table = scratch.amounts.room_for(count * stride());
+    scratch.entries.resize(count);
+    std::uint16_t* next_new = scratch.new_symbols.data();
+    for (int first = 0, entry = 0; first < count; first += decisions.most_symbols()) {
       const int end = std::min(first + decisions.most_symbols(), count);
       decisions.decide(time, first, end);
       for (std::size_t symbol = first; symbol < static_cast<std::size_t>(end); ++symbol) {
         const auto place = static_cast<int>(symbol) - first;
         const Lanes is_warm = decisions.number(steps_.first_bar, place) <= splat(time);
-        if (read(decisions, place, is_warm, amounts) || (held[symbol / 64] >> symbol % 64 & 1) != 0)
-          *asked++ = {symbol, std::exchange(amounts, amounts + stride())};
+        const bool is_held = (held[symbol / 64] >> symbol % 64 & 1) != 0;
+        if (!read(decisions, place, is_warm, table + entry * stride()) && !is_held) continue;
+        scratch.entries[symbol] = entry++;
+        if (!is_held) *next_new++ = symbol;
       }
     }
-    return asked;
+    return {.new_symbols = {scratch.new_symbols.data(), next_new},
+            .table = table,
+            .of_an_entry = stride(),
+            .entries = scratch.entries.data()};
   }
 
   /// Of the symbol at that place among the decisions. Returns whether any row asks for more than nothing.
@@ -99,30 +125,33 @@ class HoldAmounts {
     std::size_t last = symbols;
     while (last > 0 && std::memcmp(&table[last * of_a_rank], table.data(), of_a_rank * sizeof(double)) == 0) --last;
     last_rank_ = static_cast<double>(last);
-    table_ = table_memory_.room_for((last + 1) * of_a_rank);
-    std::copy_n(table.data(), (last + 1) * of_a_rank, table_);
+    table_ = table_memory_.room_for((last + 2) * of_a_rank);
+    double* const after_the_last = std::copy_n(table.data(), (last + 1) * of_a_rank, table_);
+    std::copy_n(table.data(), of_a_rank, after_the_last);  // For all later ranks.
   }
 
-  Asked* look_up(int time, std::span<const std::uint64_t> held, Asked* asked) const {
-    const std::size_t count = group_.symbols.size(), of_a_setting = stride(), of_a_rank = of_a_setting << flags_.size();
+  Asked look_up(int time, std::span<const std::uint64_t> held, Scratch& scratch) const {
+    const std::size_t count = group_.symbols.size();
     const unsigned decision = group_.decision_at(time);
-    const double *const ranks = ranks_->numbers(decision), *const first_times = group_.first_times(0),
-                        *const table = table_;
-    Asked* const begin = asked;
+    const double *const ranks = ranks_->numbers(decision), *const first_times = group_.first_times(0);
+    std::uint16_t* next_new = scratch.new_symbols.data();
     for (std::size_t first = 0; first < count; first += 64) {
       const std::uint64_t ranked = bits_of_ranked(ranks + first, std::min<std::size_t>(64, count - first));
-      for (std::uint64_t word = ranked | held[first / 64]; word != 0; word &= word - 1) {
-        const std::size_t bit = std::countr_zero(word), symbol = first + bit;
-        const std::size_t rank = static_cast<std::int64_t>(ranks[symbol]) & (0 - (ranked >> bit & 1));
-        if (first_times[symbol] <= time) *asked++ = {symbol, table + rank * of_a_rank};
+      for (const std::size_t bit : BitsOf{ranked & ~held[first / 64]}) {
+        *next_new = first + bit;
+        next_new += first_times[first + bit] <= time ? 1 : 0;
       }
     }
-    for (std::size_t step = of_a_setting; const Panel* const panel : flags_) {
-      const std::uint64_t* const words = panel->words(decision);
-      for (Asked& each : std::span(begin, asked)) each.amounts += (words[each.symbol] >> decision % 64 & 1) * step;
-      step *= 2;
-    }
-    return asked;
+    scratch.flags.resize(flags_.size());
+    for (std::size_t at = 0; at < flags_.size(); ++at)
+      scratch.flags[at] = {flags_[at]->words(decision), stride() << at};
+    return {.new_symbols = {scratch.new_symbols.data(), next_new},
+            .table = table_,
+            .of_an_entry = stride() << flags_.size(),
+            .entries = ranks,
+            .last_entry = last_rank_ + 1,
+            .flags = scratch.flags,
+            .flag_bit = std::uint64_t{1} << decision % 64};
   }
 
   /// A bit for each of up to 64 ranks that is no later than the last.
@@ -130,7 +159,9 @@ class HoldAmounts {
     std::uint64_t word = 0;
     if (count == 64)
       return word_where(0, [&](std::ptrdiff_t at) HWY_ATTR { return load(ranks + at) <= splat(last_rank_); });
-    for (unsigned at = 0; at < count; ++at) word |= static_cast<std::uint64_t>(ranks[at] <= last_rank_) << at;
+    unsigned at = 0;
+    for (; at + kLanes <= count; at += kLanes) word |= bits_of(load(ranks + at) <= splat(last_rank_)) << at;
+    for (; at < count; ++at) word |= static_cast<std::uint64_t>(ranks[at] <= last_rank_) << at;
     return word;
   }
 

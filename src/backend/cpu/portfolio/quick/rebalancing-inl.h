@@ -9,6 +9,7 @@
 #include "backend/cpu/portfolio/quick/books-inl.h"
 #include "backend/cpu/portfolio/quick/costs-inl.h"
 #include "backend/cpu/portfolio/quick/hold_amounts-inl.h"
+#include "backend/cpu/portfolio/quick/rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
@@ -35,10 +36,12 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
       const int last =
           std::min({has_orders_ ? time : end - 1, next < times.size() ? times[next] : end, next_delisting(time)});
       // The last of these closes is marked after what happens at it.
-      for (value_holdings(time); time < last;) {
-        mark_close(time++);
-        if (time == valued_time_ + kValuedTimes) value_holdings(time);
+      for (;; time += kValuedTimes) {
+        value_holdings(time, last);
+        mark_closes(time, std::min(last - time, kValuedTimes));
+        if (last - time < kValuedTimes) break;
       }
+      time = last;
       close_bars(time, scratch);
     }
   }
@@ -50,7 +53,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
   static constexpr std::uint16_t kNoPlace = 0xffff;
 
   /// Of one symbol. With no position and no order, all but its time is 0.
-  struct alignas(kVectorAlignment) Holding {
+  struct alignas(sizeof(double) * kLanes) Holding {
     Holding() : units(splat(0)), wanted(units), booked(units), entered_value(units), entry_time(units) {}
 
     Vec units;   ///< Negative for a short.
@@ -80,20 +83,20 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
   void close_bars(int time, HoldAmounts::Scratch& scratch) {
     if (time == next_delisting(time) || group_.must_end_flat(time)) end_symbols(time);
     if (group_.decides_at(time)) {
-      const Vec equity = books_.cash() + values_[time - valued_time_];
+      const Vec equity = equities_[time - valued_time_];
       books_.give_up_if_liquidated(equity, held_values_[time - valued_time_]);
       decide(time, equity, amounts_.at(time, held_, scratch));
       if (group_.job.rules.fill == Fill::kClose) {
         fill(time, Moment::kClose);
-        value_holdings(time);
+        value_holdings(time, time);
       }
     }
-    mark_close(time);
+    mark_closes(time, 1);
   }
 
-  HWY_INLINE void mark_close(int time) {
-    const int place = time - valued_time_;
-    books_.mark_close(time, books_.cash() + values_[place], held_values_[place], lanes_of(exposed_));
+  HWY_NOINLINE void mark_closes(int first, int count) {
+    const int place = first - valued_time_;
+    books_.mark_closes(first, count, &equities_[place], &held_values_[place], lanes_of(exposed_));
   }
 
   void end_symbols(int time) {
@@ -103,27 +106,27 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
       if (is_delisted || group_.must_end_flat(time)) holdings_[place].wanted = splat(0);
     }
     fill(time, Moment::kClose);
-    value_holdings(time);
+    value_holdings(time, time);
   }
 
-  void decide(int time, Vec equity, std::span<const HoldAmounts::Asked> asked) {
+  HWY_NOINLINE void decide(int time, Vec equity, HoldAmounts::Asked asked) {
     const double* const per_money = prices_.per_money(time);
-    take_holdings(asked, per_money);
-    const QuickSymbol* const symbols = group_.symbols.data();
-    const std::uint16_t* const places = places_.data();
+    take_holdings(asked.new_symbols, per_money);
+    list_holdings();
     Holding* const holdings = holdings_.data();
+    const bool has_lots = has_lots_;
     Vec all_units = splat(0);
     for (std::size_t first = 0; const OrderStatement& statement : group_.job.program.orders) {
       const Vec factor = statement.unit == Amount::kSize ? equity : splat(1);
       const bool is_in_units = statement.unit == Amount::kUnits;
-      for (const auto [symbol, amounts] : asked) {
+      for (const auto [symbol, place] : active_) {
         if (per_money[symbol] == 0) continue;
-        Holding& holding = holdings[places[symbol]];
-        const Vec amount = load(amounts + first);
+        Holding& holding = holdings[place];
+        const Vec amount = load(asked.amounts_of(symbol) + first);
         const Lanes stands = amount >= splat(-HUGE_VAL);
         Vec units = amount * factor * splat(is_in_units ? 1 : per_money[symbol]);
-        all_units = hn::IfThenElse(stands, all_units + hn::Abs(units), all_units);
-        if (has_lots_ && symbols[symbol].lot > 0)
+        all_units += only(stands, hn::Abs(units));
+        if (has_lots && group_.symbols[symbol].lot > 0) [[unlikely]]
           units = in_lots(units, symbol, time, hn::And(stands, holding.units == splat(0)));
         holding.wanted = hn::IfThenElse(stands, units, holding.wanted);
       }
@@ -133,14 +136,8 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     has_orders_ = true;
   }
 
-  void take_holdings(std::span<const HoldAmounts::Asked> asked, const double* per_money) {
-    lacking_.resize(std::max(lacking_.size(), asked.size()));
-    std::size_t count = 0;
-    for (const HoldAmounts::Asked& each : asked) {
-      lacking_[count] = each.symbol;
-      count += places_[each.symbol] == kNoPlace ? 1 : 0;
-    }
-    for (const std::size_t symbol : std::span(lacking_).first(count)) {
+  void take_holdings(std::span<const std::uint16_t> symbols, const double* per_money) {
+    for (const std::size_t symbol : symbols) {
       if (per_money[symbol] == 0) continue;
       if (spare_places_.empty()) {
         spare_places_.push_back(holdings_.size());
@@ -150,6 +147,18 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
       spare_places_.pop_back();
       held_[symbol / 64] |= std::uint64_t{1} << symbol % 64;
     }
+  }
+
+  void list_holdings() {
+    active_room_.resize(holdings_.size());
+    Active* active = active_room_.data();
+    const std::uint16_t* const places = places_.data();
+    for (std::size_t first = 0; const std::uint64_t word : held_) {
+      for (const std::size_t bit : BitsOf{word})
+        *active++ = {static_cast<std::uint16_t>(first + bit), places[first + bit]};
+      first += 64;
+    }
+    active_ = {active_room_.data(), active};
   }
 
   /// Counts the rows among `entering` that are left with nothing.
@@ -167,13 +176,11 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
   /// A position that must change its side is only closed.
   std::span<const Ending> trade(int time, Moment moment) {
     endings_.resize(holdings_.size() + 1);
-    active_.resize(holdings_.size() + 1);
     // Whether a trade ends or a holding stays cannot be predicted, so each is written to both lists.
     Ending* ending = endings_.data();
     Active* active = active_.data();
     // Stores of vectors may alias anything, so all that the loop reads is copied first.
     const QuickSymbol* const symbols = group_.symbols.data();
-    const std::uint16_t* const places = places_.data();
     Holding* const holdings = holdings_.data();
     const double *const opens = prices_.opens(time), *const adjustments = prices_.adjustments(time);
     const UnitValues::Closes prices = moment == Moment::kOpen ? UnitValues::Closes{opens, 1} : prices_.closes(time);
@@ -184,31 +191,27 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     Lanes in_doubt = lanes_of(0);  // Rounding may have decided whether these rows trade.
     std::uint64_t exposed = 0;
     has_orders_ = false;
-    for (std::size_t first = 0; const std::uint64_t held : held_) {
-      for (std::uint64_t word = held; word != 0; word &= word - 1) {
-        const std::size_t symbol = first + std::countr_zero(word);
-        const Active own{static_cast<std::uint16_t>(symbol), places[symbol]};
-        Holding& holding = holdings[own.place];
-        *active = own;
-        if (opens[symbol] <= least_open) [[unlikely]] {
-          has_orders_ |= any(holding.wanted != holding.units);
-          exposed |= bits_of(holding.units != splat(0));
-          ++active;
-          continue;
-        }
-        const std::uint64_t will_hold = bits_of(holding.wanted != splat(0)), shorts = bits_of(holding.units < splat(0));
-        const std::uint64_t ends = bits_of(trade(holding, splat(*prices.of(symbol)), slippage,
-                                                 costs.of(symbols[symbol], adjustments[symbol]), now, fills, in_doubt));
-        *ending = {own, static_cast<std::uint16_t>(ends), static_cast<std::uint16_t>(shorts)};
-        ending += static_cast<int>(ends != 0) | static_cast<int>(will_hold == 0);
-        active += will_hold != 0 ? 1 : 0;
-        exposed |= will_hold;
+    for (const Active own : active_) {
+      const std::size_t symbol = own.symbol;
+      Holding& holding = holdings[own.place];
+      *active = own;
+      if (opens[symbol] <= least_open) [[unlikely]] {
+        has_orders_ |= any(holding.wanted != holding.units);
+        exposed |= bits_of(holding.units != splat(0));
+        ++active;
+        continue;
       }
-      first += 64;
+      const std::uint64_t will_hold = bits_of(holding.wanted != splat(0)), shorts = bits_of(holding.units < splat(0));
+      const std::uint64_t ends = bits_of(trade(holding, splat(*prices.of(symbol)), slippage,
+                                               costs.of(symbols[symbol], adjustments[symbol]), now, fills, in_doubt));
+      *ending = {own, static_cast<std::uint16_t>(ends), static_cast<std::uint16_t>(shorts)};
+      ending += static_cast<int>(ends != 0) | static_cast<int>(will_hold == 0);
+      active += will_hold != 0 ? 1 : 0;
+      exposed |= will_hold;
     }
     books_.add(fills);
     books_.give_up(in_doubt);
-    active_.resize(active - active_.data());
+    active_ = {active_.data(), active};
     exposed_ = exposed;
     return {endings_.data(), ending};
   }
@@ -220,13 +223,11 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     const Lanes is_held = had != splat(0);
     const Lanes ends = hn::And(is_held, hn::Xor(holding.wanted, hn::And(had, splat(-0.0))) <= splat(0));
     const Vec wanted = hn::IfThenZeroElse(ends, holding.wanted), change = wanted - had, units = hn::Abs(change);
-    const Lanes trades = units > splat(kTieBand) * hn::Abs(had);
     // This route rounds otherwise than the account, so a change near the edge of a tie is left to that.
-    const Lanes is_near_edge = hn::And(units > splat(kTieBand / kFarLarger) * hn::Abs(had),
-                                       units < splat(kTieBand * kFarLarger * kFarLarger) * hn::Abs(had));
-    in_doubt = hn::Or(in_doubt, is_near_edge);
+    const Lanes trades = units > splat(kTieBand * kFarLarger * kFarLarger) * hn::Abs(had);
+    in_doubt = hn::Or(in_doubt, hn::AndNot(trades, units > splat(kTieBand / kFarLarger) * hn::Abs(had)));
     const Vec value = only(trades, (change + units * slippage) * price);
-    const Vec fee = only(trades, costs.fee_for(units, hn::Abs(value)));
+    const Vec fee = costs.fee_for(trades, units, hn::Abs(value));
     fills.add(Fills(trades, value, fee));
     holding.booked -= value + fee;
     holding.entered_value += only(hn::Abs(wanted) > hn::Abs(had), hn::Abs(value));
@@ -271,45 +272,51 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     return reversed != 0;
   }
 
-  void value_holdings(int time) {
+  /// From that time to the last, or as many as fit.
+  void value_holdings(int time, int last) {
     valued_time_ = time;
-    add_up<false>(values_);
-    if (books_.needs_held_value()) add_up<true>(held_values_);
+    if (last - time < 4) return add_up<4>();
+    last - time < 8 ? add_up<8>() : add_up<kValuedTimes>();
   }
 
-  template <bool kIsAbsolute>
-  HWY_INLINE void add_up(Vectors<kValuedTimes>& totals) {
+  template <int kTimes>
+  HWY_INLINE void add_up() {
+    add_up<kTimes, false>(books_.cash(), equities_);
+    if (books_.needs_held_value()) add_up<kTimes, true>(splat(0), held_values_);
+  }
+
+  template <int kTimes, bool kIsAbsolute>
+  HWY_INLINE void add_up(Vec cash, Vectors<kValuedTimes>& totals) {
     const UnitValues::Closes all_closes = prices_.closes(valued_time_);
-    Vectors<kValuedTimes> sums;
+    Vectors<kTimes> sums;
     for (const auto [symbol, place] : active_) {
       const Vec units = kIsAbsolute ? hn::Abs(holdings_[place].units) : holdings_[place].units;
       const double* const closes = all_closes.of(symbol);
-#pragma GCC unroll 8
-      for (int at = 0; at < kValuedTimes; ++at) sums[at] = hn::MulAdd(units, splat(closes[at]), sums[at]);
+#pragma GCC unroll 16
+      for (int at = 0; at < kTimes; ++at) sums[at] = hn::MulAdd(units, splat(closes[at]), sums[at]);
     }
-#pragma GCC unroll 8
-    for (int at = 0; at < kValuedTimes; ++at) totals[at] = sums[at];
+#pragma GCC unroll 16
+    for (int at = 0; at < kTimes; ++at) totals[at] = cash + sums[at];
   }
 
   Books books_;
-  // From `valued_time_` on: the holdings' signed and absolute value.
-  Vectors<kValuedTimes> values_, held_values_;
+  // From `valued_time_` on: the equity, and the holdings' absolute value.
+  Vectors<kValuedTimes> equities_, held_values_;
   int valued_time_ = 0;
   const QuickGroup& group_;
   const UnitValues& prices_;
-  Costs costs_{group_.job.rules};
+  Costs costs_{group_.job.rules, group_.symbols};
   HoldAmounts amounts_;
   // Only a symbol that some row holds or has an order for has a holding, so that a group's take little of the cache.
   std::vector<Holding> holdings_;
   std::vector<std::uint16_t> places_;  // By symbol: that of its holding.
   std::vector<std::uint64_t> held_;    // A bit for each symbol that has one.
   std::vector<std::uint16_t> spare_places_;
-  std::vector<std::uint32_t> lacking_;  // Only for `take_holdings`.
   bool has_lots_ = std::ranges::any_of(group_.symbols, [](const QuickSymbol& symbol) { return symbol.lot > 0; });
   bool has_orders_ = false;
-  // As the last fills left them.
-  std::vector<Active> active_;  // By name.
-  std::uint64_t exposed_ = 0;
+  std::vector<Active> active_room_;
+  std::span<Active> active_;   // The symbols that have a holding, by name.
+  std::uint64_t exposed_ = 0;  // As the last fills left them.
   std::vector<Ending> endings_;
 };
 

@@ -166,7 +166,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
   HWY_INLINE static Fills fills_of(Vec units, Vec unit_value, const Costs& costs) {
     const Lanes lanes = units > splat(0);
     const Vec value = units * unit_value;
-    return {lanes, value, only(lanes, costs.fee_for(units, hn::Abs(value)))};
+    return {lanes, value, costs.fee_for(lanes, units, hn::Abs(value))};
   }
 
   HWY_INLINE void enter(SharedTrade& trade, int time, Prices prices) {
@@ -416,7 +416,7 @@ class alignas(kVectorAlignment) SharedTradeRuns final : public QuickRuns {
   bool has_fixed_numbers_ = false;
   const QuickGroup& group_;
   const TradingRules& rules_;
-  Costs costs_{rules_};
+  Costs costs_{rules_, group_.symbols};
   DecisionSteps steps_;
   std::optional<TradeRules> trade_rules_;
   std::vector<Books> books_;  // By vector, like the next.

@@ -13,7 +13,7 @@ namespace backsweep::cpu {
 class UnitValues {
  public:
   /// How many times past the last may be read among the closes.
-  static constexpr int kSlack = 8;
+  static constexpr int kSlack = 12;
 
   /// From one time on.
   struct Closes {
