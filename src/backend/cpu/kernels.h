@@ -42,6 +42,13 @@ struct FloatCopy {
   const BoundNode* estimated = nullptr;  ///< The average that it is an estimate of, until that column is computed.
 };
 
+/// Of a tile's running totals, from which averages are estimated.
+struct TotalsSummary {
+  double centre = 0;   ///< The totals are of the values less this, which keeps them small.
+  double largest = 0;  ///< Of the values' magnitudes.
+  double error = 0;    ///< The most by which the difference of two totals can be off.
+};
+
 /// One node with its memory. Pointers into the node's own timeline point at the tile's first bar, with the history
 /// that the node needs before it. Those into another timeline point at its `first_candle`.
 struct BoundNode {
@@ -52,6 +59,7 @@ struct BoundNode {
   std::array<std::uint64_t*, 2> planes{};
   /// The second column of some kPartials, which their windows read: weighted sums, or running totals for estimates.
   double* second = nullptr;
+  TotalsSummary* totals_summary = nullptr;  ///< Of that column.
   /// Of a comparison's operands, where they have one. The first is an estimated average's own.
   std::array<FloatCopy*, 4> float_copies{};
   std::array<bool, 2> is_threshold{};  ///< Of a comparison's: a constant, of which only the first word is there.

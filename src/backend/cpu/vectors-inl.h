@@ -17,6 +17,8 @@ namespace backsweep::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+static_assert(std::endian::native == std::endian::little, "a word's first lanes and bars must be in its first bytes");
+
 using Tag = hn::CappedTag<double, kMaxLanes>;
 using Vec = hn::Vec<Tag>;
 using Lanes = hn::Mask<Tag>;
@@ -52,7 +54,6 @@ template <class AnyTag>
 HWY_INLINE std::uint64_t bits_of(AnyTag tag, hn::Mask<AnyTag> lanes) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(tag, lanes, bytes.data());
-  static_assert(std::endian::native == std::endian::little, "the first lanes must be the low bits");
   return hn::MaxLanes(tag) > 8 ? std::bit_cast<std::array<std::uint16_t, 4>>(bytes)[0] : bytes[0];
 }
 HWY_INLINE std::uint64_t bits_of(Lanes lanes) { return bits_of(Tag(), lanes); }

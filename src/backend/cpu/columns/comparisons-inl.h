@@ -112,7 +112,7 @@ inline bool compare_estimates(const BoundNode& bound, const Tile& tile, std::ptr
   double error = 0x1p-50 * widest;  // A gap at the band's edge rounds too.
   for (const int operand : {0, 1}) {
     if (estimated(bound, operand) == nullptr) continue;
-    const Estimate estimate(*estimated(bound, operand), tile);
+    const Estimate estimate(*estimated(bound, operand));
     fill_tile(estimates[operand].data(), 64, [&](std::ptrdiff_t at) HWY_ATTR { return estimate(word * 64 + at); });
     operands[operand] = estimates[operand].data();
     error += estimate.error();
@@ -133,7 +133,6 @@ HWY_INLINE void compare_word(const BoundNode& bound, const Tile& tile, std::ptrd
 /// Of up to 64 halves of words from `first`.
 HWY_INLINE void compare_float_copies(const BoundNode& bound, const Tile& tile, std::ptrdiff_t first, int halves,
                                      float margin, double widest) {
-  static_assert(std::endian::native == std::endian::little, "a word's first bars must be its first bytes");
   const FloatTag tag;
   const FloatCopy a = *bound.float_copies[0], b = *bound.float_copies[1];
   using Half __attribute__((may_alias)) = std::uint32_t;

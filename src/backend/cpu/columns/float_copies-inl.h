@@ -6,7 +6,6 @@
 #define BACKSWEEP_CPU_FLOAT_COPIES_INL_H
 #endif
 
-#include <cstring>
 #include <numeric>
 
 #include "backend/cpu/columns/windows-inl.h"
@@ -88,14 +87,6 @@ inline void copy_to_floats(const double* column, FloatCopy& out, int count) {
   out.estimated = nullptr;
 }
 
-/// Of a tile's running totals. It is kept right after them, in the room that every column has there.
-struct TotalsSummary {
-  double centre;   ///< The totals are of the values less this, which keeps them small.
-  double largest;  ///< Of the values' magnitudes.
-  double error;    ///< The most by which the difference of two totals can be off.
-};
-static_assert(sizeof(TotalsSummary) <= kMaxLanes * sizeof(double));
-
 /// Adds up the partial sums into their second column.
 inline void running_totals(const BoundNode& partials, const Tile& tile) {
   const std::ptrdiff_t first = -partials.history, end = tile.count;
@@ -115,17 +106,15 @@ inline void running_totals(const BoundNode& partials, const Tile& tile) {
   // sums, which for each bar come to less than kLanes / 2 + 3 values. The first total's count as two more groups.
   const double largest = hn::GetLane(hn::MaxOfLanes(Tag(), tops));
   const double in_groups = static_cast<double>(end - first + 2 * kLanes) * (kLanes / 2.0 + 3) * largest;
-  const TotalsSummary summary{centre, largest,
+  *partials.totals_summary = {centre, largest,
                               2 * 0x1p-53 * (hn::GetLane(hn::MaxOfLanes(Tag(), magnitudes)) + in_groups)};
-  std::memcpy(totals + end, &summary, sizeof summary);
 }
 
 /// Of an average, a vector at a time.
 class Estimate {
  public:
-  HWY_INLINE Estimate(const BoundNode& average, const Tile& tile) : totals_(average.second), n_(average.node->n) {
-    std::memcpy(&summary_, totals_ + tile.count, sizeof summary_);
-  }
+  HWY_INLINE explicit Estimate(const BoundNode& average)
+      : totals_(average.second), n_(average.node->n), summary_(*average.totals_summary) {}
 
   HWY_INLINE Vec operator()(std::ptrdiff_t bar) const {
     return hn::MulAdd(hn::Sub(load(totals_ + bar), load(totals_ + bar - n_)), splat(per_bar_), splat(summary_.centre));
@@ -137,7 +126,7 @@ class Estimate {
   const double* totals_;
   std::ptrdiff_t n_;
   double per_bar_ = 1 / static_cast<double>(n_);
-  TotalsSummary summary_{};
+  TotalsSummary summary_;
 };
 
 inline void estimate_average(const BoundNode& average, const Tile& tile) {
@@ -146,7 +135,7 @@ inline void estimate_average(const BoundNode& average, const Tile& tile) {
   std::uint64_t flat = 0;
   for (int word = 0; word < tile.count / 64; ++word) flat |= average.masks[0][word];
   if (flat == 0) {
-    const Estimate estimate(average, tile);
+    const Estimate estimate(average);
     fill_float_copy(copy, tile.count, estimate);
     copy.estimated = &average;
     // A float is off by up to 2^-24 of itself, and comparisons allow for as much again.

@@ -39,6 +39,7 @@ class TileRunner::StageRun {
     columns_ = memory + stage_.history;
     scratch_ = memory + stage_.column_slots * stage_.column_stride();
     for (int index = 0; index < stage_.column_slots; ++index) float_copies_.push_back(float_copy_in(slot(index)));
+    totals_summaries_.resize(stage_.column_slots);
     bound_.reserve(stage_.nodes.size());
     states_.reserve(stage_.tasks.size());
     for (const Task& task : stage_.tasks) bind(task);
@@ -169,7 +170,9 @@ class TileRunner::StageRun {
       bound.out = slot(place.slot);
     }
     const bool reads_second = (node.kind == Kind::kWma && node.in[1] != kNoNode) || place.is_estimated;
-    bound.second = slot((reads_second ? places_[node.in[1]] : place).second_slot);
+    const int second_slot = (reads_second ? places_[node.in[1]] : place).second_slot;
+    bound.second = slot(second_slot);
+    if (second_slot >= 0) bound.totals_summary = &totals_summaries_[second_slot];
     if (place.is_estimated) bound.float_copies[0] = float_copy_of(id);
     for (std::size_t i = 0; i < node.in.size() && node.kind == Kind::kCompare; ++i)
       bound.float_copies[i] = float_copy_of(node.in[i]);
@@ -235,9 +238,11 @@ class TileRunner::StageRun {
   double* columns_ = nullptr;
   double* scratch_ = nullptr;
   std::vector<std::uint64_t> planes_;
-  std::vector<FloatCopy> float_copies_;  // By slot, for when it holds one.
-  std::vector<BoundNode> bound_;         // As `Stage::nodes`.
-  std::vector<TaskState> states_;        // By task.
+  // By slot, for when it holds such a thing.
+  std::vector<FloatCopy> float_copies_;
+  std::vector<TotalsSummary> totals_summaries_;
+  std::vector<BoundNode> bound_;   // As `Stage::nodes`.
+  std::vector<TaskState> states_;  // By task.
   std::vector<std::span<std::byte>> carried_;
 };
 

@@ -6,6 +6,8 @@
 #include <new>
 #include <utility>
 
+#include "core/large_vector.h"
+
 namespace backsweep::cpu {
 
 /// Zeroed memory that is handed out in order. It is in huge pages where the system gives them on request, since a walk
@@ -16,9 +18,7 @@ class LargeBlock {
       : size_(bytes + kLine),
         memory_(mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
     if (memory_ == MAP_FAILED) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-    madvise(memory_, size_, MADV_HUGEPAGE);
-#endif
+    ask_for_huge_pages(memory_, size_);
   }
   LargeBlock(const LargeBlock&) = delete;
   LargeBlock& operator=(const LargeBlock&) = delete;
