@@ -9,5 +9,5 @@ set_target_properties(backsweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 target_link_libraries(backsweep PRIVATE backsweep::backsweep backsweep_bench backsweep_html backsweep_report
                                         CLI11::CLI11)
 backsweep_unity(backsweep)
-# Optimising the parser would triple its compile time to save microseconds.
+# Optimising the parser would triple its compile time to save a millisecond or two.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "backsweep/sweep.h"
 #include "cli/arguments.h"
@@ -40,7 +41,8 @@ void add_option(CLI::App& app, const OptionInfo& option) {
   }
 }
 
-void describe(CLI::App& app) {
+// CLI11 compares each new option with all before it, so only the commands among the words get theirs.
+void describe(CLI::App& app, const std::vector<std::string_view>& words) {
   const auto formatter = std::make_shared<CLI::Formatter>();
   formatter->column_width(38);
   app.formatter(formatter);
@@ -50,8 +52,9 @@ void describe(CLI::App& app) {
   for (const CommandInfo& command : kCommands) {
     CLI::App& sub = *app.add_subcommand(std::string(command.name), std::string(command.summary));
     sub.group("Commands")->footer(footer(command));
+    const bool is_named = std::ranges::count(words, command.name) > 0;
     for (const OptionInfo& option : all_options()) {
-      if ((option.commands & command.command) != 0) add_option(sub, option);
+      if (is_named && (option.commands & command.command) != 0) add_option(sub, option);
     }
     examples += fmt::format("{}\n", command.examples.substr(0, command.examples.find('\n')));
   }
@@ -121,7 +124,7 @@ Arguments collect(const CLI::App& app, const CommandInfo& command, const char* p
 
 std::optional<Arguments> parse_command_line(int argc, char** argv) {
   CLI::App app("Backtests every combination of a trading strategy's parameters.", "backsweep");
-  describe(app);
+  describe(app, {argv, argv + argc});
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
