@@ -46,12 +46,12 @@ void ParsedBlock::parse(const char* from, const char* to) {
     if (record.cells.size() != width) continue;
     if (count == walls_.size()) {
       walls_.resize(count + 1 + (to - from) / (cursor.position() - from));
+      epochs_.resize(walls_.size());
       values_.resize(walls_.size() * columns_.size());
     }
     Stamp stamp;
-    EpochCount epoch;
     double* const values = values_.data() + count * columns_.size();
-    if (!times_.read_alone(record, stamp, epoch)) continue;
+    if (!times_.read_alone(record, stamp, epochs_[count])) continue;
     const std::string_view symbol = record[symbol_column];
     const bool has_runs_symbol = run != nullptr && symbol == run->symbol;
     const bool is_left_out = has_runs_symbol ? is_run_left_out : symbols_.leaves_out(symbol);
@@ -67,7 +67,6 @@ void ParsedBlock::parse(const char* from, const char* to) {
     run->to_line = cursor.line();
     ++run->count;
     run->stamp.has_clock |= stamp.has_clock;
-    run->last_epoch = epoch;
     walls_[count++] = stamp.wall;
   }
 }

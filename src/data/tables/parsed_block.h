@@ -22,7 +22,6 @@ struct ParsedRun {
   std::size_t count = 0;
   std::string_view symbol;
   Stamp stamp;  ///< The first record's, but it has a time of day if any has.
-  EpochCount last_epoch;
 };
 
 /// Parses a stretch of a table of prices ahead of its reader, on any thread. It only guesses where a record starts,
@@ -44,6 +43,8 @@ class alignas(128) ParsedBlock {
   const TimeColumn& times() const { return times_; }
   /// As in a Stamp.
   Time wall(std::size_t record) const { return walls_[record]; }
+  /// Only where times are counts.
+  const EpochCount& epoch(std::size_t record) const { return epochs_[record]; }
   /// `place` is among the columns that it was given.
   double value(std::size_t record, std::size_t place) const { return values_[record * columns_.size() + place]; }
 
@@ -59,7 +60,8 @@ class alignas(128) ParsedBlock {
   std::size_t first_own_ = 0;
   std::vector<ParsedRun> runs_;
   std::size_t next_run_ = 0;
-  std::vector<Time> walls_;  ///< It only grows.
+  std::vector<Time> walls_;  ///< It only grows, like the next.
+  std::vector<EpochCount> epochs_;
   std::vector<double> values_;
 };
 

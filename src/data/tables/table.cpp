@@ -190,7 +190,8 @@ class TableReader {
     // `add_next` finds the very row that passes the limit.
     if (run == nullptr || has_too_many_cells(sound_rows_ + run->count, own_.size(), bytes_)) return false;
     const std::size_t number = part_of(run->symbol);
-    if (number == SymbolIndex::kBlank || !times_.go_on_from(block.times(), run->last_epoch)) return false;
+    const EpochCount& last_epoch = block.epoch(run->first + run->count - 1);
+    if (number == SymbolIndex::kBlank || !times_.go_on_from(block.times(), last_epoch)) return false;
     const RowPlace first{cursor_.file(), cursor_.line() + run->first_line - run->from_line};
     cursor_.move_to(run->to, cursor_.line() + run->to_line - run->from_line);
     faults_.reject_footer();
