@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import universe
-from engine import call
+from engine import call, in_turns
 from parts import Case
 from results import Record
 from series import walk, write_csv
@@ -41,17 +41,21 @@ def measure(
     session: Session, size: Record, whole: Path, tenth: Path, peers: Mapping[str, tuple[str, ...]]
 ) -> list[Record]:
     program, [worker] = session.options.program, workers(session, "newest")
-    ours = size | {
-        name: min(call(program, "inspect", path).seconds for _ in range(REPEATS))
-        for name, path in {"our_seconds": whole, "our_tenth_seconds": tenth}.items()
-    }
-    records = []
+
+    def ours(path: Path) -> float:
+        return min(call(program, "inspect", path).seconds for _ in range(REPEATS))
+
+    names, timings = [], []
     for function, packages in peers.items():
         versions = {package: worker.version(package) for package in packages}
         if all(versions.values()):
-            peer = ", ".join(f"{package} {version}" for package, version in versions.items())
-            records.append(ours | {"peer": peer, "seconds": worker.call(f"peers.{function}", program, whole, REPEATS)})
-    return records or [ours]
+            names.append(", ".join(f"{package} {version}" for package, version in versions.items()))
+            timings.append(partial(worker.call, f"peers.{function}", program, whole, REPEATS))
+    of_whole, of_tenth, *theirs = in_turns(partial(ours, whole), partial(ours, tenth), *timings)
+    record = size | {"our_seconds": of_whole, "our_tenth_seconds": of_tenth}
+    return [record | {"peer": name, "seconds": seconds} for name, seconds in zip(names, theirs, strict=True)] or [
+        record
+    ]
 
 
 def measure_file(session: Session) -> list[Record]:
