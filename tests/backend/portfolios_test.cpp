@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/cpu/portfolio/quick/routes.h"
 #include "backend/every_backend.h"
 #include "support/difference.h"
+#include "support/random_bars.h"
 #include "support/random_recipe.h"
 #include "trading/route.h"
 
@@ -16,6 +18,61 @@ namespace {
 Recipe draw_portfolio(int seed) {
   Random random(seed + 5'000'000);
   return random_portfolio_recipe(random);
+}
+
+/// Five symbols, whose weeks have one bar, then two, and so on up to forty.
+Recipe with_growing_weeks(const std::string& strategy) {
+  constexpr Time kMonday = 19'723 * kDay;
+  std::vector<Time> times;
+  for (int week = 0; week < 40; ++week) {
+    for (int bar = 0; bar <= week; ++bar) times.push_back(kMonday + kDay * 7 * week + kHour * bar);
+  }
+  Random random(9);
+  Recipe recipe{.strategy = strategy, .options = {{"fee-pct", "0.01"}}};
+  for (const char* name : {"A", "B", "C", "D", "E"}) recipe.symbols[name] = random_bars(random, times);
+  return recipe;
+}
+
+/// Expects the account's rows on every instruction set, and that the quick route leaves so many of them to it.
+void expect_rows_left(const Recipe& recipe, int left) {
+  const Scenario scenario(recipe);
+  Batch batch = scenario.batch();
+  batch.account_metrics = MetricSet::all();
+  const Job job = scenario.job();
+  const trading::PortfolioRoute route = trading::portfolio_route_of(job);
+  ASSERT_NE(route, trading::PortfolioRoute::kAccount);
+  Job on_account = job;
+  on_account.least_route = Route::kAccount;
+  const BatchResult want = make_cpu_backend(1)->run(on_account, batch, kNoProgress);
+  const trading::account::Runs runs(job, batch.windows, {.metrics = batch.account_metrics});
+  for (const cpu::Target& target : cpu::available_targets()) {
+    SCOPED_TRACE(target.name);
+    const std::vector<char> is_left =
+        cpu::run_quick_portfolios(route, job, batch, runs, target.kernels, {}, [](const EndedRun& /*run*/) {});
+    EXPECT_EQ(std::ranges::count(is_left, 1), left);
+    const BatchResult found = make_cpu_backend(1, target.name)->run(job, batch, kNoProgress);
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      EXPECT_EQ(difference(found.outcomes[row], want.outcomes[row], Match::kNear), "") << "row " << row;
+      EXPECT_GT(found.outcomes[row][Metric::kTurnover], 0);
+    }
+  }
+}
+
+// A row that a quick route gives up is still right, so comparing rows cannot show that it gives up too many.
+TEST(QuickPortfolios, FinishPlainRowsThemselves) {
+  for (const char* rules :
+       {"portfolio()\nwhen week_end: hold(size = if(rank(roc(close, 5)) <= n, 0.9 / n, 0))\n",
+        "portfolio()\nwhen week_end: hold(size = if(close > sma(close, n + 1), 0.15, -0.1))\n",
+        "portfolio(max_positions = n)\nlong = rsi(close, 2) < 20\nexit_long = close > high[1]\nsize = 0.9 / n\n"}) {
+    SCOPED_TRACE(rules);
+    expect_rows_left(with_growing_weeks(std::string("param n = 1..5\n") + rules), 0);
+  }
+}
+
+TEST(QuickPortfolios, LeaveAChangeNearTheTieBandToTheAccount) {
+  expect_rows_left(with_growing_weeks("param change = 1e-11, 1e-6\nportfolio()\n"
+                                      "when week_end: hold(units = if(close > open, 1 + change, 1))\n"),
+                   1);
 }
 
 TEST_P(EveryKindOfBackend, GivesAPortfolioRowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {

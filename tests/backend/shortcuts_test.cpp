@@ -43,8 +43,8 @@ TEST_P(EveryBackend, ComparesWidelySharedColumnsExactly) {
 // The CPU estimates such averages from running totals, and computes one only in a tile where that leaves a doubt.
 TEST_P(EveryBackend, ComparesWidelySharedAveragesExactly) {
   if (is_reference()) GTEST_SKIP() << "this compares the others with the reference";
-  enum class Shape : std::uint8_t { kTicks, kWildPrints, kRepeats, kFlatStretch };
-  for (const Shape shape : {Shape::kTicks, Shape::kWildPrints, Shape::kRepeats, Shape::kFlatStretch}) {
+  enum class Shape : std::uint8_t { kTicks, kWildPrints, kRepeats, kFlatStretch, kCreep };
+  for (const Shape shape : {Shape::kTicks, Shape::kWildPrints, Shape::kRepeats, Shape::kFlatStretch, Shape::kCreep}) {
     Random random(21);
     // Coarse ticks make averages that are equal on paper.
     const BarColumns walk = random_bars(random, random_times(random, {.bars = 6500}),
@@ -59,9 +59,12 @@ TEST_P(EveryBackend, ComparesWidelySharedAveragesExactly) {
       // Every average of a multiple of four bars is the same on paper.
       if (shape == Shape::kRepeats) close[bar] = close[bar - 4];
       if (shape == Shape::kFlatStretch) close[bar] = close[bar - 1];
+      // Each step is a tie, so these windows are flat too, though their means drift apart.
+      if (shape == Shape::kCreep) close[bar] = close[bar - 1] * (1 + kTieBand / 2);
     }
     for (const char* rule : {"sma(close, fast) > sma(close, slow)", "sma(change(close, 1), slow) > (fast - 12) / 1e9",
-                             "sma(close, slow) < ema(close, fast + slow)"}) {
+                             "sma(close, slow) < ema(close, fast + slow)",
+                             "sma(close, fast) > sma(close, slow) and sma(1 / close, fast) < sma(1 / close, slow)"}) {
       recipe.strategy = fmt::format(
           "param fast = 12..24 step 4\nparam slow = 28, 40, 64, 100\nlong = {}\nexit_long = not long\n", rule);
       expect_reference_rows(*backend_named(GetParam(), 1), recipe);

@@ -91,6 +91,15 @@ TEST(ReadingThreads, AnEpochsUnitFollowsTheRowsBefore) {
   EXPECT_EQ(reading.gaps.count, 0);
 }
 
+// The first count of seconds, taken for milliseconds, would be nearer to any row but the last ten before it.
+TEST(ReadingThreads, AnEpochsUnitFollowsTheLastOfThem) {
+  const std::string text = table_of("time,close,note\n", [](int row) {
+    const Time time = time_of(row) - (row < 3990 ? kDay * 365 * 50 : 0);
+    return fmt::format("{},1,{}\n", time / (row < 4000 ? 1000 : kSecond), kFiller);
+  });
+  EXPECT_EQ(read_text(text, {.threads = 3}).bars.columns().time.at(4000), time_of(4000));
+}
+
 TEST(ReadingThreads, AColumnThatTurnsToTextLeavesTheNextInPlace) {
   const std::string text = table_of("time,close,side,own,note\n", [](int row) {
     return fmt::format("{},1,{},{},{}\n", format_time(time_of(row)), row < 1500 ? "" : "buy", row, kFiller);
