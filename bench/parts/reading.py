@@ -53,9 +53,8 @@ def measure(
             timings.append(partial(worker.call, f"peers.{function}", program, whole, REPEATS))
     of_whole, of_tenth, *theirs = in_turns(partial(ours, whole), partial(ours, tenth), *timings)
     record = size | {"our_seconds": of_whole, "our_tenth_seconds": of_tenth}
-    return [record | {"peer": name, "seconds": seconds} for name, seconds in zip(names, theirs, strict=True)] or [
-        record
-    ]
+    records = [record | {"peer": name, "seconds": seconds} for name, seconds in zip(names, theirs, strict=True)]
+    return records or [record]
 
 
 def measure_file(session: Session) -> list[Record]:

@@ -59,7 +59,7 @@ struct BoundNode {
   std::array<std::uint64_t*, 2> planes{};
   /// The second column of some kPartials, which their windows read: weighted sums, or running totals for estimates.
   double* second = nullptr;
-  TotalsSummary* totals_summary = nullptr;  ///< Of that column.
+  TotalsSummary* totals_summary = nullptr;  ///< Used only where that column holds running totals.
   /// Of a comparison's operands, where they have one. The first is an estimated average's own.
   std::array<FloatCopy*, 4> float_copies{};
   std::array<bool, 2> is_threshold{};  ///< Of a comparison's: a constant, of which only the first word is there.

@@ -76,6 +76,17 @@ HWY_INLINE std::uint64_t word_where(std::ptrdiff_t first, Test test) {
   return word;
 }
 
+/// The numbers of a word's bits, from the lowest, for a loop.
+struct BitsOf {
+  HWY_INLINE BitsOf begin() const { return *this; }
+  HWY_INLINE static BitsOf end() { return {0}; }
+  HWY_INLINE bool operator!=(BitsOf other) const { return word != other.word; }
+  HWY_INLINE std::size_t operator*() const { return std::countr_zero(word); }
+  HWY_INLINE void operator++() { word &= word - 1; }
+
+  std::uint64_t word;
+};
+
 /// From the lowest bits of a word.
 HWY_INLINE Lanes lanes_of(std::uint64_t word) {
   const std::array<std::uint8_t, 8> bytes{static_cast<std::uint8_t>(word)};

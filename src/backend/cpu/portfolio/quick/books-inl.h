@@ -182,7 +182,7 @@ class alignas(kVectorAlignment) Books {
     Vec start = day_start_, centre = sums_[kCentre], days_moved = sums_[kDaysMoved], returns = sums_[kReturns],
         squares = sums_[kSquares], downside_squares = sums_[kDownsideSquares];
     for (int at = 0; at < count; ++at) {
-      // It counts from the window's first.
+      // Days count from the window's first.
       const int day =
           first + at + 1 == span.end ? span.days - 1 : static_cast<int>(ended_days[first + at]) - span.first_day;
       if (day < 0) continue;

@@ -8,7 +8,6 @@
 
 #include "backend/cpu/portfolio/quick/books-inl.h"
 #include "backend/cpu/portfolio/quick/decisions-inl.h"
-#include "backend/cpu/portfolio/quick/rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
@@ -31,16 +30,16 @@ class HoldAmounts {
   struct Asked {
     /// By statement, then lane. The symbol must be held or new.
     HWY_INLINE const double* amounts_of(std::size_t symbol) const {
-      const double* amounts = table + static_cast<std::int64_t>(std::min(last_entry, entries[symbol])) * of_an_entry;
+      const double* amounts = table + static_cast<std::int64_t>(std::min(last_line, lines[symbol])) * of_a_line;
       for (const Flag flag : flags) amounts += (flag.words[symbol] & flag_bit) != 0 ? flag.step : 0;
       return amounts;
     }
 
     std::span<const std::uint16_t> new_symbols;  ///< Those that no row holds, but some may ask for.
     const double* table;
-    std::size_t of_an_entry;
-    const double* entries;  ///< By symbol. One that is past the last stands for the last.
-    double last_entry = HUGE_VAL;
+    std::size_t of_a_line;
+    const double* lines;  ///< By symbol: its line of the table, such as its rank. Any later than the last read that.
+    double last_line = HUGE_VAL;
     std::span<const Flag> flags;
     std::uint64_t flag_bit = 0;
   };
@@ -49,7 +48,7 @@ class HoldAmounts {
   struct Scratch {
     std::vector<std::uint16_t> new_symbols;
     std::vector<Flag> flags;
-    std::vector<double> entries;
+    std::vector<double> lines;
     AlignedMemory amounts;
     std::optional<GroupDecisions> decisions;
   };
@@ -67,24 +66,24 @@ class HoldAmounts {
     GroupDecisions& decisions = scratch.decisions ? *scratch.decisions : scratch.decisions.emplace(group_, kLanes);
     const auto count = static_cast<int>(group_.symbols.size());
     double* const table = scratch.amounts.room_for(count * stride());
-    scratch.entries.resize(count);
+    scratch.lines.resize(count);
     std::uint16_t* next_new = scratch.new_symbols.data();
-    for (int first = 0, entry = 0; first < count; first += decisions.most_symbols()) {
+    for (int first = 0, line = 0; first < count; first += decisions.most_symbols()) {
       const int end = std::min(first + decisions.most_symbols(), count);
       decisions.decide(time, first, end);
       for (std::size_t symbol = first; symbol < static_cast<std::size_t>(end); ++symbol) {
         const auto place = static_cast<int>(symbol) - first;
         const Lanes is_warm = decisions.number(steps_.first_bar, place) <= splat(time);
         const bool is_held = (held[symbol / 64] >> symbol % 64 & 1) != 0;
-        if (!read(decisions, place, is_warm, table + entry * stride()) && !is_held) continue;
-        scratch.entries[symbol] = entry++;
+        if (!read(decisions, place, is_warm, table + line * stride()) && !is_held) continue;
+        scratch.lines[symbol] = line++;
         if (!is_held) *next_new++ = symbol;
       }
     }
     return {.new_symbols = {scratch.new_symbols.data(), next_new},
             .table = table,
-            .of_an_entry = stride(),
-            .entries = scratch.entries.data()};
+            .of_a_line = stride(),
+            .lines = scratch.lines.data()};
   }
 
   /// Of the symbol at that place among the decisions. Returns whether any row asks for more than nothing.
@@ -147,9 +146,9 @@ class HoldAmounts {
       scratch.flags[at] = {flags_[at]->words(decision), stride() << at};
     return {.new_symbols = {scratch.new_symbols.data(), next_new},
             .table = table_,
-            .of_an_entry = stride() << flags_.size(),
-            .entries = ranks,
-            .last_entry = last_rank_ + 1,
+            .of_a_line = stride() << flags_.size(),
+            .lines = ranks,
+            .last_line = last_rank_ + 1,
             .flags = scratch.flags,
             .flag_bit = std::uint64_t{1} << decision % 64};
   }

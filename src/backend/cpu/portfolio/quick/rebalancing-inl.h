@@ -9,7 +9,6 @@
 #include "backend/cpu/portfolio/quick/books-inl.h"
 #include "backend/cpu/portfolio/quick/costs-inl.h"
 #include "backend/cpu/portfolio/quick/hold_amounts-inl.h"
-#include "backend/cpu/portfolio/quick/rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace backsweep::cpu::HWY_NAMESPACE {
@@ -52,7 +51,8 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
   static constexpr int kValuedTimes = UnitValues::kSlack;
   static constexpr std::uint16_t kNoPlace = 0xffff;
 
-  /// Of one symbol. With no position and no order, all but its time is 0.
+  /// Of one symbol. With no position and no order, all but its time is 0. It is aligned no further than
+  /// its vectors need, so that it has no padding.
   struct alignas(sizeof(double) * kLanes) Holding {
     Holding() : units(splat(0)), wanted(units), booked(units), entered_value(units), entry_time(units) {}
 
@@ -223,7 +223,8 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     const Lanes is_held = had != splat(0);
     const Lanes ends = hn::And(is_held, hn::Xor(holding.wanted, hn::And(had, splat(-0.0))) <= splat(0));
     const Vec wanted = hn::IfThenZeroElse(ends, holding.wanted), change = wanted - had, units = hn::Abs(change);
-    // This route rounds otherwise than the account, so a change near the edge of a tie is left to that.
+    // This route rounds otherwise than the account, so only a change well past the tie band trades here. A row with
+    // one near the band's edge is left to the account.
     const Lanes trades = units > splat(kTieBand * kFarLarger * kFarLarger) * hn::Abs(had);
     in_doubt = hn::Or(in_doubt, hn::AndNot(trades, units > splat(kTieBand / kFarLarger) * hn::Abs(had)));
     const Vec value = only(trades, (change + units * slippage) * price);
@@ -272,15 +273,16 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     return reversed != 0;
   }
 
-  /// From that time to the last, or as many as fit.
+  /// From that time to the last, or as many as fit. The sums stay in registers, so they come in a few fixed counts.
   void value_holdings(int time, int last) {
     valued_time_ = time;
-    if (last - time < 4) return add_up<4>();
-    last - time < 8 ? add_up<8>() : add_up<kValuedTimes>();
+    if (last - time < 4) return value_times<4>();
+    if (last - time < 8) return value_times<8>();
+    value_times<kValuedTimes>();
   }
 
   template <int kTimes>
-  HWY_INLINE void add_up() {
+  HWY_INLINE void value_times() {
     add_up<kTimes, false>(books_.cash(), equities_);
     if (books_.needs_held_value()) add_up<kTimes, true>(splat(0), held_values_);
   }

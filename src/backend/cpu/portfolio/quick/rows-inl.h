@@ -48,17 +48,6 @@ class alignas(sizeof(std::uint64_t) * kLanes) Rows {
   Words words_;
 };
 
-/// The numbers of a word's bits, from the lowest, for a loop.
-struct BitsOf {
-  HWY_INLINE BitsOf begin() const { return *this; }
-  HWY_INLINE static BitsOf end() { return {0}; }
-  HWY_INLINE bool operator!=(BitsOf other) const { return word != other.word; }
-  HWY_INLINE std::size_t operator*() const { return std::countr_zero(word); }
-  HWY_INLINE void operator++() { word &= word - 1; }
-
-  std::uint64_t word;
-};
-
 /// How many slots each row has free. The counts are kept by binary digit, so that all the rows' change at once.
 class FreeSlots {
  public:
