@@ -59,8 +59,9 @@ TEST_P(EveryBackend, ComparesWidelySharedAveragesExactly) {
       // Every average of a multiple of four bars is the same on paper.
       if (shape == Shape::kRepeats) close[bar] = close[bar - 4];
       if (shape == Shape::kFlatStretch) close[bar] = close[bar - 1];
-      // Each step is a tie, so these windows are flat too, though their means drift apart.
-      if (shape == Shape::kCreep) close[bar] = close[bar - 1] * (1 + kTieBand / 2);
+      // Each step is a tie, so these windows are flat too, though their means drift apart. No number of steps adds
+      // up to the band's very edge, where rounding would decide whether a trade won.
+      if (shape == Shape::kCreep) close[bar] = close[bar - 1] * (1 + 0.7 * kTieBand);
     }
     for (const char* rule : {"sma(close, fast) > sma(close, slow)", "sma(change(close, 1), slow) > (fast - 12) / 1e9",
                              "sma(close, slow) < ema(close, fast + slow)",
