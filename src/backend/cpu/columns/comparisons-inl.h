@@ -155,8 +155,7 @@ HWY_INLINE void compare_float_copies(const BoundNode& bound, const Tile& tile, s
   }
   std::uint64_t in_doubt = 0;
   const float *const a_values = a.values + first * kHalfBars, *const b_values = b.values + first * kHalfBars;
-  for (std::uint64_t open = ~settled & ~std::uint64_t{0} >> (64 - halves); open != 0; open &= open - 1) {
-    const std::size_t half = __builtin_ctzll(open);
+  for (const std::size_t half : BitsOf{~settled & ~std::uint64_t{0} >> (64 - halves)}) {
     std::uint32_t negative = 0;
     const bool is_clear = compare_floats(a_values + half * kHalfBars, b_values + half * kHalfBars, margins, negative);
     above[half] = ~negative;
@@ -164,8 +163,8 @@ HWY_INLINE void compare_float_copies(const BoundNode& bound, const Tile& tile, s
     if (!is_clear) [[unlikely]]
       in_doubt |= std::uint64_t{1} << half / 2;
   }
-  for (; in_doubt != 0; in_doubt &= in_doubt - 1)
-    compare_word(bound, tile, first / 2 + __builtin_ctzll(in_doubt), widest);
+  for (const std::size_t word : BitsOf{in_doubt})
+    compare_word(bound, tile, first / 2 + static_cast<std::ptrdiff_t>(word), widest);
 }
 
 /// The other operand, number `copied`, has a float copy.

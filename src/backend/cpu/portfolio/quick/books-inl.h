@@ -157,7 +157,7 @@ class alignas(kVectorAlignment) Books {
   using enum trading::account::Score::Item;
 
   HWY_INLINE Lanes survives(Vec equity, Vec held_value) const {
-    return hn::And(equity > hn::Max(splat(maintenance_) * held_value, splat(least_equity_)), equity < splat(HUGE_VAL));
+    return hn::And(equity > hn::Max(splat(maintenance_) * held_value, splat(least_equity_)), is_finite(equity));
   }
 
   HWY_INLINE void mark_drawdowns(int first, int count, const Vec* equities) {
