@@ -1,6 +1,5 @@
 """Reading CSV on all cores: a whole `inspect` process, against a warm call of each peer."""
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +14,11 @@ from session import Session
 from workers import workers
 
 REPEATS = 5
-# Each peer's function, and the packages that it needs.
-FILE_PEERS = {"pandas_reading.check_and_time": ("pandas", "pyarrow"), "polars_reading.time_file": ("polars",)}
-FOLDER_PEERS = {"polars_reading.time_folder": ("polars",)}
+# For a file and for a folder: each peer's module, and the packages that it needs.
+PEERS = {
+    "file": {"pandas_reading": ("pandas", "pyarrow"), "polars_reading": ("polars",)},
+    "folder": {"polars_reading": ("polars",)},
+}
 
 
 def write_export(rows: int, path: Path) -> None:
@@ -37,20 +38,19 @@ def write_folder(days: int, symbols: int, path: Path) -> None:
         (path / f"S{symbol:03}.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
 
 
-def measure(
-    session: Session, size: Record, whole: Path, tenth: Path, peers: Mapping[str, tuple[str, ...]]
-) -> list[Record]:
+def measure(session: Session, kind: str, size: Record, whole: Path, tenth: Path) -> list[Record]:
     program, [worker] = session.options.program, workers(session, "newest")
 
     def ours(path: Path) -> float:
         return min(call(program, "inspect", path).seconds for _ in range(REPEATS))
 
     names, timings = [], []
-    for function, packages in peers.items():
+    for module, packages in PEERS[kind].items():
         versions = {package: worker.version(package) for package in packages}
         if all(versions.values()):
             names.append(", ".join(f"{package} {version}" for package, version in versions.items()))
-            timings.append(partial(worker.call, f"peers.{function}", program, whole, REPEATS))
+            worker.call(f"peers.{module}.check_{kind}", program, whole)
+            timings.append(partial(worker.call, f"peers.{module}.time_{kind}", whole, REPEATS))
     of_whole, of_tenth, *theirs = in_turns(partial(ours, whole), partial(ours, tenth), *timings)
     record = size | {"our_seconds": of_whole, "our_tenth_seconds": of_tenth}
     records = [record | {"peer": name, "seconds": seconds} for name, seconds in zip(names, theirs, strict=True)]
@@ -60,7 +60,7 @@ def measure(
 def measure_file(session: Session) -> list[Record]:
     rows = 10 * session.options.bars
     whole, tenth = (session.kept(f"export-{count}.csv", partial(write_export, count)) for count in (rows, rows // 10))
-    return measure(session, {"rows": rows}, whole, tenth, FILE_PEERS)
+    return measure(session, "file", {"rows": rows}, whole, tenth)
 
 
 def measure_folder(session: Session) -> list[Record]:
@@ -69,7 +69,7 @@ def measure_folder(session: Session) -> list[Record]:
         session.kept(f"folder-{count}-{days}", partial(write_folder, days, count)) for count in (files, files // 10)
     )
     rows = int(np.count_nonzero(~np.isnan(universe.walks(days).close)))
-    return measure(session, {"rows": rows, "files": files}, whole, tenth, FOLDER_PEERS)
+    return measure(session, "folder", {"rows": rows, "files": files}, whole, tenth)
 
 
 def cases(session: Session) -> dict[str, Case]:

@@ -32,12 +32,18 @@ def _check(program: Path, path: Path, expected: pl.DataFrame) -> None:
         raise MismatchError(f"{path.name} differs from what Polars reads")
 
 
-def time_file(program: Path, path: Path, repeats: int) -> float:
+def check_file(program: Path, path: Path) -> None:
     _check(program, path, _read_file(path))
+
+
+def time_file(path: Path, repeats: int) -> float:
     return min(timeit.repeat(lambda: _read_file(path), number=1, repeat=repeats))
 
 
-def time_folder(program: Path, path: Path, repeats: int) -> float:
+def check_folder(program: Path, path: Path) -> None:
     symbol = pl.col("path").str.extract(r"(\w+)\.csv$")
     _check(program, path, _read_folder(path).select(*NUMBERS, symbol=symbol, time=pl.col("date").cast(pl.Datetime)))
+
+
+def time_folder(path: Path, repeats: int) -> float:
     return min(timeit.repeat(lambda: _read_folder(path), number=1, repeat=repeats))
