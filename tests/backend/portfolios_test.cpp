@@ -75,6 +75,14 @@ TEST(QuickPortfolios, LeaveAChangeNearTheTieBandToTheAccount) {
                    1);
 }
 
+TEST(QuickPortfolios, LeaveAnEquityThatOverflowsToTheAccount) {
+  Recipe recipe = with_growing_weeks("param n = 1, 1e9\nportfolio()\nwhen week_end: hold(units = n)\n");
+  recipe.options["cash"] = "1e14";
+  auto& bars = recipe.symbols["A"];
+  bars.high.back() = bars.close.back() = 1e300;
+  expect_rows_left(recipe, 1);
+}
+
 TEST_P(EveryKindOfBackend, GivesAPortfolioRowTheSameBitsAloneAndInAnyStretchesOnAnyThreads) {
   const std::shared_ptr<Backend> one_thread = backend_named(GetParam(), 1);
   double trades = 0;
