@@ -20,15 +20,29 @@ double cash_after(const Setup& setup, double growth) {
 
 }  // namespace
 
+reference::Equity Stitch::with_interest(bool is_at_close) const {
+  reference::Equity equity = record_.equity.empty() ? reference::Equity() : record_.equity.back();
+  const double rate = setup_.options().trading.interest_pct / 100;
+  if (rate == 0) return equity;
+  const std::span<const std::int32_t> starts = setup_.market().finer_starts();
+  const auto first_finer = [&](int bar) { return starts.empty() ? bar : starts[bar]; };
+  const int bar = whole_.begin + static_cast<int>(record_.equity.size());
+  const std::span<const Day> days = setup_.market().finer().days_of(
+      first_finer(bar) - (record_.equity.empty() ? 0 : 1), is_at_close ? first_finer(bar + 1) : first_finer(bar) + 1);
+  for (std::size_t day = 1; day < days.size(); ++day)
+    equity = equity * std::max(0.0, 1 + rate * (days[day].date - days[day - 1].date) / 365);
+  return equity;
+}
+
 double Stitch::cash() const {
-  return cash_after(setup_,
-                    record_.equity.empty() || record_.equity.back().is_zero() ? 1 : record_.equity.back().value());
+  const reference::Equity start = with_interest(false);
+  return cash_after(setup_, start.is_zero() ? 1 : start.value());
 }
 
 void Stitch::add(const Window& test, const std::optional<Trace>& trace) {
-  const reference::Equity start = record_.equity.empty() ? reference::Equity() : record_.equity.back();
+  const reference::Equity start = with_interest(false);
   if (!trace || start.is_zero()) {
-    record_.equity.resize(test.end - whole_.begin, start);
+    while (std::ssize(record_.equity) < test.end - whole_.begin) record_.equity.push_back(with_interest(true));
     return;
   }
   const double start_cash = cash();
@@ -50,10 +64,10 @@ void Stitch::add(const Window& test, const std::optional<Trace>& trace) {
 Outcome Stitch::outcome() const { return reference::measure(setup_.job(), whole_, record_, {}); }
 
 Outcome Stitch::finish(WalkForwardResult& result) && {
-  // Each window was judged by itself, so the whole is taken to be like most of those that made a profit.
-  std::int64_t& from_touches = record_.notices.profit_from_touches;
-  from_touches = 2 * from_touches > windows_in_profit_ ? 1 : 0;
-  const Outcome whole = outcome();
+  Outcome whole = outcome();
+  // Each window was judged by itself, so a whole in profit is taken to be like most of those that made one.
+  std::int64_t& from_touches = whole.notices.profit_from_touches;
+  from_touches = 2 * from_touches > windows_in_profit_ && whole[Metric::kProfit] > 0 ? 1 : 0;
   const Timeline& bars = setup_.market().bars();
   const std::span<const double> close = bars.values(series::kClose);
   result.time.assign(bars.time().begin() + whole_.begin, bars.time().begin() + whole_.end);
@@ -72,8 +86,8 @@ double stitched_sharpe(const Setup& setup, Backend& backend, const Job& job, std
   Backend& lone = backend.for_lone_rows();
   std::size_t days = 0;
   for (const TestedRow& test : tests) days += days_in(test.window);
-  // A day that two windows share has a return that only their traces can give.
-  if (days > days_in(whole)) {
+  // A day that two windows share has a return that only their traces can give. So has interest between windows.
+  if (days > days_in(whole) || job.rules.interest_pct != 0) {
     Stitch stitch(setup, whole);
     for (const auto& [window, row] : tests) {
       meter.add(0);

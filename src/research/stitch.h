@@ -18,7 +18,7 @@ class Stitch {
   /// The setup must outlive it.
   Stitch(const Setup& setup, const Window& whole) : setup_(setup), whole_(whole) {}
 
-  /// What the next test window starts with: the equity so far, or after ruin the first cash again.
+  /// What the next test window starts with: the equity so far with its interest, or after ruin the first cash again.
   double cash() const;
   /// The trace started with `cash`. A fold that is sat out has none.
   void add(const Window& test, const std::optional<Trace>& trace);
@@ -28,6 +28,9 @@ class Stitch {
   Outcome finish(WalkForwardResult& result) &&;
 
  private:
+  /// The equity as the next bar opens, or as it closes, with nothing held since the last close.
+  reference::Equity with_interest(bool is_at_close) const;
+
   const Setup& setup_;
   Window whole_;
   reference::History record_;

@@ -160,13 +160,16 @@ void set_verdict(WalkForwardResult& result, std::size_t days, const Circumstance
                                  kLeastAuditDays, days);
   } else if (std::isnan(evidence.sharpe) || known.own.trades == 0) {
     result.verdict = "No edge: the chosen rows make no trade out of sample.";
+  } else if (known.profit_of_trades && known.own.return_pct > 0 && *known.profit_of_trades <= 0) {
+    result.verdict = "No edge: the chosen rows make no profit out of sample but from interest.";
   } else {
     result.is_real = is_real(evidence, known);
     result.verdict =
         fmt::format("{}: the out-of-sample Sharpe is {:.2f}.", opening(evidence, known), evidence.sharpe) +
         against_shuffles(evidence.permutation, "walk-forward") +
         against_luck(evidence, known, evidence.permutation.sharpes.empty() ? "allowing for the market's drift, " : "") +
-        against_holding(evidence, known) + too_good(evidence);
+        against_holding(evidence, known) + (known.profit_of_trades ? " Its Sharpe counts interest." : "") +
+        too_good(evidence);
   }
 }
 

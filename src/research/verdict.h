@@ -16,6 +16,7 @@ struct Circumstances {
   DailyRecord::Alpha alpha;
   bool has_costs = false;
   std::optional<StressTest> without_interest;  ///< An audited row's, if cash earns any.
+  std::optional<double> profit_of_trades;      ///< A walk-forward's, likewise.
   double luck_of_alpha = 0;     ///< The least that the chance of luck can be, whatever shuffled markets say.
   bool are_rows_idler = false;  ///< On those markets, so that `luck_of_alpha` counts each independent trial.
   bool needs_shuffles = false;  ///< A walk-forward has none, and too few losses for its alpha to be trusted.

@@ -173,6 +173,7 @@ class Walker {
     const DailyRecord record(setup_, sweeper_.backend(), whole_, result_.equity, holding);
     Circumstances known{stress_test("", stitched_), stress_test(result_.benchmark, holding.outcome), record.alpha(),
                         has_costs(setup_.options().trading, setup_)};
+    if (setup_.options().trading.interest_pct > 0) known.profit_of_trades = stitched_[Metric::kProfit];
     Evidence& evidence = result_.evidence = record.evidence(stitched_, plan_.permutations.seed);
     const bool has_days = record.returns().size() >= kLeastAuditDays;
     const RealRun real{{has_days ? evidence.sharpe : kUnknown, evidence.sharpe, trades_of(folds_)}, backtests, seconds};

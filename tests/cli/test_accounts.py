@@ -203,6 +203,31 @@ class Research(AccountTest):
         done = self.call("sweep", self.write("held.strategy", "long = close > 0"), *options)
         self.assertIn("Its Sharpe counts interest", done.stdout)
 
+    def test_joined_windows_earn_every_days_interest(self):
+        # Weekdays only, so that some windows start after a weekend.
+        times = [f"2024-01-{day:02}T{hour}:00" for day in range(1, 27) if day % 7 not in (6, 0) for hour in (10, 11)]
+        data = self.write("week.csv", "time,close\n" + "".join(f"{time},10\n" for time in times))
+        idle = (self.write("idle.strategy", "param n = 1, 2\nlong = close < n"), data, "--interest-pct", "365")
+        # From Wednesday the 3rd: 14 nights at 1%, and 3 weekends at 3%.
+        wanted = 100 * (1.01**14 * 1.03**3 - 1)
+        for options in (
+            "--train 4 --test 1",
+            "--train 4 --test 6",
+            "--train 4 --test 6 --where 'trades > 0'",
+            "--train 2 --test 3 --bars 1d --magnify",
+        ):
+            self.call("walk-forward", *idle, "--sort", "return_pct", "--summary", "all.csv", *shlex.split(options))
+            self.assertAlmostEqual(float(self.table("all.csv")[0]["return_pct"]), wanted, 9, options)
+
+    def test_a_walk_forward_takes_interest_for_no_edge(self):
+        days = "".join(f"2024-{month:02}-{day:02},{100 + month}\n" for month in (1, 2, 3) for day in range(1, 29))
+        data = self.write("months.csv", "time,close\n" + days)
+        options = (data, "--interest-pct", "20", "--train", "10", "--test", "40", "--sort", "return_pct")
+        strategy = self.write("held.strategy", "param n = 1, 2\nlong = close > n\nsize = 0.1")
+        done = self.call("walk-forward", strategy, *options, "--fee-pct", "1")
+        self.assertIn("no profit out of sample but from interest", done.stdout)
+        self.assertIn("counts interest", " ".join(self.call("walk-forward", strategy, *options).stdout.split()))
+
     def test_a_checkpoint_keeps_the_metrics_and_the_warnings(self):
         small = (*LADDER_SWEEP, "--lot", "5", "--metrics", OF_THE_ACCOUNT, "--format", "csv", "--verify", "2")
         for number, more in enumerate(((), ("--sort", "plateau"))):
@@ -322,6 +347,13 @@ class Warnings(AccountTest):
         strategy = "when bar == 0: buy()\nsell(limit = 11)"
         self.assertIn("only touched", self.warnings(strategy, [10, 10, "10,11,10,10"]))
         self.assertNotIn("only touched", self.warnings(strategy, [10, 10, "10,12,10,10"]))
+
+    def test_a_walk_forward_that_loses_has_no_profit_from_touches(self):
+        strategy = self.write("s.strategy", "param n = 1, 2\nwhen position == 0: buy()\nsell(limit = 11)")
+        for last, is_warned in ((10, True), (5, False)):
+            days = self.write_days(10, 10, 10, 10, "10,11,10,10", 10, 10, last)
+            done = self.call("walk-forward", strategy, days, "--train", "2", "--test", "3", "--sort", "return_pct")
+            self.assertEqual("only touched" in done.stderr, is_warned, last)
 
     def test_bars_that_hang_on_the_order_of_their_extremes(self):
         strategy = "when bar == 0: buy(units = 1, stop = 11)\nwhen bar == 0: short(units = 1, stop = 9)"
