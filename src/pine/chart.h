@@ -22,6 +22,7 @@ struct Chart {
   Time first_open = 0, last_open = 0, last_close = 0;
   double tick = 0;                                         ///< 0 if the prices lie on none.
   std::string lack_of_tick = "the prices lie on no tick";  ///< What to tell a script that then needs one.
+  std::string doubt_of_tick;  ///< What to tell one that counts ticks, if `tick` is probably too small.
   double lot = 0;
   double point_value = 1;
   bool allows_negative = false;

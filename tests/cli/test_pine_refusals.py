@@ -84,6 +84,21 @@ plot(request.security("SPY", "D", close, lookahead = barmerge.lookahead_on), col
             self.assertIn(words, self.call("run", self.script(body + ENTRY), "bars.csv").stderr)
             self.assertNotIn(words, self.call("run", self.script(f"{body}\n{CROSS}"), "bars.csv").stderr)
 
+    def test_a_stray_print_puts_the_tick_in_doubt(self):
+        def warnings(body, step, stray, *options, declaration=""):
+            closes = [100 + bar * 7 % 23 * step + (stray if bar == 50 else 0) for bar in range(120)]
+            rows = "".join(f"{1_704_067_200 + 60 * bar},{close:.4f}\n" for bar, close in enumerate(closes))
+            data = self.write("prints.csv", "time,close\n" + rows)
+            return self.call("run", self.script(body, declaration=declaration), data, *options).stderr
+
+        target = CROSS + '\nstrategy.exit("X", profit = 300)'
+        self.assertRegex(warnings(target, 0.01, 0.0001), "test.pine:.* ticks of 0.0001, .* give --tick 0.01")
+        self.assertIn("give --tick 0.25", warnings("x = close > open + syminfo.mintick" + ENTRY, 0.25, 0.01))
+        self.assertIn("give --tick 0.01", warnings(CROSS, 0.01, 0.005, declaration=", slippage = 2"))
+        self.assertNotIn("counts ticks", warnings(target, 0.01, 0))
+        self.assertNotIn("counts ticks", warnings(target, 0.01, 0.0001, "--tick", "0.0001"))
+        self.assertNotIn("counts ticks", warnings(CROSS, 0.01, 0.0001))
+
     def test_the_advice_suits_a_script(self):
         inputs = "n = input(5)\nstart = input.time(0)\nx = ta.sma(close, n) > open + syminfo.mintick and time > start"
         for option, words in (

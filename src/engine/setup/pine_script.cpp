@@ -23,9 +23,18 @@ std::string lack_of_tick(const Market& market, const Options& options) {
              : spell("the prices lie on no tick; give its size with `--tick`, such as 0.01");
 }
 
+std::string doubt_of(double found_tick, const Market& market) {
+  const double usual = find_usual_step(market.finer().bars(), found_tick);
+  if (usual == 0) return "";
+  return spell(
+      "this counts ticks of {0}, the largest step that all prices lie on, but most of the latest lie on {1}; "
+      "if that is the symbol's tick, give `--tick` {1}",
+      found_tick, usual);
+}
+
 bool is_saturday(const Day& day) { return day.date - monday_of(day.date) == 5; }
 
-pine::Chart chart_of(const Symbol& symbol, const Market& market, const Options& options) {
+pine::Chart chart_of(const Symbol& symbol, const Market& market, const Options& options, bool is_tick_given) {
   const Timeline& bars = market.bars();
   pine::Chart chart{.symbol = symbol.name,
                     .zone = Calendar(options.market.session).zone_name(),
@@ -36,6 +45,7 @@ pine::Chart chart_of(const Symbol& symbol, const Market& market, const Options& 
                     .last_close = bars.end(bars.size() - 1),
                     .tick = options.trading.tick,
                     .lack_of_tick = lack_of_tick(market, options),
+                    .doubt_of_tick = is_tick_given ? "" : doubt_of(options.trading.tick, market),
                     .lot = options.trading.lot,
                     .point_value = options.trading.point_value,
                     .allows_negative = market.allows_negative(),
@@ -59,7 +69,7 @@ pine::Translation compile_pine(const Strategy& script, const std::optional<Sourc
   const Overrides overrides = overrides_of(options);
   if (!overrides.tick && market.adjustment().empty()) options.trading.tick = find_tick(market.finer().bars());
   pine::Translation translation = pine::compile(
-      {script.name, script.text}, {.chart = chart_of(symbol, market, options),
+      {script.name, script.text}, {.chart = chart_of(symbol, market, options, overrides.tick),
                                    .swept = options.params,
                                    .is_column = [](const std::string& name) { return is_column_name(name, true); },
                                    .expression = expression,

@@ -86,6 +86,7 @@ void read_declaration(Toolkit& tools, Arguments& call, Declaration& declaration,
       settings.number("commission_value", 0);
   rules.slippage_ticks = settings.number("slippage", 0);
   rules.limit_through_ticks = settings.number("backtest_fill_limits_assumption", 0);
+  if (rules.slippage_ticks > 0 || rules.limit_through_ticks > 0) tools.count_ticks();
   rules.fill = settings.number("process_orders_on_close", 0) != 0 ? Fill::kClose : Fill::kNextOpen;
 }
 

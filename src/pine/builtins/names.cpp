@@ -75,6 +75,7 @@ std::optional<Value> of_symbol(Toolkit& tools, std::string_view name) {
   Values& v = tools.values;
   const Chart& chart = tools.chart;
   if (name == "syminfo.mintick") {
+    tools.count_ticks();
     return chart.tick > 0 ? v.number(chart.tick, Type::kFloat) : v.refused(chart.lack_of_tick);
   }
   if (name == "syminfo.mincontract") {

@@ -176,7 +176,8 @@ void Orders::read_amounts(const Arguments& call, Command& command) {
   const auto in_ticks = [&](std::string_view name, std::optional<std::string_view> price) {
     const std::optional<Value> amount = call.find(name),
                                level = tools_.version < 6 && price ? call.find(*price) : std::nullopt;
-    const bool lacks_tick = amount && tools_.chart.tick == 0 && !e_.is(amount->missing, 1);
+    const bool is_given = amount && !e_.is(amount->missing, 1), lacks_tick = is_given && tools_.chart.tick == 0;
+    if (is_given) tools_.count_ticks();
     return argument(lacks_tick ? builtin_value(tools_, "syminfo.mintick") : amount, level ? v_.is_na(*level) : always);
   };
   command.profit = in_ticks("profit", "limit");

@@ -24,6 +24,10 @@ class Toolkit {
   void warn(std::string_view message, ExprId about = kNoExpr) {
     warnings_.push_back({expressions.place, std::string(message), about});
   }
+  /// To be called wherever the script counts ticks.
+  void count_ticks() {
+    if (!chart.doubt_of_tick.empty()) warn(chart.doubt_of_tick);
+  }
   /// Each message once.
   std::vector<std::string> warnings_of(std::span<const ExprId> roots) const {
     const std::vector<ExprId> used = expressions.sources(roots);
