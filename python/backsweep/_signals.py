@@ -91,6 +91,17 @@ def _by_position(name: str, table: pd.DataFrame, symbol: Symbol) -> pd.DataFrame
     return table
 
 
+def _warn_if_coarser(times: NDArray[np.int64], bars: NDArray[np.int64]) -> None:
+    """pandas stamps a resampled value at its period's start, when it was not yet known."""
+    if len(times) > 2 and np.median(np.diff(np.searchsorted(bars, np.sort(times)))) >= 2:
+        warn(
+            [
+                "the signals have longer steps than the data, and each counts at the close of the bar with its time. "
+                "Signals from resampled prices then see the future: give those resampled prices as the data"
+            ]
+        )
+
+
 def _by_time(name: str, table: pd.DataFrame, symbol: Symbol, settings: Settings) -> pd.DataFrame:
     times = pd.DatetimeIndex(table.index)
     if times.tz is None and "timezone" in settings:
@@ -106,6 +117,9 @@ def _by_time(name: str, table: pd.DataFrame, symbol: Symbol, settings: Settings)
     if len(strays) or not is_known.any():
         where = f"its value at {symbol.time_index(strays.to_numpy())[0]} is" if len(strays) else "its times are"
         raise InputError.at(f"`{name}`", f"{where} on no bar of the data", "give both the same times and time zone")
+    # A list of only the bars that signal has no step of its own.
+    if name not in _CONDITIONS or (table == 0).any(axis=None):
+        _warn_if_coarser(table.index[is_inside].to_numpy(), bars)
     return table.reindex(bars)
 
 
@@ -146,12 +160,16 @@ def attach(signals: Signals, data: object, symbol: Symbol, settings: Settings) -
     lines: list[str] = []
     columns: dict[str, NDArray[np.float64]] = {}
     widths = {1}
+    orders: dict[frozenset[object], pd.Index[Any]] = {}
     for name, values in signals._given.items():
         if name not in _CONDITIONS and isinstance(values, int | float | np.number):
             lines.append(f"param {name} = {float(values)!r}")
             continue
-        table = _aligned(name, values, data, symbol, settings).to_numpy()
-        own = {f"{name}_{place}": np.ascontiguousarray(each) for place, each in enumerate(table.T)}
+        table = _aligned(name, values, data, symbol, settings)
+        if table.columns.is_unique:
+            # Tables with the same labels are paired by label, in the order of the first.
+            table = table.reindex(columns=orders.setdefault(frozenset(table.columns), table.columns))
+        own = {f"{name}_{place}": np.ascontiguousarray(each) for place, each in enumerate(table.to_numpy().T)}
         lines.append(f"{name} = {_choice(list(own))}" + " > 0" * (name in _CONDITIONS))
         columns |= own
         widths.add(len(own))

@@ -76,6 +76,21 @@ def test_tables_and_numbers_are_swept(bars):
     assert backsweep.orders(signals, bars, params=rows.iloc[3]).params == {"column": 1, "stop_loss_pct": 2}
 
 
+def test_tables_with_the_same_labels_are_paired_by_label(bars):
+    entries, exits = (pd.DataFrame({n: sides(bars, n)[side] for n in (5, 40)}) for side in (0, 1))
+    wanted = backsweep.sweep(Signals(entries, exits), bars)
+    assert_same(backsweep.sweep(Signals(entries, exits[[40, 5]]), bars), wanted)
+    assert_same(backsweep.sweep(Signals(entries, exits.set_axis(["b", "a"], axis=1)), bars), wanted)
+
+
+def test_signals_from_resampled_prices_are_warned_of(bars):
+    days = bars["close"].resample("1D").last()
+    rises = days > days.shift()
+    with pytest.warns(backsweep.BacksweepWarning, match="give those resampled prices"):
+        backsweep.run(Signals(rises, ~rises), bars)
+    assert len(backsweep.run(Signals(rises, ~rises), days).trades) > 0
+
+
 def test_what_does_not_fit_is_refused(bars):
     entries, exits = sides(bars)
     for signals, message in [
