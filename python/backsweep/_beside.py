@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from backsweep import _core
 from backsweep._data import Source, is_collection, is_path, read_one
 from backsweep._errors import InputError, warn
@@ -48,6 +50,8 @@ def _funding_source(symbol: str, funding: object) -> Source:
     name = f"funding ({symbol})" if symbol else "funding"
     if is_path(funding):
         return Source(symbol, path(name, funding))
+    if isinstance(funding, pd.Series) and funding.name is None:
+        funding = funding.rename("funding_rate")
     return Source(symbol, name, *columns_of(as_pandas(funding, name), guesses_roles=False))
 
 

@@ -211,7 +211,7 @@ def test_other_symbols_and_funding(bars, file, tmp_path):
     (tmp_path / "follow").write_text("param n = 2..4\nlong = btc.close > btc.close[n]\nexit_long = not long")
     flags = ["--with", f"btc={tmp_path}/other.csv", "--funding", tmp_path / "rates.csv"]
     expected = command_table("sweep", tmp_path / "follow", file, *flags)
-    for btc, funding in [(other, rates), (tmp_path / "other.csv", tmp_path / "rates.csv")]:
+    for btc, funding in [(other, rates), (other, rates.rename(None)), (tmp_path / "other.csv", tmp_path / "rates.csv")]:
         assert_same(backsweep.sweep(tmp_path / "follow", bars, others={"btc": btc}, funding=funding), expected)
 
 

@@ -179,7 +179,8 @@ Warnings row_warnings(const SweepResult& result, const Findings& findings) {
   if (!findings.has_trades) {
     warnings.push_back(result.notices.fills > 0
                            ? "no trade was closed: the position is still open, so only the metrics of equity count it"
-                           : "no trade was closed; look at the strategy's conditions with " + mention(kEvalCommand));
+                           : "no trade was closed; look at the strategy's conditions with " + mention(kEvalCommand) +
+                                 ", unless a position is still open");
   }
   if (result.matched == 0) warnings.push_back(no_match_warning());
   return warnings;
