@@ -8,7 +8,7 @@ namespace {
 Flag is_met(Number rounded, Number asked, Number held, const Bar& bar) {
   if (bar.lot.is(0) || bar.adjustment.is(1)) return false;
   const Number over = abs(held) - abs(rounded), band = kTieBand * abs(held);
-  return held * rounded > 0 &&
+  return held * asked > 0 &&
          (abs(over) + band < bar.lot / bar.adjustment / 2 || (over > 0 && abs(held) - band <= abs(asked)));
 }
 

@@ -171,7 +171,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     const Vec over = hn::Abs(held) - whole, band = splat(kTieBand) * hn::Abs(held);
     const Lanes is_met = hn::Or(hn::Abs(over) + band < splat(costs.units_of_a_lot() / 2),
                                 hn::And(over > splat(0), hn::Abs(held) - band <= hn::Abs(units)));
-    return hn::IfThenElse(hn::And(is_met, held * rounded > splat(0)), held, rounded);
+    return hn::IfThenElse(hn::And(is_met, held * units > splat(0)), held, rounded);
   }
 
   /// Brings the symbols that have a bar to the units that are wanted.
