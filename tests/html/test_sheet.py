@@ -23,6 +23,19 @@ class Sheet(PageTest):
             self.assertEqual(falls[name], [day and FIRST_DAY + day * DAY for day in expected])
         self.assertEqual((falls["falling_days"], falls["length_days"]), ([1, 1, 1], [3, 2, 2]))
 
+    def test_a_benchmarks_figures_are_those_of_its_own_bars(self):
+        days = self.write_days(100, 101, 103, 102, 105, 104, 108, 107)
+        late = self.write(
+            "late.csv", "time,close\n" + "".join(f"2024-01-0{day},{9 + day % 3}\n" for day in range(4, 9))
+        )
+        line = ("run", self.write("s.txt", "long = close > 0"), days, "--fill", "close", "--metrics", "trades")
+        groups = self.report(*line, "--benchmark", late)["history"]["performance"]
+        figures = figures_of([figure for group in groups for figure in group["figures"]])
+        [alone] = self.rows("run", "s.txt", late, "--fill", "close", "--metrics", "sharpe,volatility_pct")
+        self.assert_close(
+            [figures["Sharpe ratio"][1], figures["Volatility"][1]], [float(value) for value in alone.values()]
+        )
+
     def test_a_month_that_ends_where_it_began_made_nothing(self):
         days = self.write_days(100, 100, 103.7, 91.3, 107.9, 98.1, 100)
         history = self.report("run", self.write("s.txt", "long = close > 0"), days, "--cash", "1e7")["history"]

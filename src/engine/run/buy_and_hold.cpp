@@ -41,8 +41,11 @@ Trace buy_and_hold(const Setup& setup, Backend& backend, const Window& window, c
   if (benchmark == nullptr) return hold_what_is_traded(setup, backend, window, needs);
   Trace held;
   held.outcome.metrics.fill(std::nan(""));
-  if (const auto own = benchmark->bars_in(window))
-    held = hold_one(benchmark->market(), for_any_symbol(setup.options().trading), backend, *own, needs);
+  TradingRules rules = for_any_symbol(setup.options().trading);
+  for (const Instrument& instrument : setup.options().market.instruments) {
+    if (instrument.symbol == benchmark->name()) rules.point_value = rules_for({}, instrument).point_value;
+  }
+  if (const auto own = benchmark->bars_in(window)) held = hold_one(benchmark->market(), rules, backend, *own, needs);
   held.equity = benchmark->equity_in(window, held.equity);
   return held;
 }

@@ -18,12 +18,18 @@ MarketOptions benchmark_options(const Options& options) {
   return {.session = options.market.session, .bars = is_finer ? options.market.bars : 0};
 }
 
+bool stops_within_a_day(const Market& market) {
+  const std::span<const Day> days = market.days();
+  const auto closing_time = [&](const Day& day) { return market.bars().end(day.last_bar) - day.date * kDay; };
+  return days.size() > 1 && closing_time(days.back()) < closing_time(days[days.size() - 2]);
+}
+
 }  // namespace
 
 Benchmark::Benchmark(const Options& options, const Market& traded, const Window& window)
     : name_(options.benchmark->name),
       market_(options.benchmark->bars, benchmark_options(options)),
-      traded_(traded.bars()) {
+      traded_market_(traded) {
   const Timeline& own = market_.bars();
   const auto spans = [&] {
     return fmt::format("{} runs from {} to {}, and the traded bars from {} to {}", name_,
@@ -34,6 +40,10 @@ Benchmark::Benchmark(const Options& options, const Market& traded, const Window&
   const Time slack = kLongestHoliday + own.interval();
   if (own.end(0) > traded_.end(window.begin) + slack || own.end(own.size() - 1) < traded_.end(window.end - 1) - slack)
     warning_ = spell("`--benchmark`: {}, so the two are not compared over the same time", spans());
+  else if (own.interval() > std::max(traded_.interval(), kDay))
+    warning_ = spell(
+        "`--benchmark`: {} has longer bars than are traded, so its daily returns, and a beta against it, mean little",
+        name_);
 }
 
 int Benchmark::bars_before(Time time) const {
@@ -43,17 +53,37 @@ int Benchmark::bars_before(Time time) const {
   return static_cast<int>(std::ranges::partition_point(all, is_before) - all.begin());
 }
 
+int Benchmark::bars_closed_at(int bar) const {
+  const int closed = bars_before(traded_.end(bar) + 1);
+  const Timeline& own = market_.bars();
+  if (own.interval() != kDay || traded_.interval() >= kDay) return closed;
+  // Without a session a daily bar ends at midnight, though its market closed with the day's last traded bar.
+  const Day& day = traded_market_.days_of(bar, bar + 1).front();
+  if (day.last_bar != bar || (bar + 1 == traded_.size() && stops_within_a_day(traded_market_))) return closed;
+  return std::max(closed,
+                  static_cast<int>(std::ranges::upper_bound(own.dates(), day.date * kDay) - own.dates().begin()));
+}
+
+int Benchmark::first_bar_of(const Window& window) const {
+  const Timeline& own = market_.bars();
+  const Time close = traded_.end(window.begin);
+  // Of several that close within the first traded bar, the last has the same close.
+  const int last_closed = bars_before(close + 1) - 1;
+  const bool is_within = last_closed >= 0 && own.end(last_closed) > close - traded_.interval();
+  return own.interval() < traded_.interval() && is_within ? last_closed : bars_before(close);
+}
+
 std::optional<Window> Benchmark::bars_in(const Window& window) const {
-  const Window own{bars_before(traded_.end(window.begin)), bars_before(traded_.end(window.end - 1) + 1)};
+  const Window own{first_bar_of(window), bars_closed_at(window.end - 1)};
   return own.begin < own.end ? std::optional(own) : std::nullopt;
 }
 
 std::vector<double> Benchmark::equity_in(const Window& window, std::span<const double> own) const {
-  const int first = bars_before(traded_.end(window.begin));
+  const int first = first_bar_of(window);
   std::vector<double> equity;
   equity.reserve(window.end - window.begin);
   for (int bar = window.begin, closed = 0; bar < window.end; ++bar) {
-    while (closed < std::ssize(own) && market_.bars().end(first + closed) <= traded_.end(bar)) ++closed;
+    closed = std::min(std::max(closed, bars_closed_at(bar) - first), static_cast<int>(own.size()));
     equity.push_back(closed > 0 ? own[closed - 1] : 1);
   }
   return equity;

@@ -54,7 +54,6 @@ History::History(const ReportSubject& subject, const RunResult& run, std::span<c
       closes(run_closes),
       equity(run.equity),
       held_equity(run.buy_and_hold_equity),
-      held_metrics(run.buy_and_hold_metrics),
       trades(run.trades),
       fills(run.fills),
       returns(run.returns),
@@ -78,7 +77,6 @@ History::History(const ReportSubject& subject, const WalkForwardResult& result)
       closes(result.close),
       equity(result.equity),
       held_equity(result.buy_and_hold_equity),
-      held_metrics(result.buy_and_hold_metrics),
       trades(result.trades),
       fills(result.fills),
       returns(result.returns),
@@ -112,10 +110,8 @@ void History::set_up(const ReportSubject& subject, std::string_view symbol, cons
   const std::optional<PriceData> data = data_of(subject, symbol);
   std::vector<ChosenSpan> all = std::exchange(spans, {});
   if (!data || time.empty() || equity.empty()) return;
-  Options options = subject.options;
-  options.benchmark.reset();
   try {
-    auto own = std::make_unique<Setup>(subject.strategy, *data, options);
+    auto own = std::make_unique<Setup>(subject.strategy, *data, subject.options);
     if (!fit_table(*own, choices))
       own = std::make_unique<Setup>(subject.strategy, *data, options_for_table(*own, choices));
     const std::optional<std::vector<Column>> table = fit_table(*own, choices);

@@ -32,7 +32,6 @@ struct History {
   std::span<const double> closes;
   std::span<const double> equity;
   std::span<const double> held_equity;
-  std::span<const Column> held_metrics;  ///< Those that the result has.
   std::span<const Trade> trades;
   std::span<const FilledOrder> fills;
   const DailyReturns& returns;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "backend/reference/metrics.h"
+#include "engine/run/buy_and_hold.h"
 #include "report/html/sheet/returns.h"
 #include "report/html/sheet/sheet.h"
 
@@ -57,9 +58,9 @@ Json performance_json(const History& history) {
   const Performer own(history, history.equity, returns.strategy);
   Performer held(history, history.held_equity, returns.buy_and_hold);
   // A benchmark's metrics are those of its own bars, which its curve at the strategy's closes may not give.
-  for (const MetricInfo& metric : kMetrics) {
-    const auto known = std::ranges::find(history.held_metrics, metric.name, &Column::name);
-    if (known != history.held_metrics.end()) held.metrics[metric.metric] = known->values.front();
+  if (const Setup& setup = *history.setup; setup.benchmark() != nullptr) {
+    const std::unique_ptr<Backend> backend = make_cpu_backend(setup.options().threads);
+    held.metrics = buy_and_hold(setup, *backend, history.window, Needs::of(MetricSet::all())).outcome;
   }
   if (own.sorted_days.empty() || held.sorted_days.empty()) return Json();
   Json groups = Json::array();
