@@ -1,10 +1,47 @@
 #include "data/bar_draft.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "data/blanks.h"
 #include "data/prices.h"
 #include "data/trades.h"
 
 namespace backsweep::data {
+namespace {
+
+// Months differ in length, and so do local days when the clocks change.
+Time longest_step_of(Time interval) {
+  return interval + (interval >= 28 * kDay ? 3 * kDay + kHour : (interval >= kDay ? kHour : 0));
+}
+
+// A thin market also has long runs of gaps, but of many lengths.
+void warn_of_longer_bars(const Bars& bars, ReadLog& log) {
+  constexpr std::size_t kLeastSteps = 30;
+  const std::vector<Time>& time = bars.columns().time;
+  const Time longest = longest_step_of(bars.interval());
+  std::vector<Time> steps;
+  for (std::size_t bar = 1; bar <= time.size(); ++bar) {
+    if (bar < time.size() && time[bar] - time[bar - 1] > longest) {
+      steps.push_back(time[bar] - time[bar - 1]);
+      continue;
+    }
+    if (steps.size() >= kLeastSteps) {
+      std::ranges::sort(steps);
+      if (const Time middle = steps[steps.size() / 2]; std::ranges::count(steps, middle) > std::ssize(steps) / 2) {
+        return log.warn(fmt::format(
+            "{}: the bars from {} to {} are {} apart, but each is taken to close after {}, like most. If they are "
+            "longer, their prices are seen too early: keep the two lengths in separate files",
+            bars.columns().source, format_time(time[bar - 1 - steps.size()]), format_time(time[bar - 1]),
+            format_duration(middle), format_duration(bars.interval())));
+      }
+    }
+    steps.clear();
+  }
+}
+
+}  // namespace
 
 BarDraft::BarDraft(SymbolTables symbol, const ReadOptions& options)
     : options_(options),
@@ -55,18 +92,17 @@ Reading BarDraft::finish(const ActionEvidence& of_all_symbols) {
                    .utc_offset = std::move(rows_.utc_offset),
                    .adjustment = std::move(adjustment),
                    .allow_negative = options_.allow_negative});
+  if (trade_bars_ == 0) warn_of_longer_bars(bars, log_);
   return {bars, std::move(log_.warnings), std::move(log_.notes), std::move(rows_.columns), find_gaps(bars)};
 }
 
 Gaps find_gaps(const Bars& bars) {
   const std::vector<Time>& time = bars.columns().time;
-  // Months differ in length, and so do local days when the clocks change.
-  const Time interval = bars.interval();
-  const Time slack = interval >= 28 * kDay ? 3 * kDay + kHour : (interval >= kDay ? kHour : 0);
+  const Time longest = longest_step_of(bars.interval());
   Gaps gaps;
   for (std::size_t bar = 1; bar < time.size(); ++bar) {
     const Time step = time[bar] - time[bar - 1];
-    if (step <= interval + slack) continue;
+    if (step <= longest) continue;
     ++gaps.count;
     if (step > gaps.longest) gaps = {gaps.count, step, time[bar - 1]};
   }

@@ -147,6 +147,19 @@ TEST(Tables, ARefusalNamesItsCause) {
   }
 }
 
+TEST(Tables, ARunOfLongerBarsIsWarnedOfButAThinMarketIsNot) {
+  const auto warnings = [](auto minutes_to) {
+    std::string text = "time,close\n";
+    for (Time bar = 0, time = 19'723 * kDay; bar < 200; time += minutes_to(++bar) * kMinute)
+      text += format_time(time) + ",1\n";
+    return read_text(text, {}).warnings;
+  };
+  EXPECT_THAT(warnings([](Time bar) { return bar <= 40 ? 60 : 5; }),
+              Contains(HasSubstr("to 2024-01-02T16:00:00Z are 1h apart, but each is taken to close after 5m")));
+  EXPECT_THAT(warnings([](Time bar) { return bar > 160 ? 60 : 5; }), Contains(HasSubstr("are 1h apart")));
+  EXPECT_THAT(warnings([](Time bar) { return bar <= 40 ? 10 + bar % 3 * 5 : 5; }), testing::IsEmpty());
+}
+
 TEST(Tables, AWarningSaysWhatWasDone) {
   for (const Case& test : std::vector<Case>{
            {"time,close\n2024-01-01,1\n2024-01-01,1", "one of each is kept"},
