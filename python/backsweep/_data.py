@@ -39,7 +39,7 @@ class Symbol(NamedTuple):
     bars: _core.Bars
     zone: datetime.tzinfo | None  # That results are given in, so that they line up with the user's table.
     has_volume: bool
-    was_reversed: bool = False  # The data was newest first.
+    was_reordered: bool = False  # The data was newest first, or out of order.
 
     def time_index(self, microseconds: NDArray[Any]) -> pd.DatetimeIndex:
         times = pd.DatetimeIndex(microseconds.astype("datetime64[us]"), name="time")
@@ -95,7 +95,9 @@ def _read(sources: list[Source], reading: Settings, expect: Expect) -> _Reading:
     for name, bars in found.items():
         zone = by_symbol.get(name, sources[0]).zone(roles) if bars.is_zoned() else None
         has_volume = "volume" in roles if is_alone else bars.has_volume()
-        symbols[name] = Symbol(bars, zone, has_volume, is_alone and "newest first" in layout)
+        symbols[name] = Symbol(
+            bars, zone, has_volume, is_alone and not {"newest first", "sorted by time"}.isdisjoint(layout)
+        )
     return _Reading(symbols, warnings)
 
 

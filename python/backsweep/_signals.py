@@ -19,6 +19,9 @@ Signal: TypeAlias = "pd.Series[Any] | pd.DataFrame | NDArray[Any] | Sequence[Any
 _PAIRS = {"long": ("entries", "exits"), "short": ("short_entries", "short_exits")}
 _CONDITIONS = {name for pair in _PAIRS.values() for name in pair}
 
+_DAY = 86_400_000_000
+_LEAST_TELLING_TIMES = 12  # Fewer may all be round by chance.
+
 # Keywords of vectorbt's from_signals, and what to write in their place. Its fractions are percentages here.
 _OF_VECTORBT = {
     "sl_stop": "write stop_loss_pct or trailing_stop_pct, in percent",
@@ -86,20 +89,20 @@ def _by_position(name: str, table: pd.DataFrame, symbol: Symbol) -> pd.DataFrame
     remedy = "give a Series with the times as its index"
     if len(table) != len(symbol.bars):
         raise InputError.at(f"`{name}`", f"has {len(table):,} values for {len(symbol.bars):,} bars", remedy)
-    if symbol.was_reversed:
-        raise InputError.at(f"`{name}`", "has no times, and the data is newest first", remedy)
+    if symbol.was_reordered:
+        raise InputError.at(f"`{name}`", "has no times, and the data is newest first or out of order", remedy)
     return table
 
 
-def _warn_if_coarser(times: NDArray[np.int64], bars: NDArray[np.int64]) -> None:
-    """pandas stamps a resampled value at its period's start, when it was not yet known."""
-    if len(times) > 2 and np.median(np.diff(np.searchsorted(bars, np.sort(times)))) >= 2:
-        warn(
-            [
-                "the signals have longer steps than the data, and each counts at the close of the bar with its time. "
-                "Signals from resampled prices then see the future: give those resampled prices as the data"
-            ]
-        )
+def _is_resampled(index: pd.Index[Any], bars: NDArray[np.int64]) -> bool:
+    """Whether each time starts a period of several bars, as pandas stamps a value that is known only at its end."""
+    index = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
+    if not isinstance(index, pd.DatetimeIndex) or min(len(index), len(bars)) < _LEAST_TELLING_TIMES:
+        return False
+    step, clock = np.median(np.diff(bars)), index.tz_localize(None).as_unit("us")
+    if step >= _DAY:
+        return bool(step < 28 * _DAY and clock.is_month_start.all())
+    return bool(np.gcd.reduce(clock.to_numpy().view(np.int64), initial=_DAY) >= 2 * step)
 
 
 def _by_time(name: str, table: pd.DataFrame, symbol: Symbol, settings: Settings) -> pd.DataFrame:
@@ -117,10 +120,29 @@ def _by_time(name: str, table: pd.DataFrame, symbol: Symbol, settings: Settings)
     if len(strays) or not is_known.any():
         where = f"its value at {symbol.time_index(strays.to_numpy())[0]} is" if len(strays) else "its times are"
         raise InputError.at(f"`{name}`", f"{where} on no bar of the data", "give both the same times and time zone")
-    # A list of only the bars that signal has no step of its own.
-    if name not in _CONDITIONS or (table == 0).any(axis=None):
-        _warn_if_coarser(table.index[is_inside].to_numpy(), bars)
     return table.reindex(bars)
+
+
+def _in_order_of(data: object, name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Gives a table with no times the index of the data, if that has as many rows."""
+    rows = data.index if isinstance(data, pd.Series | pd.DataFrame) and len(data) == len(table) else None
+    if not table.index.equals(pd.RangeIndex(len(table))) and not (rows is not None and table.index.equals(rows)):
+        if rows is not None and table.index.is_unique and set(table.index) == set(rows):
+            return table.reindex(rows)
+        if not table.index.is_monotonic_increasing:
+            raise InputError.at(f"`{name}`", "its index is out of order, and holds no times", "give it the bars' times")
+    return table if rows is None else table.set_axis(rows)
+
+
+def _paired(table: pd.DataFrame, earlier: list[pd.Index[Any]]) -> pd.DataFrame:
+    """Orders its columns as the first earlier table with the same labels has them."""
+    for columns in earlier:
+        own = table.columns
+        if isinstance(own, pd.MultiIndex) and None not in own.names and set(own.names) == set(columns.names):
+            own = own.reorder_levels(columns.names)
+        if own.is_unique and len(own) == len(columns) and set(own) == set(columns):
+            return table.set_axis(own, axis=1).reindex(columns=columns)
+    return table
 
 
 def _aligned(name: str, values: Any, data: object, symbol: Symbol, settings: Settings) -> pd.DataFrame:
@@ -128,9 +150,8 @@ def _aligned(name: str, values: Any, data: object, symbol: Symbol, settings: Set
     if table.index.inferred_type == "date":
         table = table.set_axis(pd.DatetimeIndex(table.index))
     dated = pd.DatetimeIndex | pd.PeriodIndex
-    is_like_data = isinstance(data, pd.Series | pd.DataFrame) and len(data) == len(table)
-    if not isinstance(table.index, dated) and is_like_data:
-        table = table.set_axis(getattr(data, "index", table.index))
+    if not isinstance(table.index, dated):
+        table = _in_order_of(data, name, table)
     if isinstance(table.index, pd.PeriodIndex):
         table = table.set_axis(table.index.to_timestamp())
     table = (
@@ -157,18 +178,26 @@ def attach(signals: Signals, data: object, symbol: Symbol, settings: Settings) -
         )
     if settings.get("bars"):
         warn(["`bars` merges the signals too: a candle has only those of its last bar"])
+    indexes = [each.index for each in signals._given.values() if isinstance(each, pd.Series | pd.DataFrame)]
+    if any(_is_resampled(index, symbol.bars.times()) for index in indexes):
+        warn(
+            [
+                "the signals' times all start a longer period, and each counts at the close of the bar with its time. "
+                "Signals from resampled prices then see the future: give those resampled prices as the data"
+            ]
+        )
     lines: list[str] = []
     columns: dict[str, NDArray[np.float64]] = {}
     widths = {1}
-    orders: dict[frozenset[object], pd.Index[Any]] = {}
+    labels: list[pd.Index[Any]] = []
     for name, values in signals._given.items():
         if name not in _CONDITIONS and isinstance(values, int | float | np.number):
             lines.append(f"param {name} = {float(values)!r}")
             continue
         table = _aligned(name, values, data, symbol, settings)
-        if table.columns.is_unique:
-            # Tables with the same labels are paired by label, in the order of the first.
-            table = table.reindex(columns=orders.setdefault(frozenset(table.columns), table.columns))
+        if isinstance(values, pd.DataFrame):
+            table = _paired(table, labels)
+            labels.append(table.columns)
         own = {f"{name}_{place}": np.ascontiguousarray(each) for place, each in enumerate(table.to_numpy().T)}
         lines.append(f"{name} = {_choice(list(own))}" + " > 0" * (name in _CONDITIONS))
         columns |= own

@@ -127,3 +127,10 @@ def test_a_study_is_bound_to_the_universe_in_any_order(universe):
     ):
         with pytest.raises(backsweep.InputError, match="has trials of another"):
             optimize(study=study, **change)
+
+
+def test_a_table_of_funding_may_have_a_column_for_each_symbol(universe):
+    times = universe["A"].index[::8]
+    rates = {name: pd.Series(1e-4 * place, times) for place, name in enumerate(universe)}
+    wanted = backsweep.sweep(PORTFOLIO, universe, funding=rates, **COSTS)
+    assert_same(backsweep.sweep(PORTFOLIO, universe, funding=pd.DataFrame(rates).iloc[:, ::-1], **COSTS), wanted)

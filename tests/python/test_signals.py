@@ -81,13 +81,33 @@ def test_tables_with_the_same_labels_are_paired_by_label(bars):
     wanted = backsweep.sweep(Signals(entries, exits), bars)
     assert_same(backsweep.sweep(Signals(entries, exits[[40, 5]]), bars), wanted)
     assert_same(backsweep.sweep(Signals(entries, exits.set_axis(["b", "a"], axis=1)), bars), wanted)
+    assert_same(backsweep.sweep(Signals(entries.set_axis([1, 0], axis=1), exits.to_numpy()), bars), wanted)
+    levels = pd.MultiIndex.from_tuples([(1, 2), (2, 1)], names=["fast", "slow"])
+    swapped = exits.set_axis(levels, axis=1).swaplevel(axis=1).sort_index(axis=1)
+    assert_same(backsweep.sweep(Signals(entries.set_axis(levels, axis=1), swapped), bars), wanted)
+
+
+def test_signals_with_no_times_keep_to_their_rows(bars, file):
+    table = bars.reset_index()
+    shuffled = Signals(*(signal.sample(frac=1, random_state=1) for signal in sides(table)))
+    assert_same(backsweep.run(shuffled, table).trades, backsweep.run(TEXT, bars).trades)
+    with pytest.raises(backsweep.InputError, match="its index is out of order"):
+        backsweep.run(shuffled, file)
+    mixed = pd.concat([table[1000:], table[:1000]])
+    with (
+        pytest.warns(backsweep.BacksweepWarning, match="sorted"),
+        pytest.raises(backsweep.InputError, match="out of order"),
+    ):
+        backsweep.run(Signals(*sides(mixed)), mixed)
 
 
 def test_signals_from_resampled_prices_are_warned_of(bars):
     days = bars["close"].resample("1D").last()
     rises = days > days.shift()
-    with pytest.warns(backsweep.BacksweepWarning, match="give those resampled prices"):
-        backsweep.run(Signals(rises, ~rises), bars)
+    for signals in (Signals(rises, ~rises), Signals(rises[rises], ~rises[~rises])):
+        with pytest.warns(backsweep.BacksweepWarning, match="give those resampled prices"):
+            backsweep.run(signals, bars)
+    backsweep.run(Signals(*(signal.at_time("23:00") for signal in sides(bars))), bars)
     assert len(backsweep.run(Signals(rises, ~rises), days).trades) > 0
 
 

@@ -88,6 +88,7 @@ std::vector<std::size_t> sorted_order(const Rows& rows, ReadLog& log) {
     early.add(rows.place[row], [&] { return format_time(rows.time[row]) + " is out of order"; });
   }
   log.harmless(early, "the rows are sorted by time");
+  if (early.count > 0) log.note("sorted by time");
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   const auto key = [&](std::size_t row) {
