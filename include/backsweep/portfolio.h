@@ -11,10 +11,10 @@ namespace backsweep {
 struct Holding {
   std::int32_t bar = 0;  ///< A position in the result's `time`.
   std::int32_t symbol = 0;
-  double units = 0;   ///< Negative for a short, as are the value and the weight.
+  double units = 0;   ///< Negative for a short, as is the weight.
   double price = 0;   ///< Its latest close.
   double value = 0;   ///< In money.
-  double weight = 0;  ///< The value over the equity.
+  double weight = 0;  ///< The value's size over the equity.
 };
 
 /// What one symbol added to a portfolio.

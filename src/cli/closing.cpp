@@ -20,9 +20,10 @@ std::string describe_costs(const TradingRules& rules, const Options& options) {
   if (rules.fee_per_order > 0) add(fmt::format("fee {} an order", rules.fee_per_order));
   if (rules.min_fee) add(fmt::format("fee at least {}", *rules.min_fee));
   if (rules.slippage_pct > 0) add(fmt::format("slippage {}%", rules.slippage_pct));
-  if (rules.slippage_ticks > 0)
-    add(fmt::format("slippage {} tick{} of {}", rules.slippage_ticks, rules.slippage_ticks == 1 ? "" : "s",
-                    rules.tick));
+  if (rules.slippage_ticks > 0) {
+    add(fmt::format("slippage {} tick{}{}", rules.slippage_ticks, rules.slippage_ticks == 1 ? "" : "s",
+                    options.market.instruments.empty() ? fmt::format(" of {}", rules.tick) : ""));
+  }
   if (rules.borrow_pct > 0) add(fmt::format("borrow {}% a year", rules.borrow_pct));
   if (rules.interest_pct != 0) add(fmt::format("interest {}% a year", rules.interest_pct));
   if (std::ranges::any_of(options.market.instruments, [](const Instrument& each) { return each.fee_per_unit > 0; }))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <set>
 
 #include "backsweep/study.h"
 #include "core/count.h"
@@ -26,6 +27,14 @@
 namespace backsweep {
 namespace research {
 namespace {
+
+std::set<SeriesId> period_flags_of(const Program& program) {
+  std::set<SeriesId> flags;
+  for (const Expr& expr : program.exprs) {
+    if (expr.op == Op::kSeries && series::is_period_flag(expr.index)) flags.insert(expr.index);
+  }
+  return flags;
+}
 
 using Values = std::vector<double>;
 
@@ -291,6 +300,18 @@ class Walker {
         fmt::format("the train window {}", few_days_problem(rule_.objective().name(), mention("--train"))));
     warn_of([](const FoldRun& fold) { return fold.windows.test.end - fold.windows.test.begin == 1; },
             "the test window has one bar, and cannot trade since it starts and ends flat");
+    for (const SeriesId flag : period_flags_of(setup_.program())) {
+      const std::span<const double> holds = setup_.market().bars().values(flag);
+      warn_of(
+          [&](const FoldRun& fold) {
+            const Window& test = fold.windows.test;
+            const std::span<const double> first_quarter = holds.subspan(test.begin, (test.end - test.begin) / 4 + 1);
+            return fold.choice && std::ranges::count(first_quarter, 1) == 0;
+          },
+          spell(
+              "the test window starts flat, and over a quarter of it passes before the first {}; use a longer `--test`",
+              setup_.market().series()[flag].name));
+    }
     warn_of([](const FoldRun& fold) { return fold.windows.is_cut_short; },
             "the test window is cut short by the end of the data");
   }

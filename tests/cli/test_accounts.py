@@ -355,6 +355,24 @@ class Warnings(AccountTest):
             done = self.call("walk-forward", strategy, days, "--train", "2", "--test", "3", "--sort", "return_pct")
             self.assertEqual("only touched" in done.stderr, is_warned, last)
 
+    def test_a_part_of_an_adjusted_holding(self):
+        data = self.write("adjusted.csv", "time,close,adj close\n2024-01-01,8,4\n2024-01-02,4,4\n")
+        for order, options, is_warned in (
+            ("sell(share = 0.5)", "--adjusted --lot 1", True),
+            ("sell(units = 1)", "--adjusted --lot 1", True),
+            ("sell()", "--adjusted --lot 1", False),
+            ("sell(share = 0.5)", "--adjusted", False),
+            ("sell(share = 0.5)", "--lot 1", False),
+        ):
+            done = self.call("run", self.write("s.strategy", f"buy(units = 2)\n{order}"), data, *options.split())
+            self.assertEqual("drifts off whole lots" in done.stderr, is_warned, (order, options))
+
+    def test_a_test_window_that_mostly_waits_for_its_first_decision(self):
+        strategy = self.write("s.strategy", "param n = 1, 2\nwhen week_end: hold(units = n)")
+        line = ("walk-forward", strategy, self.write_days(*range(10, 38)), "--sort", "return_pct")
+        self.assertIn("passes before the first week_end", self.call(*line, "--train", "7", "--test", "7").stderr)
+        self.assertNotIn("passes before", self.call(*line, "--train", "5", "--test", "23").stderr)
+
     def test_bars_that_hang_on_the_order_of_their_extremes(self):
         strategy = "when bar == 0: buy(units = 1, stop = 11)\nwhen bar == 0: short(units = 1, stop = 9)"
         self.assertRegex(self.warnings(strategy, [10, "10,12,8,10"]), "1 bar touched orders both .*--magnify")

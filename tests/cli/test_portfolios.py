@@ -224,6 +224,40 @@ class Runs(PortfolioTest):
         self.write("old.csv", "time,close\n2020-01-01,1\n2020-01-02,2\n")
         self.assertIn("give one with bars in that time", self.refusal("run", *line, "--benchmark", "old.csv"))
 
+    def test_a_benchmark_of_another_interval_is_held_over_the_same_time(self):
+        closes = {day: 100 + day for day in range(1, 20) if day % 7 not in (6, 0)}
+        daily = "".join(f"2024-01-{day:02},{close}\n" for day, close in closes.items())
+        hours = "".join(f"2024-01-{day:02}T15:00,99\n2024-01-{day:02}T16:00,{close}\n" for day, close in closes.items())
+        weeks = "".join(f"2024-01-{day:02},{closes[day + 4]}\n" for day in (1, 8, 15))
+        for name, rows in (("daily", daily), ("hours", hours), ("weeks", weeks)):
+            self.write(f"{name}.csv", "time,close\n" + rows)
+        line = (self.write("long.strategy", "long = close > 0"), "--fill", "close", "--benchmark")
+        # From the first day's close to the last day's, and then from the first Friday's.
+        self.assertEqual(self.held_return(line[0], "hours.csv", *line[1:], "daily.csv"), 17.82)
+        self.assertEqual(self.held_return(line[0], "weeks.csv", *line[1:], "daily.csv"), 13.33)
+        self.assertIn(
+            "longer bars than are traded", self.call("run", line[0], "daily.csv", *line[1:], "weeks.csv").stderr
+        )
+
+    def test_a_benchmark_in_points_has_its_instruments_value(self):
+        line = (*self.small("when position == 0: buy(units = 1)", A=(1, -1, 3)), "--allow-negative", "--cash", "100")
+        self.write("terms.csv", "symbol,point_value\nA,5\n")
+        self.assertEqual(self.held_return(*line, "--instruments", "terms.csv", "--benchmark", "A"), 10)
+
+    def test_a_long_has_a_positive_weight_at_a_negative_price(self):
+        line = self.small("portfolio()\nwhen bar == 0: buy(units = 10)", A=(-2, -2), B=(2, 2))
+        self.call("run", *line, "--allow-negative", "--cash", "100", "--holdings", "held.csv")
+        self.assertEqual({row["weight"] for row in self.table("held.csv")}, {"0.2"})
+
+    def test_margin_that_would_not_suffice_is_warned_of(self):
+        def warnings(head, size):
+            line = self.small(f"{head}\nwhen bar == 1: buy(size = {size})", A=(100, 100))[:-2]
+            return self.call("orders", *line, "--maintenance-pct", "5").stderr
+
+        self.assertIn("the backtest will skip the entry", warnings("", 25))
+        self.assertRegex(warnings("portfolio()", 25), "(?s)not checked against .* will liquidate the account")
+        self.assertNotIn("--maintenance-pct", warnings("", 15) + warnings("portfolio(max_size = 10)", 25))
+
     def test_a_benchmark_that_ends_early_is_warned_of(self):
         done = self.call("run", "slots.strategy", *FILES, *ONE_ROW, "--benchmark", "D")
         self.assertIn("not compared over the same time", done.stderr)

@@ -42,7 +42,7 @@ void add_holdings(const Setup& setup, const Window& window, const Trace& trace, 
       const Listing& symbol = setup.joint()->symbols()[number];
       const double price = symbol.market->bars().values(series::kClose)[symbol.bars_before(time + 1) - 1];
       const double value = units * price * setup.job_of(number).rules.point_value;
-      const Holding holding{bar, number, units, price, value, equity > 0 ? value / equity : 0};
+      const Holding holding{bar, number, units, price, value, equity > 0 ? std::copysign(value, units) / equity : 0};
       (units > 0 ? result.mean_long_pct : result.mean_short_pct) += 100 * std::abs(holding.weight) / closes;
       if (is_sample) result.samples.push_back(holding);
       if (is_listed) result.holdings.push_back(holding);

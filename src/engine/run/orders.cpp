@@ -89,6 +89,26 @@ void warn_of_orders(const Setup& setup, const Window& window, const Trace& trace
   if (joint != nullptr) warn_of_stale_symbols(*joint, window, warnings);
 }
 
+// The fills' prices are not known yet, so this goes by the last closes.
+void warn_of_margin(const Setup& setup, const Standing& whole, std::vector<std::string>& warnings) {
+  double value = 0;
+  bool enters = false;
+  for (const Standing& own : whole.is_portfolio ? std::span(whole.by_symbol) : std::span(&whole, 1)) {
+    double units = own.position ? sign(own.position->side) * own.position->units : 0;
+    for (const Ticket& ticket : own.orders) {
+      if (ticket.kind != OrderKind::kMarket || std::isnan(ticket.units)) continue;
+      units += ticket.units;
+      enters |= is_entry(ticket.verb);
+    }
+    const std::size_t symbol = setup.universe().find(own.symbol).value_or(0);
+    value += std::abs(units * own.close) * setup.job_of(symbol).rules.point_value;
+  }
+  if (!enters || whole.equity > setup.options().trading.maintenance_pct / 100 * value) return;
+  warnings.push_back(spell(
+      "after these market orders, equity would not cover `--maintenance-pct`, so the backtest will {}; trade less",
+      whole.is_portfolio ? "liquidate the account" : "skip the entry"));
+}
+
 }  // namespace
 
 OrdersResult orders(const Strategy& strategy, const PriceData& data, const Options& options) {
@@ -118,6 +138,7 @@ OrdersResult orders(const Strategy& strategy, const PriceData& data, const Optio
   result.parameters = setup.columns_of(grid.example);
   result.rules = setup.script_rules();
   result.standing = standing_of(setup, window, trace);
+  warn_of_margin(setup, result.standing, result.warnings);
   result.period = {trace.equity.size(), setup.market().bars().time()[window.begin], result.standing.time};
   result.backend = backend.description();
   return result;

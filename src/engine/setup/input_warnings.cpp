@@ -35,10 +35,12 @@ class InputReview {
     review_others();
     review_members();
     review_instruments();
+    review_lots();
     if (const JointMarket* joint = setup_.joint()) {
       review_columns();
       review_calendar(*joint);
       review_periods(*joint);
+      review_margin();
     }
     if (const Benchmark* benchmark = setup_.benchmark(); benchmark != nullptr && benchmark->warning())
       warnings_.push_back(*benchmark->warning());
@@ -123,6 +125,37 @@ class InputReview {
           "`--instruments` does not list {}, so `--point-value`, `--lot`, `--tick` and `--fee-per-unit` hold there",
           missing));
     }
+  }
+
+  /// Whether an order may close some of a holding by its amount.
+  bool trades_parts() const {
+    const Program& program = setup_.program();
+    if (program.pine) {
+      return std::ranges::any_of(program.pine->calls, [](const pine::Command& call) {
+        const bool has_amount = call.qty.may_be_given() || call.qty_percent.may_be_given();
+        return call.call == pine::Call::kOrder || (call.call != pine::Call::kEntry && has_amount);
+      });
+    }
+    return std::ranges::any_of(program.orders, [&](const OrderStatement& order) {
+      return is_exit(order.verb) && (order.unit != Amount::kShare || program.exprs[order.amount].value != 1);
+    });
+  }
+
+  void review_lots() {
+    const auto drifts = [&](std::size_t symbol) {
+      return setup_.job_of(symbol).rules.lot > 0 && !market_of(symbol).adjustment().empty();
+    };
+    if (!trades_parts() || symbols_where(drifts).empty()) return;
+    warnings_.push_back(
+        spell("under `--adjusted` a holding drifts off whole lots, so an order for a share or a number of units may "
+              "come out a lot smaller, or leave a fraction open; compare without `--lot`"));
+  }
+
+  void review_margin() {
+    if (setup_.options().trading.maintenance_pct == 0 || setup_.program().portfolio->max_size != kNoExpr) return;
+    warnings_.push_back(
+        spell("a portfolio's entries are not checked against `--maintenance-pct`: one that is too large fills, and is "
+              "liquidated at that close with its gain. Limit them with portfolio(max_size = ...)"));
   }
 
   void review_columns() {
