@@ -56,8 +56,10 @@ def _funding_source(symbol: str, funding: object) -> Source:
 
 
 def _read_fundings(funding: Any, own: Settings, names: list[str], is_portfolio: bool, are_picked: bool) -> Settings:
-    if isinstance(funding, pd.DataFrame) and funding.columns.isin(names).all():
-        funding = {symbol: rates.dropna().rename(None) for symbol, rates in funding.items()}
+    is_dated = isinstance(funding, pd.DataFrame) and isinstance(funding.index, pd.DatetimeIndex)
+    if is_dated and funding.columns.isin(names).any():
+        table = funding.loc[:, funding.columns.isin(names)].dropna(axis=1, how="all")
+        funding = {symbol: rates.dropna().rename(None) for symbol, rates in table.items()}
     is_by_symbol = isinstance(funding, Mapping) and (is_collection(funding) or any(key in names for key in funding))
     given = funding.items() if is_by_symbol else [("", funding)]
     sources = [_funding_source(text("funding", symbol), each).for_engine() for symbol, each in given]

@@ -19,9 +19,6 @@ Signal: TypeAlias = "pd.Series[Any] | pd.DataFrame | NDArray[Any] | Sequence[Any
 _PAIRS = {"long": ("entries", "exits"), "short": ("short_entries", "short_exits")}
 _CONDITIONS = {name for pair in _PAIRS.values() for name in pair}
 
-_DAY = 86_400_000_000
-_LEAST_TELLING_TIMES = 12  # Fewer may all be round by chance.
-
 # Keywords of vectorbt's from_signals, and what to write in their place. Its fractions are percentages here.
 _OF_VECTORBT = {
     "sl_stop": "write stop_loss_pct or trailing_stop_pct, in percent",
@@ -94,15 +91,10 @@ def _by_position(name: str, table: pd.DataFrame, symbol: Symbol) -> pd.DataFrame
     return table
 
 
-def _is_resampled(index: pd.Index[Any], bars: NDArray[np.int64]) -> bool:
-    """Whether each time starts a period of several bars, as pandas stamps a value that is known only at its end."""
-    index = index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
-    if not isinstance(index, pd.DatetimeIndex) or min(len(index), len(bars)) < _LEAST_TELLING_TIMES:
-        return False
-    step, clock = np.median(np.diff(bars)), index.tz_localize(None).as_unit("us")
-    if step >= _DAY:
-        return bool(step < 28 * _DAY and clock.is_month_start.all())
-    return bool(np.gcd.reduce(clock.to_numpy().view(np.int64), initial=_DAY) >= 2 * step)
+def _has_longer_steps(table: pd.DataFrame, bars: NDArray[np.int64]) -> bool:
+    """A list of only the bars that signal has no step of its own."""
+    places = np.searchsorted(bars, np.sort(table.index))
+    return len(places) > 2 and not (table == 1).all(axis=None) and bool(np.median(np.diff(places)) >= 2)
 
 
 def _by_time(name: str, table: pd.DataFrame, symbol: Symbol, settings: Settings) -> pd.DataFrame:
@@ -120,43 +112,57 @@ def _by_time(name: str, table: pd.DataFrame, symbol: Symbol, settings: Settings)
     if len(strays) or not is_known.any():
         where = f"its value at {symbol.time_index(strays.to_numpy())[0]} is" if len(strays) else "its times are"
         raise InputError.at(f"`{name}`", f"{where} on no bar of the data", "give both the same times and time zone")
-    return table.reindex(bars)
+    return table.reindex(table.index[is_inside])
 
 
-def _in_order_of(data: object, name: str, table: pd.DataFrame) -> pd.DataFrame:
-    """Gives a table with no times the index of the data, if that has as many rows."""
-    rows = data.index if isinstance(data, pd.Series | pd.DataFrame) and len(data) == len(table) else None
-    if not table.index.equals(pd.RangeIndex(len(table))) and not (rows is not None and table.index.equals(rows)):
-        if rows is not None and table.index.is_unique and set(table.index) == set(rows):
-            return table.reindex(rows)
-        if not table.index.is_monotonic_increasing:
-            raise InputError.at(f"`{name}`", "its index is out of order, and holds no times", "give it the bars' times")
-    return table if rows is None else table.set_axis(rows)
+def _check_labels(name: str, own: pd.Index[Any], rows: pd.Index[Any] | None) -> None:
+    """Labels that are no times go by position, so they must not suggest another order."""
+    if rows is not None and own.equals(rows):
+        return
+    if not own.is_monotonic_increasing or (rows is not None and set(own) == set(rows)):
+        remedy = "give it the bars' times, or call its to_numpy() to match by position"
+        raise InputError.at(f"`{name}`", "its index holds no times, and is not in the data's order", remedy)
 
 
 def _paired(table: pd.DataFrame, earlier: list[pd.Index[Any]]) -> pd.DataFrame:
     """Orders its columns as the first earlier table with the same labels has them."""
     for columns in earlier:
         own = table.columns
-        if isinstance(own, pd.MultiIndex) and None not in own.names and set(own.names) == set(columns.names):
+        if (
+            isinstance(own, pd.MultiIndex)
+            and len(set(own.names)) == own.nlevels
+            and set(own.names) == set(columns.names)
+        ):
             own = own.reorder_levels(columns.names)
         if own.is_unique and len(own) == len(columns) and set(own) == set(columns):
             return table.set_axis(own, axis=1).reindex(columns=columns)
     return table
 
 
-def _aligned(name: str, values: Any, data: object, symbol: Symbol, settings: Settings) -> pd.DataFrame:
+def _aligned(
+    name: str, values: Any, data: object, symbol: Symbol, settings: Settings, doubts: set[str]
+) -> pd.DataFrame:
     table = _as_numbers(name, values)
     if table.index.inferred_type == "date":
         table = table.set_axis(pd.DatetimeIndex(table.index))
     dated = pd.DatetimeIndex | pd.PeriodIndex
     if not isinstance(table.index, dated):
-        table = _in_order_of(data, name, table)
+        rows = data.index if isinstance(data, pd.Series | pd.DataFrame) and len(data) == len(table) else None
+        if isinstance(values, pd.Series | pd.DataFrame):
+            _check_labels(name, table.index, rows)
+        table = table if rows is None else table.set_axis(rows)
     if isinstance(table.index, pd.PeriodIndex):
         table = table.set_axis(table.index.to_timestamp())
-    table = (
-        _by_time(name, table, symbol, settings) if isinstance(table.index, dated) else _by_position(name, table, symbol)
-    )
+    if isinstance(table.index, dated):
+        table, bars = _by_time(name, table, symbol, settings), symbol.bars.times()
+        if name in _CONDITIONS and _has_longer_steps(table, bars):
+            doubts.add(
+                "the signals have longer steps than the data, and each counts at the close of the bar with its time. "
+                "If they come from resampled prices, they may see the future: give those prices as the data"
+            )
+        table = table.reindex(bars)
+    else:
+        table = _by_position(name, table, symbol)
     return table.fillna(0) if name in _CONDITIONS else table
 
 
@@ -178,14 +184,7 @@ def attach(signals: Signals, data: object, symbol: Symbol, settings: Settings) -
         )
     if settings.get("bars"):
         warn(["`bars` merges the signals too: a candle has only those of its last bar"])
-    indexes = [each.index for each in signals._given.values() if isinstance(each, pd.Series | pd.DataFrame)]
-    if any(_is_resampled(index, symbol.bars.times()) for index in indexes):
-        warn(
-            [
-                "the signals' times all start a longer period, and each counts at the close of the bar with its time. "
-                "Signals from resampled prices then see the future: give those resampled prices as the data"
-            ]
-        )
+    doubts: set[str] = set()
     lines: list[str] = []
     columns: dict[str, NDArray[np.float64]] = {}
     widths = {1}
@@ -194,7 +193,7 @@ def attach(signals: Signals, data: object, symbol: Symbol, settings: Settings) -
         if name not in _CONDITIONS and isinstance(values, int | float | np.number):
             lines.append(f"param {name} = {float(values)!r}")
             continue
-        table = _aligned(name, values, data, symbol, settings)
+        table = _aligned(name, values, data, symbol, settings, doubts)
         if isinstance(values, pd.DataFrame):
             table = _paired(table, labels)
             labels.append(table.columns)
@@ -202,6 +201,7 @@ def attach(signals: Signals, data: object, symbol: Symbol, settings: Settings) -
         lines.append(f"{name} = {_choice(list(own))}" + " > 0" * (name in _CONDITIONS))
         columns |= own
         widths.add(len(own))
+    warn(doubts)
     if len(widths) > 2:
         raise InputError.at("Signals", f"the tables have {sorted(widths - {1})} columns", "give each the same number")
     if max(widths) > 1:

@@ -26,6 +26,7 @@ def sides(bars, n=10):
         lambda signal: signal.to_numpy(),
         lambda signal: signal.tolist(),
         lambda signal: signal.astype(int).reset_index(drop=True),
+        lambda signal: signal.to_frame().assign(symbol="X").set_index("symbol", append=True),
         lambda signal: signal[signal][::-1],
         lambda signal: signal.tz_convert("Asia/Tokyo"),
         lambda signal: signal.astype("boolean").where(signal),
@@ -89,10 +90,11 @@ def test_tables_with_the_same_labels_are_paired_by_label(bars):
 
 def test_signals_with_no_times_keep_to_their_rows(bars, file):
     table = bars.reset_index()
-    shuffled = Signals(*(signal.sample(frac=1, random_state=1) for signal in sides(table)))
-    assert_same(backsweep.run(shuffled, table).trades, backsweep.run(TEXT, bars).trades)
-    with pytest.raises(backsweep.InputError, match="its index is out of order"):
-        backsweep.run(shuffled, file)
+    backwards = table.set_axis(table.index[::-1])
+    assert_same(backsweep.run(Signals(*sides(backwards)), backwards).trades, backsweep.run(TEXT, bars).trades)
+    for source, data in ((backwards, table), (table, backwards), (backwards, file)):
+        with pytest.raises(backsweep.InputError, match="not in the data's order"):
+            backsweep.run(Signals(*sides(source)), data)
     mixed = pd.concat([table[1000:], table[:1000]])
     with (
         pytest.warns(backsweep.BacksweepWarning, match="sorted"),
@@ -104,10 +106,9 @@ def test_signals_with_no_times_keep_to_their_rows(bars, file):
 def test_signals_from_resampled_prices_are_warned_of(bars):
     days = bars["close"].resample("1D").last()
     rises = days > days.shift()
-    for signals in (Signals(rises, ~rises), Signals(rises[rises], ~rises[~rises])):
-        with pytest.warns(backsweep.BacksweepWarning, match="give those resampled prices"):
-            backsweep.run(signals, bars)
-    backsweep.run(Signals(*(signal.at_time("23:00") for signal in sides(bars))), bars)
+    for signal in (rises, rises.where(rises), rises.set_axis(rises.index.date)):
+        with pytest.warns(backsweep.BacksweepWarning, match="give those prices as the data"):
+            backsweep.run(Signals(signal, max_bars=1), bars)
     assert len(backsweep.run(Signals(rises, ~rises), days).trades) > 0
 
 
