@@ -14,7 +14,7 @@ struct Holding {
   double units = 0;   ///< Negative for a short, as is the weight.
   double price = 0;   ///< Its latest close.
   double value = 0;   ///< In money.
-  double weight = 0;  ///< The value's size over the equity.
+  double weight = 0;  ///< The value over the equity, with the sign of the units.
 };
 
 /// What one symbol added to a portfolio.

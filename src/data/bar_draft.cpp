@@ -19,6 +19,7 @@ Time longest_step_of(Time interval) {
 // A thin market also has long runs of gaps, but of many lengths.
 void warn_of_longer_bars(const Bars& bars, ReadLog& log) {
   constexpr std::size_t kLeastSteps = 30;
+  constexpr double kLeastShareAlike = 0.45;  // With two bars a day, every other step is a night.
   const std::vector<Time>& time = bars.columns().time;
   const Time longest = longest_step_of(bars.interval());
   std::vector<Time> steps;
@@ -28,13 +29,15 @@ void warn_of_longer_bars(const Bars& bars, ReadLog& log) {
       continue;
     }
     if (steps.size() >= kLeastSteps) {
-      std::ranges::sort(steps);
-      if (const Time middle = steps[steps.size() / 2]; std::ranges::count(steps, middle) > std::ssize(steps) / 2) {
-        return log.warn(fmt::format(
-            "{}: the bars from {} to {} are {} apart, but each is taken to close after {}, like most. If they are "
-            "longer, their prices are seen too early: keep the two lengths in separate files",
-            bars.columns().source, format_time(time[bar - 1 - steps.size()]), format_time(time[bar - 1]),
-            format_duration(middle), format_duration(bars.interval())));
+      const Time least = std::ranges::min(steps);
+      const auto alike = std::ranges::count_if(steps, [&](Time step) { return step <= least + least / 4; });
+      if (alike >= kLeastShareAlike * std::ssize(steps)) {
+        return log.warn(
+            fmt::format("{}: the bars from {} to {} are at least {} apart, but each is taken to close after {}, like "
+                        "most. If they are "
+                        "longer, their prices are seen too early: keep the two lengths in separate files",
+                        bars.columns().source, format_time(time[bar - 1 - steps.size()]), format_time(time[bar - 1]),
+                        format_duration(least), format_duration(bars.interval())));
       }
     }
     steps.clear();

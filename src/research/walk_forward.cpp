@@ -267,6 +267,22 @@ class Walker {
     result_.efficiency_pct = inside_growth > 0 ? 100 * outside_growth / inside_growth : kUnknown;
   }
 
+  /// The window's end if it has none.
+  int first_bar_with(SeriesId flag, const Window& window) const {
+    const std::span<const double> holds = setup_.market().bars().values(flag);
+    return static_cast<int>(std::find(holds.begin() + window.begin, holds.begin() + window.end, 1) - holds.begin());
+  }
+
+  /// Whether no test window has an entry before that flag first holds in it.
+  bool waits_for(SeriesId flag) const {
+    std::set<int> entries;
+    for (const Trade& trade : result_.trades) entries.insert(whole_.begin + trade.entry_bar);
+    return std::ranges::all_of(folds_, [&](const FoldRun& fold) {
+      const auto first = entries.lower_bound(fold.windows.test.begin);
+      return first == entries.end() || *first >= first_bar_with(flag, fold.windows.test);
+    });
+  }
+
   void warn() {
     const SweepResult account{
         .combinations = 1, .matched = 1, .verified = checks_.verified, .notices = stitched_.notices};
@@ -301,12 +317,11 @@ class Walker {
     warn_of([](const FoldRun& fold) { return fold.windows.test.end - fold.windows.test.begin == 1; },
             "the test window has one bar, and cannot trade since it starts and ends flat");
     for (const SeriesId flag : period_flags_of(setup_.program())) {
-      const std::span<const double> holds = setup_.market().bars().values(flag);
+      if (!waits_for(flag)) continue;
       warn_of(
           [&](const FoldRun& fold) {
             const Window& test = fold.windows.test;
-            const std::span<const double> first_quarter = holds.subspan(test.begin, (test.end - test.begin) / 4 + 1);
-            return fold.choice && std::ranges::count(first_quarter, 1) == 0;
+            return fold.choice && first_bar_with(flag, test) - test.begin > (test.end - test.begin) / 4;
           },
           spell(
               "the test window starts flat, and over a quarter of it passes before the first {}; use a longer `--test`",

@@ -360,6 +360,7 @@ class Warnings(AccountTest):
         for order, options, is_warned in (
             ("sell(share = 0.5)", "--adjusted --lot 1", True),
             ("sell(units = 1)", "--adjusted --lot 1", True),
+            ("sell(units = position)", "--adjusted --lot 1", False),
             ("sell()", "--adjusted --lot 1", False),
             ("sell(share = 0.5)", "--adjusted", False),
             ("sell(share = 0.5)", "--lot 1", False),
@@ -372,6 +373,8 @@ class Warnings(AccountTest):
         line = ("walk-forward", strategy, self.write_days(*range(10, 38)), "--sort", "return_pct")
         self.assertIn("passes before the first week_end", self.call(*line, "--train", "7", "--test", "7").stderr)
         self.assertNotIn("passes before", self.call(*line, "--train", "5", "--test", "23").stderr)
+        self.write("s.strategy", "param n = 1, 2\nwhen position == 0: buy(units = n)\nwhen week_end: sell()")
+        self.assertNotIn("passes before", self.call(*line, "--train", "7", "--test", "7").stderr)
 
     def test_bars_that_hang_on_the_order_of_their_extremes(self):
         strategy = "when bar == 0: buy(units = 1, stop = 11)\nwhen bar == 0: short(units = 1, stop = 9)"

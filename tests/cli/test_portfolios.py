@@ -243,6 +243,7 @@ class Runs(PortfolioTest):
         line = (*self.small("when position == 0: buy(units = 1)", A=(1, -1, 3)), "--allow-negative", "--cash", "100")
         self.write("terms.csv", "symbol,point_value\nA,5\n")
         self.assertEqual(self.held_return(*line, "--instruments", "terms.csv", "--benchmark", "A"), 10)
+        self.assertEqual(self.held_return(*line, "--point-value", "5", "--benchmark", "A"), 10)
 
     def test_a_long_has_a_positive_weight_at_a_negative_price(self):
         line = self.small("portfolio()\nwhen bar == 0: buy(units = 10)", A=(-2, -2), B=(2, 2))
@@ -255,8 +256,12 @@ class Runs(PortfolioTest):
             return self.call("orders", *line, "--maintenance-pct", "5").stderr
 
         self.assertIn("the backtest will skip the entry", warnings("", 25))
-        self.assertRegex(warnings("portfolio()", 25), "(?s)not checked against .* will liquidate the account")
+        self.assertIn("will liquidate the account", warnings("portfolio()", 25))
         self.assertNotIn("--maintenance-pct", warnings("", 15) + warnings("portfolio(max_size = 10)", 25))
+        for size, is_warned in ((25, True), (15, False)):
+            line = self.small(f"portfolio()\nwhen bar == 0: buy(size = {size})", A=(100, 100, 100))[:-2]
+            done = self.call("run", *line, "--maintenance-pct", "5")
+            self.assertEqual("1 trade met liquidation at the first close" in done.stderr, is_warned)
 
     def test_a_benchmark_that_ends_early_is_warned_of(self):
         done = self.call("run", "slots.strategy", *FILES, *ONE_ROW, "--benchmark", "D")

@@ -154,9 +154,14 @@ TEST(Tables, ARunOfLongerBarsIsWarnedOfButAThinMarketIsNot) {
       text += format_time(time) + ",1\n";
     return read_text(text, {}).warnings;
   };
-  EXPECT_THAT(warnings([](Time bar) { return bar <= 40 ? 60 : 5; }),
-              Contains(HasSubstr("to 2024-01-02T16:00:00Z are 1h apart, but each is taken to close after 5m")));
-  EXPECT_THAT(warnings([](Time bar) { return bar > 160 ? 60 : 5; }), Contains(HasSubstr("are 1h apart")));
+  EXPECT_THAT(
+      warnings([](Time bar) { return bar <= 40 ? 60 : 5; }),
+      Contains(HasSubstr("to 2024-01-02T16:00:00Z are at least 1h apart, but each is taken to close after 5m")));
+  EXPECT_THAT(warnings([](Time bar) { return bar > 160 ? 60 : 5; }), Contains(HasSubstr("1h apart")));
+  EXPECT_THAT(warnings([](Time bar) { return bar > 40       ? 30
+                                             : bar % 2 == 0 ? 1200
+                                                            : 240; }),
+              Contains(HasSubstr("4h apart")));
   EXPECT_THAT(warnings([](Time bar) { return bar <= 40 ? 10 + bar % 3 * 5 : 5; }), testing::IsEmpty());
 }
 

@@ -42,8 +42,9 @@ Trace buy_and_hold(const Setup& setup, Backend& backend, const Window& window, c
   Trace held;
   held.outcome.metrics.fill(std::nan(""));
   TradingRules rules = for_any_symbol(setup.options().trading);
+  if (setup.universe().find(benchmark->name())) rules.point_value = setup.options().trading.point_value;
   for (const Instrument& instrument : setup.options().market.instruments) {
-    if (instrument.symbol == benchmark->name()) rules.point_value = rules_for({}, instrument).point_value;
+    if (instrument.symbol == benchmark->name()) rules.point_value = rules_for(rules, instrument).point_value;
   }
   if (const auto own = benchmark->bars_in(window)) held = hold_one(benchmark->market(), rules, backend, *own, needs);
   held.equity = benchmark->equity_in(window, held.equity);

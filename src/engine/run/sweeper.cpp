@@ -151,6 +151,7 @@ RunResult Sweeper::run(const Combinations& combinations, const RunSelection& sel
                    .portfolio = std::move(portfolio),
                    .order_ids = order_ids(setup_.program())};
   if (setup_.program().pine && result.equity.back() == 0) result.row.warnings.push_back(pine_ruin_warning());
+  if (setup_.joint() != nullptr) warn_of_entries_past_margin(result.trades, result.row.warnings);
   finish_curves(setup_, traded, result);
   return result;
 }

@@ -21,7 +21,8 @@ MarketOptions benchmark_options(const Options& options) {
 bool stops_within_a_day(const Market& market) {
   const std::span<const Day> days = market.days();
   const auto closing_time = [&](const Day& day) { return market.bars().end(day.last_bar) - day.date * kDay; };
-  return days.size() > 1 && closing_time(days.back()) < closing_time(days[days.size() - 2]);
+  // A change of the clocks moves the close by an hour.
+  return days.size() > 1 && closing_time(days.back()) + kHour < closing_time(days[days.size() - 2]);
 }
 
 }  // namespace

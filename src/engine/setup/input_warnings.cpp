@@ -40,7 +40,6 @@ class InputReview {
       review_columns();
       review_calendar(*joint);
       review_periods(*joint);
-      review_margin();
     }
     if (const Benchmark* benchmark = setup_.benchmark(); benchmark != nullptr && benchmark->warning())
       warnings_.push_back(*benchmark->warning());
@@ -137,7 +136,8 @@ class InputReview {
       });
     }
     return std::ranges::any_of(program.orders, [&](const OrderStatement& order) {
-      return is_exit(order.verb) && (order.unit != Amount::kShare || program.exprs[order.amount].value != 1);
+      const Expr& amount = program.exprs[order.amount];
+      return is_exit(order.verb) && (order.unit == Amount::kShare ? amount.value != 1 : amount.op != Op::kAccount);
     });
   }
 
@@ -148,14 +148,7 @@ class InputReview {
     if (!trades_parts() || symbols_where(drifts).empty()) return;
     warnings_.push_back(
         spell("under `--adjusted` a holding drifts off whole lots, so an order for a share or a number of units may "
-              "come out a lot smaller, or leave a fraction open; compare without `--lot`"));
-  }
-
-  void review_margin() {
-    if (setup_.options().trading.maintenance_pct == 0 || setup_.program().portfolio->max_size != kNoExpr) return;
-    warnings_.push_back(
-        spell("a portfolio's entries are not checked against `--maintenance-pct`: one that is too large fills, and is "
-              "liquidated at that close with its gain. Limit them with portfolio(max_size = ...)"));
+              "come out one lot smaller, or leave a fraction open; compare without `--lot`"));
   }
 
   void review_columns() {

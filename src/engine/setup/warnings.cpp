@@ -158,6 +158,17 @@ std::string pine_ruin_warning() {
       "equity fell to 0, which ends the run, whereas TradingView trades on in debt; to follow it, raise `--cash`");
 }
 
+void warn_of_entries_past_margin(std::span<const Trade> trades, Warnings& warnings) {
+  const auto count = std::ranges::count_if(trades, [](const Trade& trade) {
+    return trade.reason == ExitReason::kLiquidation && trade.exit_bar == trade.entry_bar;
+  });
+  if (count == 0) return;
+  warnings.push_back(
+      spell("{} met liquidation at the first close. A portfolio's entries are not checked against `--maintenance-pct`, "
+            "so a broker might have refused them; limit them with max_size",
+            count_of(count, "trade")));
+}
+
 std::optional<std::string> dropped_rows_warning(const SweepResult& result, std::uint64_t chosen) {
   const std::uint64_t met = result.part ? result.part->whole_combinations : result.combinations;
   if (met >= chosen) return std::nullopt;

@@ -17,6 +17,8 @@ std::vector<std::string> row_warnings(const SweepResult& result, const Findings&
 // A client that makes up the combinations itself removes these two.
 std::string no_match_warning();
 std::string pine_ruin_warning();
+/// For the trades of a portfolio.
+void warn_of_entries_past_margin(std::span<const Trade> trades, std::vector<std::string>& warnings);
 /// For a table of `chosen` combinations, if `require` dropped some.
 std::optional<std::string> dropped_rows_warning(const SweepResult& result, std::uint64_t chosen);
 
