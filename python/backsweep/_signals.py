@@ -92,7 +92,7 @@ def _by_position(name: str, table: pd.DataFrame, symbol: Symbol) -> pd.DataFrame
 
 
 def _has_longer_steps(table: pd.DataFrame, bars: NDArray[np.int64]) -> bool:
-    """A list of only the bars that signal has no step of its own."""
+    """Whether its times mostly skip bars. A list of only the true times must, so that does not count."""
     places = np.searchsorted(bars, np.sort(table.index))
     return len(places) > 2 and not (table == 1).all(axis=None) and bool(np.median(np.diff(places)) >= 2)
 
@@ -142,6 +142,7 @@ def _paired(table: pd.DataFrame, earlier: list[pd.Index[Any]]) -> pd.DataFrame:
 def _aligned(
     name: str, values: Any, data: object, symbol: Symbol, settings: Settings, doubts: set[str]
 ) -> pd.DataFrame:
+    """A row for each bar. A warning goes to `doubts`, since several signals may earn the same one."""
     table = _as_numbers(name, values)
     if table.index.inferred_type == "date":
         table = table.set_axis(pd.DatetimeIndex(table.index))

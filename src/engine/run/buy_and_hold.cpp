@@ -42,6 +42,7 @@ Trace buy_and_hold(const Setup& setup, Backend& backend, const Window& window, c
   Trace held;
   held.outcome.metrics.fill(std::nan(""));
   TradingRules rules = for_any_symbol(setup.options().trading);
+  // Where prices may be negative one unit is held, so the benchmark's own point value counts.
   if (setup.universe().find(benchmark->name())) rules.point_value = setup.options().trading.point_value;
   for (const Instrument& instrument : setup.options().market.instruments) {
     if (instrument.symbol == benchmark->name()) rules.point_value = rules_for(rules, instrument).point_value;
