@@ -15,7 +15,7 @@ from workers import workers
 
 REPEATS = 5
 # For a file and for a folder: each peer's module, and the packages that it needs.
-PEERS = {
+PEERS: dict[str, dict[str, tuple[str, ...]]] = {
     "file": {"pandas_reading": ("pandas", "pyarrow"), "polars_reading": ("polars",)},
     "folder": {"polars_reading": ("polars",)},
 }
