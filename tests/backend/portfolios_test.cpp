@@ -69,16 +69,6 @@ TEST(QuickPortfolios, FinishPlainRowsThemselves) {
   }
 }
 
-TEST(QuickPortfolios, KeepAHoldingThatAnAdjustmentMovedOffItsLots) {
-  Recipe recipe = with_growing_weeks("param n = -14..14 step 4\nportfolio()\nwhen week_end: hold(units = n)\n");
-  recipe.options.insert({{"lot", "1"}, {"fee-per-order", "1"}});
-  for (auto& [name, bars] : recipe.symbols) {
-    for (std::size_t bar = 0; bar < bars.time.size(); ++bar)
-      bars.adjustment.push_back(0.5 + bar * 3e-4 - bar % 7 * 4e-3);
-  }
-  expect_rows_left(recipe, 0);
-}
-
 TEST(QuickPortfolios, LeaveAChangeNearTheTieBandToTheAccount) {
   expect_rows_left(with_growing_weeks("param change = 1e-11, 1e-6\nportfolio()\n"
                                       "when week_end: hold(units = if(close > open, 1 + change, 1))\n"),

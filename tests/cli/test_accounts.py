@@ -355,12 +355,15 @@ class Warnings(AccountTest):
             done = self.call("walk-forward", strategy, days, "--train", "2", "--test", "3", "--sort", "return_pct")
             self.assertEqual("only touched" in done.stderr, is_warned, last)
 
-    def test_a_part_of_an_adjusted_holding(self):
+    def test_a_holding_that_drifts_off_its_lots(self):
         data = self.write("adjusted.csv", "time,close,adj close\n2024-01-01,8,4\n2024-01-02,4,4\n")
         for order, options, is_warned in (
             ("sell(share = 0.5)", "--adjusted --lot 1", True),
             ("sell(units = 1)", "--adjusted --lot 1", True),
             ("sell(units = position)", "--adjusted --lot 1", False),
+            ("hold(units = 2)", "--adjusted --lot 1", True),
+            ("hold(size = 1)", "--adjusted --lot 1 --min-fee 1", True),
+            ("hold(size = 1)", "--adjusted --lot 1 --fee-pct 1", False),
             ("sell()", "--adjusted --lot 1", False),
             ("sell(share = 0.5)", "--adjusted", False),
             ("sell(share = 0.5)", "--lot 1", False),

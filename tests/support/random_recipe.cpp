@@ -106,9 +106,8 @@ void add_money_options(Random& random, Recipe& recipe, Setting& setting) {
     maybe(25, "maker-fee-pct", {0, 0.02, -0.01});
   }
   if (!setting.is_in_points && random.percent(12)) {
-    // Two splits, and between them a drift, as dividends and a file's rounding make.
     for (std::size_t bar = 0; bar < bars.time.size(); ++bar)
-      bars.adjustment.push_back(bar < 40 ? 0.24 : bar < 80 ? 0.5 : bar < 300 ? 0.5 + bar * 1e-4 + bar % 3 * 2e-4 : 1);
+      bars.adjustment.push_back(bar < 40 ? 0.24 : bar < 300 ? 0.5 : 1);
   } else if (maybe(35, "tick", {setting.price / 1000, setting.price / 500}) > 0) {
     maybe(50, "slippage-ticks", {1, 0.5});
     maybe(50, "limit-through-ticks", {1, 2});

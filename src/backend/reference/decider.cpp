@@ -111,12 +111,6 @@ void Decider::place(const OrderStatement& statement, const Bar& bar, double equi
     const double units = statement.unit == Amount::kUnits ? amount : cash / (price * rules.point_value);
     order.units = std::copysign(bar.in_lots(std::abs(units), rules.lot), units);
     if (order.units == 0 && units != 0 && !account_.position()) ++decision.notices.skipped_under_lot;
-    // A changing adjustment moves a holding off its whole lots, which alone is no reason to trade.
-    if (const double held = account_.signed_units(); !job_.market.adjustment().empty() && held * units > 0) {
-      const double over = std::abs(held) - std::abs(order.units), band = kTieBand * std::abs(held);
-      const bool is_within_half_a_lot = std::abs(over) + band < rules.lot / bar.adjustment / 2;
-      if (is_within_half_a_lot || (over > 0 && std::abs(held) - band <= std::abs(units))) order.units = held;
-    }
     std::erase_if(orders, [](const Order& earlier) { return earlier.verb == Verb::kHold; });
   } else {
     order.had_an_amount = amount > 0 && (statement.unit == Amount::kUnits || price > 0);

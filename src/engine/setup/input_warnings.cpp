@@ -126,8 +126,8 @@ class InputReview {
     }
   }
 
-  /// Whether an order may close some of a holding by its amount.
-  bool trades_parts() const {
+  /// Whether it matters to some order that a holding is a little off its whole lots.
+  bool needs_whole_lots() const {
     const Program& program = setup_.program();
     if (program.pine) {
       return std::ranges::any_of(program.pine->calls, [](const pine::Command& call) {
@@ -135,7 +135,9 @@ class InputReview {
         return call.call == pine::Call::kOrder || (call.call != pine::Call::kEntry && has_amount);
       });
     }
+    const TradingRules& rules = setup_.options().trading;
     return std::ranges::any_of(program.orders, [&](const OrderStatement& order) {
+      if (order.verb == Verb::kHold) return order.unit == Amount::kUnits || rules.fee_per_order > 0 || rules.min_fee;
       const Expr& amount = program.exprs[order.amount];
       return is_exit(order.verb) && (order.unit == Amount::kShare ? amount.value != 1 : amount.op != Op::kAccount);
     });
@@ -145,10 +147,10 @@ class InputReview {
     const auto drifts = [&](std::size_t symbol) {
       return setup_.job_of(symbol).rules.lot > 0 && !market_of(symbol).adjustment().empty();
     };
-    if (!trades_parts() || symbols_where(drifts).empty()) return;
+    if (!needs_whole_lots() || symbols_where(drifts).empty()) return;
     warnings_.push_back(
-        spell("under `--adjusted` a holding drifts off whole lots, so an order for a share or a number of units may "
-              "come out one lot smaller, or leave a fraction open; compare without `--lot`"));
+        spell("under `--adjusted` a holding drifts off whole lots, so a hold may trade and pay for that alone, and a "
+              "partial exit may come out one lot smaller or leave a fraction open; compare without `--lot`"));
   }
 
   void review_columns() {

@@ -1,18 +1,6 @@
 #include "trading/account/placer.h"
 
 namespace backsweep::trading::account {
-namespace {
-
-/// Whether a `hold` is met, though a changing adjustment has moved the holding off its whole lots. It is if that lies
-/// within half a lot of the rounded amount, or between it and the amount asked for.
-Flag is_met(Number rounded, Number asked, Number held, const Bar& bar) {
-  if (bar.lot.is(0) || bar.adjustment.is(1)) return false;
-  const Number over = abs(held) - abs(rounded), band = kTieBand * abs(held);
-  return held * asked > 0 &&
-         (abs(over) + band < bar.lot / bar.adjustment / 2 || (over > 0 && abs(held) - band <= abs(asked)));
-}
-
-}  // namespace
 
 void count_notices(const Placement& placement, Flag decides, Score& score) {
   Flag has_notice = false;
@@ -129,8 +117,7 @@ void Placer::place(const OrderStatement& statement, const DecisionSteps::Stateme
       order.reason = order.kind == OrderKind::kStop ? ExitReason::kStopLoss : ExitReason::kTakeProfit;
   } else if (order.verb == Verb::kHold) {
     const Number units = is_in_units ? amount : cash / (price * bar.point_value), kept = bar.in_lots(abs(units));
-    const Number rounded = bar.lot.is(0) ? units : either(units < 0, -kept, kept), held = account_.signed_units();
-    order.amount = either(is_met(rounded, units, held, bar), held, rounded);
+    order.amount = bar.lot.is(0) ? units : either(units < 0, -kept, kept);
     asked.is_under_lot = !bar.lot.is(0) && order.stands && kept <= 0 && abs(units) > 0 && !account_.is_held();
     for (AskedOrder& earlier : placement) {
       if (earlier.order.verb == Verb::kHold) earlier.order.stands = earlier.order.stands && !order.stands;

@@ -41,7 +41,6 @@ class Costs {
   }
 
   bool has_lots() const { return lot_ > 0; }
-  double units_of_a_lot() const { return lot_ / adjustment_; }
   /// Units of 0 or more, rounded down to whole lots.
   HWY_INLINE Vec in_lots(Vec units) const {
     if (!has_lots()) return units;

@@ -127,7 +127,7 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
         Vec units = amount * factor * splat(is_in_units ? 1 : per_money[symbol]);
         all_units += only(stands, hn::Abs(units));
         if (has_lots && group_.symbols[symbol].lot > 0) [[unlikely]]
-          units = in_lots(units, holding.units, symbol, time, stands);
+          units = in_lots(units, symbol, time, hn::And(stands, holding.units == splat(0)));
         holding.wanted = hn::IfThenElse(stands, units, holding.wanted);
       }
       first += kLanes;
@@ -161,17 +161,11 @@ class alignas(kVectorAlignment) Rebalancing final : public QuickRuns {
     active_ = {active_room_.data(), active};
   }
 
-  /// Counts the rows among `ordering` that hold nothing and are left with nothing.
-  HWY_INLINE Vec in_lots(Vec units, Vec held, std::size_t symbol, int time, Lanes ordering) {
-    const Costs costs = costs_.of(group_.symbols[symbol], prices_.adjustments(time)[symbol]);
-    const Vec whole = costs.in_lots(hn::Abs(units)), rounded = hn::CopySign(whole, units);
-    const Lanes enters = hn::And(ordering, hn::And(held == splat(0), units != splat(0)));
-    books_.count(&Notices::skipped_under_lot, hn::And(enters, whole == splat(0)));
-    // As the account's `is_met`.
-    const Vec over = hn::Abs(held) - whole, band = splat(kTieBand) * hn::Abs(held);
-    const Lanes is_met = hn::Or(hn::Abs(over) + band < splat(costs.units_of_a_lot() / 2),
-                                hn::And(over > splat(0), hn::Abs(held) - band <= hn::Abs(units)));
-    return hn::IfThenElse(hn::And(is_met, held * units > splat(0)), held, rounded);
+  /// Counts the rows among `entering` that are left with nothing.
+  HWY_INLINE Vec in_lots(Vec units, std::size_t symbol, int time, Lanes entering) {
+    const Vec whole = costs_.of(group_.symbols[symbol], prices_.adjustments(time)[symbol]).in_lots(hn::Abs(units));
+    books_.count(&Notices::skipped_under_lot, hn::And(entering, hn::And(whole == splat(0), units != splat(0))));
+    return hn::CopySign(whole, units);
   }
 
   /// Brings the symbols that have a bar to the units that are wanted.
